@@ -24,8 +24,9 @@ fn provide_ptx() -> Result<()> {
     println!("cargo::rerun-if-changed=ptx");
     // A packaged crate has no kernels/ beside it, and takes the committed PTX as it is.
     if Path::new("kernels").is_dir() {
-        println!("cargo::rerun-if-changed=kernels");
-        println!("cargo::rerun-if-changed=toolchain");
+        for folder in ["device", "kernels", "toolchain"] {
+            println!("cargo::rerun-if-changed={folder}");
+        }
         if let Some(changed) = first_change() {
             return recompile(&changed, &out);
         }

@@ -1,31 +1,37 @@
-//! The kernels of vecadd. Read [`simple`] first, then [`tuned`].
+//! The kernels of vecadd. Read [`simple`] first, then [`add`].
 //!
-//! Each kernel is a plain function of a [`Thread`], so it compiles for the CPU as well and is
-//! tested there. `entries.rs` wraps each in the `#[kernel]` that the GPU starts.
+//! Each is declared once, with a macro of `vecadd_device`. That gives its entry in the PTX, its
+//! typed launch, and its run on the CPU. The host sees every declaration, and a GPU build holds
+//! those that its line in `builds` asks for.
 //!
 //! The GPU build uses Rust 1.63, and cannot compile 128-bit integers. This crate's interface is
 //! internal to vecadd and changes without notice.
 #![no_std]
 #![warn(unsafe_op_in_unsafe_fn)]
-#![cfg_attr(
-    target_os = "cuda",
-    feature(register_attr, asm_experimental_arch),
-    register_attr(nvvm_internal)
-)]
+#![cfg_attr(target_os = "cuda", feature(register_attr), register_attr(nvvm_internal))]
 
+#[cfg(any(not(target_os = "cuda"), feature = "add"))]
+pub mod add;
+#[cfg(any(not(target_os = "cuda"), feature = "lessons", feature = "nested"))]
 pub mod lessons;
+#[cfg(any(not(target_os = "cuda"), feature = "add"))]
 pub mod matrix;
+#[cfg(any(not(target_os = "cuda"), feature = "add"))]
 pub mod simple;
-pub mod tuned;
 
-mod element;
-#[cfg(feature = "add")]
-mod entries;
-mod half;
-mod hopper;
-mod pack;
-mod thread;
+/// The entries of the library's PTX.
+#[cfg(not(target_os = "cuda"))]
+pub fn entries() -> impl Iterator<Item = &'static vecadd_device::Entry> {
+    [simple::simple::ENTRIES, matrix::matrix::ENTRIES, add::add::ENTRIES].into_iter().flatten()
+}
 
-pub use element::Element;
-pub use half::{Bf16, F16};
-pub use thread::{step_blocks, step_grid, Dim3, Thread};
+/// The entries of the examples' PTX that have a declaration.
+#[cfg(not(target_os = "cuda"))]
+pub fn lesson_entries() -> impl Iterator<Item = &'static vecadd_device::Entry> {
+    use lessons::{
+        blend::blend, fibonacci::fibonacci_each, matrix_add::thread_map, square::square,
+    };
+    [blend::ENTRIES, fibonacci_each::ENTRIES, thread_map::ENTRIES, square::ENTRIES]
+        .into_iter()
+        .flatten()
+}

@@ -20,7 +20,7 @@ pub fn element_of(i: usize, len: usize, pattern: u32) -> usize {
 #[cfg(feature = "lessons")]
 #[cuda_std::kernel]
 unsafe fn add_in_pattern(a: *const f32, b: *const f32, out: *mut f32, len: usize, pattern: u32) {
-    let thread = crate::Thread::current().index();
+    let thread = vecadd_device::Thread::current().index();
     if thread < len {
         let i = element_of(thread, len, pattern);
         // SAFETY: `i` is in bounds, and is this thread's alone.

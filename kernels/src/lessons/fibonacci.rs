@@ -1,5 +1,7 @@
 //! One recursive function, for the host and the device alike.
 
+use vecadd_device::{kernel, Output, Thread};
+
 /// The `n`th Fibonacci number. On a GPU each call takes a frame of the thread's 1 KiB stack.
 pub fn fibonacci(n: u32) -> u64 {
     if n < 2 {
@@ -9,12 +11,13 @@ pub fn fibonacci(n: u32) -> u64 {
     }
 }
 
-#[cfg(feature = "lessons")]
-#[cuda_std::kernel]
-unsafe fn fibonacci_each(out: *mut u64, len: usize) {
-    let i = crate::Thread::current().index();
-    if i < len {
-        // SAFETY: `i` is in bounds, and is this thread's alone.
-        unsafe { *out.add(i) = fibonacci(i as u32) }
+kernel! {
+    /// Writes the `i`th Fibonacci number to each element `i` that has a thread.
+    pub unsafe fn fibonacci_each(thread: Thread, out: Output<u64>) {
+        let i = thread.index();
+        if i < out.len() {
+            // SAFETY: no other thread has this `i`.
+            unsafe { out.set(i, fibonacci(i as u32)) }
+        }
     }
 }

@@ -1,20 +1,18 @@
-//! Shows which thread gets which element. The add itself is [`crate::matrix`].
+//! Shows which thread gets which element. The add itself is in `matrix.rs`.
 
-use crate::Thread;
+use vecadd_device::{kernel, Output, Thread};
 
-/// Writes the thread's block and place, as x, y, z of each, at its own index.
-///
-/// # Safety
-/// `places` has an element for each thread of the launch.
-pub unsafe fn record_place(thread: Thread, places: *mut [u32; 6]) {
-    let (block, place) = (thread.block_idx, thread.thread_idx);
-    // SAFETY: the caller's promise, and no other thread has this index.
-    unsafe { *places.add(thread.index()) = [block.x, block.y, block.z, place.x, place.y, place.z] }
-}
+/// The numbers that [`thread_map`] writes for each thread.
+pub const NUMBERS_A_THREAD: usize = 6;
 
-#[cfg(feature = "lessons")]
-#[cuda_std::kernel]
-unsafe fn thread_map(places: *mut [u32; 6]) {
-    // SAFETY: the host's promise.
-    unsafe { record_place(Thread::current(), places) }
+kernel! {
+    /// Writes x, y and z of each thread's block, and then of its place in the block.
+    pub unsafe fn thread_map(thread: Thread, places: Output<u32>) {
+        let (block, place) = (thread.block_idx, thread.thread_idx);
+        let numbers = [block.x, block.y, block.z, place.x, place.y, place.z];
+        for (n, number) in numbers.into_iter().enumerate() {
+            // SAFETY: no other thread has this index, so none has these elements.
+            unsafe { places.set(thread.index() * NUMBERS_A_THREAD + n, number) }
+        }
+    }
 }

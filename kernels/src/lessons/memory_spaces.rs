@@ -19,8 +19,8 @@ pub fn commonest_digit_count(value: u32) -> u32 {
 #[cfg(feature = "lessons")]
 mod entries {
     use super::{commonest_digit_count, BLOCK};
-    use crate::Thread;
     use cuda_std::{kernel, shared_array, thread::sync_threads};
+    use vecadd_device::Thread;
 
     /// Pointer arguments are in global memory, which every thread and the host's copies reach.
     #[kernel]

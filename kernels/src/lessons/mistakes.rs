@@ -1,7 +1,7 @@
 //! Kernels that are wrong on purpose.
 
-use crate::Thread;
 use cuda_std::kernel;
+use vecadd_device::Thread;
 
 /// Leaves out the block, so every block adds the same first elements.
 #[kernel]

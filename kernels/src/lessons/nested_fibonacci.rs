@@ -3,8 +3,8 @@
 //! cuda_std has no wrapper for it, so this declares the two functions that nvcc turns a
 //! device-side `<<<>>>` into. They are in the toolkit's `libcudadevrt.a`, from CUDA 12 on.
 
-use crate::Dim3;
 use cuda_std::kernel;
+use vecadd_device::Dim3;
 
 /// Starts the child at once, with no order among its siblings.
 const FIRE_AND_FORGET: usize = 4;

@@ -1,20 +1,12 @@
 //! Squares a vector that fits in one block.
 
-use crate::Thread;
+use vecadd_device::{kernel, Output, Thread};
 
-/// With one block, a thread's place in it is its element.
-///
-/// # Safety
-/// `values` has an element for each thread of the block, and there is one block.
-pub unsafe fn square_one(thread: Thread, values: *mut f32) {
-    // SAFETY: the caller's promise.
-    let value = unsafe { &mut *values.add(thread.thread_idx.x as usize) };
-    *value *= *value;
-}
-
-#[cfg(feature = "lessons")]
-#[cuda_std::kernel]
-unsafe fn square(values: *mut f32) {
-    // SAFETY: the host's promise.
-    unsafe { square_one(Thread::current(), values) }
+kernel! {
+    /// There must be one block, with a thread for each element.
+    pub unsafe fn square(thread: Thread, values: Output<f32>) {
+        let i = thread.thread_idx.x as usize;
+        // SAFETY: with one block, no other thread has this `i`.
+        unsafe { values.set(i, values.get(i) * values.get(i)) }
+    }
 }

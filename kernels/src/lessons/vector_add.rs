@@ -1,8 +1,8 @@
 //! One add, written three ways. Any plain function can be called from a kernel: there is no
 //! `__device__` to write.
 
-use crate::Thread;
 use cuda_std::kernel;
+use vecadd_device::Thread;
 
 fn by_value(x: f64, y: f64) -> f64 {
     x + y

@@ -10,14 +10,15 @@ fn build(args: &[String]) -> Result<(), String> {
     };
     let arch = match arch.as_str() {
         "sm_52" => NvvmArch::Compute52,
-        "sm_61" => NvvmArch::Compute61,
-        "sm_70" => NvvmArch::Compute70,
+        "sm_60" => NvvmArch::Compute60,
         "sm_80" => NvvmArch::Compute80,
         "sm_90" => NvvmArch::Compute90,
-        other => return Err(format!("{other} is not sm_52, 61, 70, 80 or 90")),
+        other => return Err(format!("{other} is not sm_52, 60, 80 or 90")),
     };
     CudaBuilder::new(kernel_crate)
         .arch(arch)
+        // Rust rounds after the multiply of `a * x + y`, so a fused one would differ from the CPU.
+        .fma_contraction(false)
         .build_args(&["--features", features])
         .copy_to(out)
         .build()

@@ -1,15 +1,11 @@
-//! The two 16-bit floats.
-//!
-//! Both are added as `f32` and rounded back. That equals one exact rounding, because an `f32` has
-//! at least twice their precision and two bits more.
-
-use core::ops::Add;
+//! The two 16-bit floats, and their conversions to and from `f32`.
 
 macro_rules! half_float {
     ($(#[$doc:meta])* $name:ident, $widen:ident, $narrow:ident) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug)]
         #[repr(transparent)]
+        #[allow(non_camel_case_types)]
         pub struct $name(u16);
 
         impl $name {
@@ -24,14 +20,17 @@ macro_rules! half_float {
             pub fn to_bits(self) -> u16 {
                 self.0
             }
-        }
 
-        impl Add for $name {
-            type Output = Self;
-
+            /// The same value.
             #[inline(always)]
-            fn add(self, other: Self) -> Self {
-                Self($narrow($widen(self.0) + $widen(other.0)))
+            pub fn to_f32(self) -> f32 {
+                $widen(self.0)
+            }
+
+            /// The nearest value, with ties to even.
+            #[inline(always)]
+            pub fn from_f32(value: f32) -> Self {
+                Self($narrow(value))
             }
         }
     };
@@ -39,11 +38,11 @@ macro_rules! half_float {
 
 half_float!(
     /// IEEE 754 binary16.
-    F16, widen_f16, narrow_f16
+    f16, widen_f16, narrow_f16
 );
 half_float!(
     /// bfloat16: the upper half of an `f32`.
-    Bf16, widen_bf16, narrow_bf16
+    bf16, widen_bf16, narrow_bf16
 );
 
 /// Drops the low `dropped` bits, rounding to nearest even.
@@ -111,16 +110,16 @@ mod software {
         f32::from_bits(wide | (u32::from(bits & 0x8000) << 16))
     }
 
-    /// Only for sums of two `F16`, which are exact when they are subnormal.
     #[inline]
     pub fn narrow_f16(value: f32) -> u16 {
         let magnitude = value.to_bits() & 0x7fff_ffff;
         let narrow = if value.is_nan() {
             0x7fff
         } else if magnitude < REBIAS + (1 << 23) {
-            (f32::from_bits(magnitude) / SUBNORMAL_STEP) as u32
+            // The last bit of 0.5 is worth one subnormal step, so this add does the rounding.
+            (f32::from_bits(magnitude) + 0.5).to_bits() - 0.5f32.to_bits()
         } else {
-            super::round_off(magnitude - REBIAS, 13).min(INFINITY)
+            crate::half::round_off(magnitude - REBIAS, 13).min(INFINITY)
         };
         (narrow | ((value.to_bits() >> 16) & 0x8000)) as u16
     }

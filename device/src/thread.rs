@@ -1,4 +1,4 @@
-//! Where a thread stands in its launch.
+//! The shape of a launch, and where a thread stands in it.
 
 /// A size or a position in three dimensions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -98,30 +98,37 @@ impl Thread {
     }
 }
 
-/// A launch on the CPU: calls `kernel` for each thread in turn.
-#[inline]
-pub fn step_grid(grid: [u32; 3], block: [u32; 3], kernel: impl FnMut(Thread)) {
-    step_blocks(grid, grid, block, kernel);
+/// The shape of one launch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Geometry {
+    /// Blocks in the grid, along x, y and z.
+    pub grid: [u32; 3],
+    /// Threads in a block, along x, y and z.
+    pub block: [u32; 3],
 }
 
-/// As [`step_grid`], for only the first `blocks` along each axis of the grid.
-#[inline]
-pub fn step_blocks(
-    blocks: [u32; 3],
-    grid: [u32; 3],
-    block: [u32; 3],
-    mut kernel: impl FnMut(Thread),
-) {
-    for_each_position(blocks, |block_idx| {
-        for_each_position(block, |thread_idx| {
-            kernel(Thread {
-                thread_idx,
-                block_idx,
-                block_dim: block.into(),
-                grid_dim: grid.into(),
+impl Geometry {
+    /// A launch in one dimension.
+    pub fn line(blocks: u32, threads: u32) -> Self {
+        Self { grid: [blocks, 1, 1], block: [threads, 1, 1] }
+    }
+
+    /// Threads in the launch.
+    #[cfg(not(target_os = "cuda"))]
+    pub fn threads(&self) -> u128 {
+        self.grid.iter().chain(&self.block).fold(1, |all, &size| all.saturating_mul(size.into()))
+    }
+
+    /// Visits each thread of the first `blocks` along each axis of the grid.
+    #[inline]
+    pub fn for_each_thread_of(self, blocks: [u32; 3], mut visit: impl FnMut(Thread)) {
+        let (block_dim, grid_dim) = (self.block.into(), self.grid.into());
+        for_each_position(blocks, |block_idx| {
+            for_each_position(self.block, |thread_idx| {
+                visit(Thread { thread_idx, block_idx, block_dim, grid_dim });
             });
         });
-    });
+    }
 }
 
 #[inline(always)]

@@ -1,0 +1,97 @@
+//! Arrays as a kernel sees them.
+//!
+//! They are not slices, because every thread holds the same output, and because an output may be
+//! one of the inputs.
+
+/// An array that a kernel reads.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct Input<T> {
+    start: *const T,
+    len: usize,
+}
+
+/// An array that a kernel writes, and may read.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct Output<T> {
+    start: *mut T,
+    len: usize,
+}
+
+macro_rules! array {
+    ($array:ident, $pointer:ty) => {
+        impl<T: Copy> $array<T> {
+            /// The `len` elements from `start` on.
+            ///
+            /// # Safety
+            /// They are valid wherever and whenever a kernel is given this array.
+            #[inline(always)]
+            pub unsafe fn new(start: $pointer, len: usize) -> Self {
+                Self { start, len }
+            }
+
+            /// The address of the first element.
+            #[inline(always)]
+            pub fn start(self) -> $pointer {
+                self.start
+            }
+
+            /// The number of elements.
+            #[inline(always)]
+            pub fn len(self) -> usize {
+                self.len
+            }
+
+            /// Whether there are no elements.
+            #[inline(always)]
+            pub fn is_empty(self) -> bool {
+                self.len == 0
+            }
+
+            #[inline(always)]
+            #[track_caller]
+            fn place_of(self, index: usize) -> $pointer {
+                assert!(index < self.len, "index {index} is outside an array of {}", self.len);
+                self.start.wrapping_add(index)
+            }
+        }
+    };
+}
+
+array!(Input, *const T);
+array!(Output, *mut T);
+
+impl<T: Copy> Input<T> {
+    /// Reads an element. An index outside the array panics, which on a GPU is a fault.
+    #[inline(always)]
+    #[track_caller]
+    pub fn get(self, index: usize) -> T {
+        // SAFETY: the place is within the array, which `new` was told is valid.
+        unsafe { *self.place_of(index) }
+    }
+}
+
+impl<T: Copy> Output<T> {
+    /// Reads an element. An index outside the array panics, which on a GPU is a fault.
+    ///
+    /// # Safety
+    /// No other thread writes this element meanwhile.
+    #[inline(always)]
+    #[track_caller]
+    pub unsafe fn get(self, index: usize) -> T {
+        // SAFETY: the place is within the array, and the caller rules out a race.
+        unsafe { *self.place_of(index) }
+    }
+
+    /// Writes an element. An index outside the array panics, which on a GPU is a fault.
+    ///
+    /// # Safety
+    /// No other thread reads or writes this element meanwhile.
+    #[inline(always)]
+    #[track_caller]
+    pub unsafe fn set(self, index: usize, value: T) {
+        // SAFETY: the place is within the array, and the caller rules out a race.
+        unsafe { *self.place_of(index) = value }
+    }
+}

@@ -1,0 +1,26 @@
+//! The arithmetic of an element-wise kernel, apart from how its data moves.
+
+use crate::arguments::Arguments;
+use crate::scalar::{map_lanes, Scalar};
+
+/// A function of `N` numbers of type `T`, and of some scalars that are the same for all elements.
+///
+/// # Safety
+/// The PTX has the two entries of this [`NAME`](Self::NAME) that
+/// [`elementwise!`](crate::elementwise!) makes, or neither.
+pub unsafe trait Function<T, const N: usize>: 'static {
+    /// The last part of its entries' names.
+    const NAME: &'static str;
+
+    /// A tuple of its scalars.
+    type Scalars: Arguments + Sync;
+
+    /// The result for one element.
+    fn apply(inputs: [T; N], scalars: Self::Scalars) -> T;
+
+    /// The results for all the elements in a word. A function that has a shorter way overrides it.
+    #[inline(always)]
+    fn apply_to_lanes<S: Scalar<Wide = T>>(words: [u64; N], scalars: Self::Scalars) -> u64 {
+        map_lanes::<S, N>(words, |inputs| Self::apply(inputs, scalars))
+    }
+}

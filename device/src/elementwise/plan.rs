@@ -1,0 +1,59 @@
+//! How element-wise work divides among threads.
+//!
+//! ```text
+//! | head | pack | pack | ... | pack | tail |
+//!        ^ the output is aligned to a cache line here
+//! ```
+//!
+//! The head and the tail are done one element at a time. An input that is aligned differently
+//! from the output is still read in aligned packs: two of them, shifted into one.
+
+use crate::arguments::Arguments;
+use crate::pack::PACK_BYTES;
+
+const CACHE_LINE: usize = 128;
+
+/// The division of one launch's work. The host makes it once, for all threads.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct Plan {
+    /// Elements before the first pack.
+    pub head: usize,
+    /// Whole packs.
+    pub packs: usize,
+    /// Leading packs to fetch into the L2 while the previous launch ends. At most `packs`.
+    pub prefetched: u32,
+    /// 1 to load the inputs as the last to be evicted from the L2, or 0.
+    pub holds_inputs: u32,
+}
+
+// SAFETY: it is a `repr(C)` struct of integers, with no padding.
+unsafe impl Arguments for Plan {}
+
+impl Plan {
+    /// Divides `len` elements of `size` bytes, at these addresses, with no prefetch and no holding.
+    pub fn new(inputs: &[usize], out: usize, len: usize, size: usize) -> Self {
+        let bytes = len * size;
+        // A shifted read reaches up to a pack either side, and must stay inside the input.
+        let is_shifted = inputs.iter().any(|input| (input ^ out) % PACK_BYTES != 0);
+        let margin = if is_shifted { PACK_BYTES } else { 0 };
+        let head = bytes.min(margin + (out + margin).wrapping_neg() % CACHE_LINE);
+        Self {
+            head: head / size,
+            packs: (bytes - head).saturating_sub(margin) / PACK_BYTES,
+            prefetched: 0,
+            holds_inputs: 0,
+        }
+    }
+
+    /// Elements in the head and the tail together.
+    pub fn edges(&self, len: usize, size: usize) -> usize {
+        len - self.packs * (PACK_BYTES / size)
+    }
+
+    /// Whether [`Tuned`](super::Tuned) can follow this plan. Shifted inputs always give a head.
+    pub fn suits_tuned_kernel(&self) -> bool {
+        // The margin leaves room for the tail's threads, and for the last block's spare ones.
+        self.head == 0 && self.packs <= (u32::MAX - (1 << 16)) as usize
+    }
+}

@@ -1,0 +1,214 @@
+//! The two ways to declare a kernel.
+
+/// Declares a kernel: its entry in the PTX, its typed launch, and its run on the CPU.
+///
+/// The first parameter is the [`Thread`](crate::Thread), and the rest are what a launch passes. A
+/// generic kernel gets an entry for each of its `types`, which is a list such as `[f32, f64]`, or
+/// `all`. The name becomes a value, which a launch takes.
+///
+/// ```
+/// use vecadd_device::{kernel, Output, Thread};
+///
+/// kernel! {
+///     /// Numbers the elements. There must be a thread for each.
+///     pub unsafe fn count_from(thread: Thread, first: u64, out: Output<u64>) {
+///         let i = thread.index();
+///         if i < out.len() {
+///             // SAFETY: no other thread has this `i`.
+///             unsafe { out.set(i, first + i as u64) }
+///         }
+///     }
+/// }
+///
+/// assert_eq!(count_from::ENTRIES[0].name.to_string(), "count_from");
+/// ```
+#[macro_export]
+macro_rules! kernel {
+    (
+        $(#[$attribute:meta])*
+        $visibility:vis unsafe fn $name:ident $(<$generic:ident: $bound:path>)?
+            ($thread:ident: $thread_type:ty $(, $parameter:ident: $type:ty)* $(,)?) $body:block
+        $(types: $types:tt $(,)?)?
+        $(may_overlap: $may_overlap:literal $(,)?)?
+    ) => {
+        $(#[$attribute])*
+        #[allow(non_camel_case_types)]
+        #[derive(Clone, Copy, Debug)]
+        $visibility struct $name;
+
+        // SAFETY: the entries below get this name and these arguments, and call `run`.
+        unsafe impl $(<$generic: $crate::Scalar + $bound>)? $crate::Declaration<$($generic)?> for $name {
+            const NAME: $crate::EntryName = $crate::EntryName {
+                kernel: stringify!($name),
+                element: [$(<$generic as $crate::Scalar>::NAME,)? ""][0],
+                function: "",
+            };
+            $(const MAY_OVERLAP: bool = $may_overlap;)?
+            type Arguments = ($($type,)*);
+
+            #[inline(always)]
+            unsafe fn run($thread: $thread_type, ($($parameter,)*): Self::Arguments) $body
+        }
+
+        $crate::entries!(kernel $name [$($generic)?] ($($parameter: $type),*) $($types)?);
+    };
+}
+
+/// Declares an element-wise function: one to three inputs, then after a `;` any scalars.
+///
+/// It gets the two kernels of [`elementwise`](mod@crate::elementwise) for each of its `types`, which
+/// is a list such as `[f32, f64]`, or `all`. Arrays of `f16` and `bf16` are computed in `f32`.
+/// `packed` may name a method of [`Scalar`](crate::Scalar) that gives the same results for a whole
+/// word in fewer instructions.
+///
+/// ```
+/// use vecadd_device::{elementwise, elementwise::Function};
+///
+/// elementwise! {
+///     /// `a * x + y`.
+///     pub fn saxpy(x: f32, y: f32; a: f32) -> f32 {
+///         a * x + y
+///     }
+///     types: [f32, f16],
+/// }
+///
+/// assert_eq!(saxpy::apply([3.0, 1.0], (2.0,)), 7.0);
+/// assert_eq!(saxpy::ENTRIES[0].name.to_string(), "tuned_f32_saxpy");
+/// ```
+#[macro_export]
+macro_rules! elementwise {
+    (
+        $(#[$attribute:meta])*
+        $visibility:vis fn $name:ident $(<$generic:ident: $bound:path>)?
+            ($($input:ident: $input_type:ty),+ $(; $($scalar:ident: $scalar_type:ty),+)? $(,)?)
+            -> $result:ty $body:block
+        types: $types:tt $(,)?
+        $(packed: $packed:ident $(,)?)?
+    ) => {
+        $(#[$attribute])*
+        #[allow(non_camel_case_types)]
+        #[derive(Clone, Copy, Debug)]
+        $visibility struct $name;
+
+        const _: () = {
+            const INPUTS: usize = [$(stringify!($input)),+].len();
+            assert!(INPUTS <= 3, "an element-wise function takes at most three arrays");
+
+            // SAFETY: the entries below are the two of this name, and apply this function.
+            unsafe impl $(<$generic: $crate::Arithmetic + $bound>)?
+                $crate::elementwise::Function<$result, INPUTS> for $name
+            {
+                const NAME: &'static str = stringify!($name);
+                type Scalars = ($($($scalar_type,)+)?);
+
+                #[inline(always)]
+                fn apply([$($input),+]: [$result; INPUTS], ($($($scalar,)+)?): Self::Scalars) -> $result {
+                    $(let $input: $input_type = $input;)+
+                    $body
+                }
+
+                $(
+                    #[inline(always)]
+                    fn apply_to_lanes<S: $crate::Scalar<Wide = $result>>(
+                        words: [u64; INPUTS],
+                        _: Self::Scalars,
+                    ) -> u64 {
+                        S::$packed(words)
+                    }
+                )?
+            }
+
+            $crate::entries!(
+                elementwise $name [$($generic)?]
+                (INPUTS; $($input),+; $($($scalar: $scalar_type),+)?) $types
+            );
+        };
+    };
+}
+
+/// Makes a declaration's entries: functions in the GPU's build, and the list `ENTRIES` in the host's.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! entries {
+    ($kind:ident $name:ident $generic:tt $parameters:tt all) => {
+        $crate::entries!(
+            $kind $name $generic $parameters [f16, bf16, f32, f64, i8, i16, i32, i64, u8, u16, u32, u64]
+        );
+    };
+
+    (kernel $name:ident [] ($($parameter:ident: $type:ty),*)) => {
+        $crate::entries!(@list $name: $crate::Entry::of::<$name, ()>());
+        $crate::entries!(@gpu [$name] $name, (), ($($parameter: $type),*) => ($($parameter,)*));
+    };
+    (kernel $name:ident $generic:tt $parameters:tt [$($element:ident),+]) => {
+        $crate::entries!(@list $name: $($crate::Entry::of::<$name, $crate::types::$element>()),+);
+        $($crate::entries!(@kernel $name $generic $parameters $element);)+
+    };
+    (@kernel $name:ident [$generic:ident] ($($parameter:ident: $type:ty),*) $element:ident) => {
+        #[cfg(target_os = "cuda")]
+        const _: () = {
+            type $generic = $crate::types::$element;
+            $crate::entries!(
+                @gpu [$name $element] $name, $generic, ($($parameter: $type),*) => ($($parameter,)*)
+            );
+        };
+    };
+
+    (elementwise $name:ident $generic:tt ($count:ident; $($rest:tt)*) $types:tt) => {
+        $crate::entries!(@functions $name $generic $count ($($rest)*) $types);
+    };
+    (@functions $name:ident $generic:tt $count:ident $parameters:tt [$($element:ident),+]) => {
+        $crate::entries!(@list $name: $(
+            $crate::Entry::of::<$crate::elementwise::Tuned<$name, $count>, $crate::types::$element>(),
+            $crate::Entry::of::<$crate::elementwise::General<$name, $count>, $crate::types::$element>()
+        ),+);
+        $(
+            $crate::entries!(@function tuned Tuned $name $generic $count $parameters $element);
+            $crate::entries!(@function general General $name $generic $count $parameters $element);
+        )+
+    };
+    (
+        @function $prefix:ident $kernel:ident $name:ident [$($generic:ident)?] $count:ident
+        ($($input:ident),+; $($scalar:ident: $scalar_type:ty),*) $element:ident
+    ) => {
+        #[cfg(target_os = "cuda")]
+        const _: () = {
+            type Stored = $crate::types::$element;
+            $(#[allow(dead_code)] type $generic = <Stored as $crate::Scalar>::Wide;)?
+            $crate::entries!(
+                @gpu [$prefix $element $name] $crate::elementwise::$kernel<$name, $count>, Stored,
+                (
+                    $($input: $crate::Input<Stored>,)+
+                    out: $crate::Output<Stored>,
+                    plan: $crate::elementwise::Plan
+                    $(, $scalar: $scalar_type)*
+                ) => ([$($input),+], out, plan, ($($scalar,)*))
+            );
+        };
+    };
+
+    (@list $name:ident: $($entry:expr),+) => {
+        #[cfg(not(target_os = "cuda"))]
+        impl $name {
+            /// What this declaration puts in the PTX.
+            pub const ENTRIES: &'static [$crate::Entry] = &[$($entry),+];
+        }
+    };
+    (
+        @gpu [$first:ident $($part:ident)*] $kernel:ty, $element:ty,
+        ($($parameter:ident: $type:ty),*) => $arguments:expr
+    ) => {
+        #[cfg(target_os = "cuda")]
+        const _: () = {
+            #[$crate::cuda_std::kernel]
+            #[export_name = concat!(stringify!($first) $(, "_", stringify!($part))*)]
+            #[allow(unused_attributes, unused_unsafe)]
+            unsafe fn entry($($parameter: $type),*) {
+                // SAFETY: whoever launches the entry answers for the kernel's conditions.
+                unsafe {
+                    <$kernel as $crate::Declaration<$element>>::run($crate::Thread::current(), $arguments)
+                }
+            }
+        };
+    };
+}
