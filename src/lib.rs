@@ -11,6 +11,7 @@
 //! - [`Adder`] adds host slices of any length, on a [`Gpu`] at the speed of its link, or on the [`Cpu`].
 //! - [`DeviceArray`] keeps data on the GPU between adds, which is where a GPU pays.
 //! - [`PinnedBuffer`] is host memory that needs no staging.
+//! - [`Queue`] orders that work, on a stream of vecadd's or on one of yours.
 //! - [`verify`] checks a result bit for bit.
 //!
 //! Running needs Linux and NVIDIA's driver, 520 or newer. Building needs no CUDA toolkit, given
@@ -19,17 +20,23 @@
 #[cfg(feature = "cust")]
 pub use cust;
 pub use half::{bf16, f16};
+#[cfg(feature = "cust")]
+pub use vecadd_host::CustElement;
+/// Version 1 of the half crate, whose `f16` and `bf16` are the ones that a cust buffer can hold.
+#[cfg(feature = "cust")]
+pub use vecadd_host::cust_half;
 pub use vecadd_host::{
     Adder, Backend, Cpu, DeviceArray, DeviceView, DeviceViewMut, Element, Error, ErrorKind, Gpu,
-    Kernel, Launch, Mismatch, PinnedBuffer, Result, Verification, gpu_count, verify,
+    Kernel, Launch, Mismatch, PinnedBuffer, Queue, Result, Verification, gpu_count, verify,
 };
 
-use vecadd_host::internal::{Ptx, open};
+use vecadd_host::internal::{Build, open};
 
-const EMBEDDED: Ptx = Ptx {
-    portable: include_str!(concat!(env!("OUT_DIR"), "/add.ptx")),
-    hopper: Some(include_str!(concat!(env!("OUT_DIR"), "/add_sm90.ptx"))),
-};
+const PORTABLE: &str = include_str!(concat!(env!("OUT_DIR"), "/add.ptx"));
+
+/// Newest first.
+const NEWER_BUILDS: &[Build] =
+    &[Build { ptx: include_str!(concat!(env!("OUT_DIR"), "/add_sm90.ptx")), capability: (9, 0) }];
 
 /// Opens a GPU, counting from 0 among the visible ones.
 ///
@@ -44,7 +51,7 @@ const EMBEDDED: Ptx = Ptx {
 /// ```
 pub fn open_gpu(ordinal: usize) -> Result<Gpu> {
     // SAFETY: build.rs makes sure that this PTX is what this version's kernels compile to.
-    unsafe { open(ordinal, EMBEDDED) }
+    unsafe { open(ordinal, NEWER_BUILDS, PORTABLE) }
 }
 
 /// Opens GPU 0, or gives the CPU where there is no driver or no visible GPU. A GPU that is there
@@ -66,8 +73,8 @@ pub fn open_gpu_or_cpu() -> Result<Backend> {
 /// As [`open_gpu`], with other PTX in place of the embedded kernels.
 ///
 /// # Safety
-/// Each entry that gets used must take the arguments of this version's entry of that name, in
-/// `kernels/src/entries.rs`, and touch no memory that ours would not. Those names and arguments
+/// Each entry that gets used must take the arguments of this version's entry of that name, which
+/// `kernels/` declares, and touch no memory that ours would not. Those names and arguments
 /// may change in any release.
 ///
 /// ```no_run
@@ -77,6 +84,6 @@ pub fn open_gpu_or_cpu() -> Result<Backend> {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub unsafe fn open_gpu_with_ptx(ordinal: usize, ptx: &str) -> Result<Gpu> {
-    // SAFETY: the caller's promise.
-    unsafe { open(ordinal, Ptx { portable: ptx, hopper: None }) }
+    // SAFETY: the caller guarantees that the entries behave as ours do.
+    unsafe { open(ordinal, &[], ptx) }
 }

@@ -2,15 +2,18 @@
 
 use crate::device::Device;
 use crate::driver::DeviceMemory;
-use crate::error::byte_size;
-use crate::{DeviceView, DeviceViewMut, Element, Result};
+use crate::element::Element;
+use crate::error::{Result, byte_size};
+use crate::order::Uses;
+use crate::view::{DeviceView, DeviceViewMut};
 use std::fmt;
 use std::marker::PhantomData;
 use std::ops::RangeBounds;
 use std::sync::Arc;
 
 /// An array in a GPU's memory, from [`Gpu::upload`](crate::Gpu::upload) or
-/// [`Gpu::zeros`](crate::Gpu::zeros). It keeps that GPU open. Dropping it waits for queued adds.
+/// [`Gpu::zeros`](crate::Gpu::zeros). It keeps that GPU open. Dropping it waits for the queued
+/// work that uses it, on whichever queue.
 ///
 /// ```no_run
 /// let gpu = vecadd::open_gpu(0)?;
@@ -20,6 +23,8 @@ use std::sync::Arc;
 /// # Ok::<(), vecadd::Error>(())
 /// ```
 pub struct DeviceArray<T> {
+    /// First, so that a drop waits for queued work before it frees the memory.
+    uses: Uses,
     memory: DeviceMemory,
     len: usize,
     device: Arc<Device>,
@@ -29,8 +34,14 @@ pub struct DeviceArray<T> {
 impl<T: Element> DeviceArray<T> {
     /// The caller writes every element before handing the array out.
     pub(crate) fn allocate(device: &Arc<Device>, len: usize) -> Result<Self> {
-        let memory = DeviceMemory::allocate(&device.context, byte_size::<T>(len)?)?;
-        Ok(Self { memory, len, device: Arc::clone(device), element: PhantomData })
+        let memory = device.allocator.allocate(byte_size::<T>(len)?)?;
+        Ok(Self {
+            uses: Uses::default(),
+            memory,
+            len,
+            device: Arc::clone(device),
+            element: PhantomData,
+        })
     }
 
     /// The number of elements.
@@ -41,6 +52,16 @@ impl<T: Element> DeviceArray<T> {
     /// Whether there are no elements.
     pub fn is_empty(&self) -> bool {
         self.len == 0
+    }
+
+    /// The `CUdeviceptr` of the first element, for other CUDA code. It is good until the array is
+    /// dropped, and means nothing if the array is empty.
+    ///
+    /// vecadd does not know of that code's work. Order it after ours, by sharing a
+    /// [borrowed stream](crate::Gpu::borrow_stream) or with [`Gpu::synchronize`](crate::Gpu::synchronize),
+    /// and wait for it before a download, a drop, or work on another queue.
+    pub fn device_ptr(&self) -> u64 {
+        self.memory.start().0
     }
 
     /// A view of `range`, which may start at any element. It fails if that is out of bounds.
@@ -60,12 +81,12 @@ impl<T: Element> DeviceArray<T> {
         DeviceViewMut::from(self).upload_from(values)
     }
 
-    /// Waits for queued adds, and copies the array to a new vector.
+    /// Waits for the work that writes the array, and copies the array to a new vector.
     pub fn download(&self) -> Result<Vec<T>> {
         DeviceView::from(self).download()
     }
 
-    /// Waits for queued adds, and copies the array to `out`, which must be as long.
+    /// Waits for the work that writes the array, and copies the array to `out`, which must be as long.
     pub fn download_into(&self, out: &mut [T]) -> Result<()> {
         DeviceView::from(self).download_into(out)
     }
@@ -73,8 +94,9 @@ impl<T: Element> DeviceArray<T> {
 
 impl<'a, T: Element> From<&'a DeviceArray<T>> for DeviceView<'a, T> {
     fn from(array: &'a DeviceArray<T>) -> Self {
-        // SAFETY: the array owns this memory, is borrowed for `'a`, and waits before it frees it.
-        unsafe { Self::new(&array.device, array.memory.address(), array.len) }
+        // SAFETY: the array owns this memory, is borrowed for `'a`, and waits for its uses before
+        // it frees it.
+        unsafe { Self::of_array(&array.device, &array.uses, array.memory.start(), array.len) }
     }
 }
 
@@ -82,13 +104,6 @@ impl<'a, T: Element> From<&'a mut DeviceArray<T>> for DeviceViewMut<'a, T> {
     fn from(array: &'a mut DeviceArray<T>) -> Self {
         // SAFETY: the array is borrowed mutably for `'a`.
         unsafe { DeviceView::from(&*array).assume_exclusive() }
-    }
-}
-
-impl<T> Drop for DeviceArray<T> {
-    fn drop(&mut self) {
-        // A queued add may still use the memory. A fault stays with the context, for the next call.
-        let _ = self.device.stream.wait();
     }
 }
 

@@ -1,10 +1,10 @@
-//! What all handles on one GPU share, so that their arrays mix and their pool is one.
+//! What all handles on one GPU share, so that their arrays mix and their pipeline is one.
 
-use crate::driver::{Context, Stream};
-use crate::pinned::PinnedRanges;
-use crate::pipeline::Pool;
+use crate::driver::{Allocator, Context, GpuInfo, Stream, require_same_process};
+use crate::error::{Error, ErrorKind, Result};
+use crate::order::Timeline;
+use crate::pipeline::Pipeline;
 use crate::threads::lock;
-use crate::{Error, ErrorKind, Result};
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, Weak};
 
@@ -13,38 +13,48 @@ static OPEN: Mutex<BTreeMap<usize, Weak<Device>>> = Mutex::new(BTreeMap::new());
 #[derive(Debug)]
 pub struct Device {
     pub context: Arc<Context>,
-    /// All work on device arrays goes through this one queue, and so runs in the order in which
-    /// the borrow checker allowed it.
-    pub stream: Stream,
-    pub pool: Pool,
-    pub pinned: PinnedRanges,
+    pub allocator: Arc<Allocator>,
+    pub pipeline: Pipeline,
+    /// The queue that every new handle starts with.
+    pub first_timeline: Arc<Timeline>,
+    /// The context's default stream, on which cust copies.
+    #[cfg(feature = "cust")]
+    pub cust_timeline: Arc<Timeline>,
 }
 
 impl Device {
     pub fn open(ordinal: usize) -> Result<Arc<Self>> {
-        let mut open = lock(&OPEN);
-        if let Some(device) = open.get(&ordinal).and_then(Weak::upgrade) {
+        require_same_process()?;
+        if let Some(device) = lock(&OPEN).get(&ordinal).and_then(Weak::upgrade) {
             return Ok(device);
         }
         let context = Context::retain(ordinal)?;
-        let stream = Stream::new(&context)?;
+        let allocator = Arc::new(Allocator::new(&context)?);
         let device = Arc::new(Self {
+            pipeline: Pipeline::new(&allocator)?,
+            first_timeline: Timeline::new(Stream::new(&context)?),
+            #[cfg(feature = "cust")]
+            cust_timeline: Timeline::new(Stream::default_of(&context)),
+            allocator,
             context,
-            stream,
-            pool: Pool::default(),
-            pinned: PinnedRanges::default(),
         });
+        // Another thread may have opened it meanwhile.
+        let mut open = lock(&OPEN);
+        let device = open.get(&ordinal).and_then(Weak::upgrade).unwrap_or(device);
         open.insert(ordinal, Arc::downgrade(&device));
         Ok(device)
     }
 
-    /// Checks that an array of `owner` can be used here.
-    pub fn require_same(&self, owner: &Self) -> Result<()> {
+    pub fn info(&self) -> &GpuInfo {
+        &self.context.info
+    }
+
+    /// Checks that `what`, which belongs to `owner`, can be used here.
+    pub fn require_same(&self, owner: &Self, what: &str, fix: &str) -> Result<()> {
         if std::ptr::eq(self, owner) {
             return Ok(());
         }
-        let (here, there) = (&self.context.info, &owner.context.info);
-        Err(Error::new(ErrorKind::WrongGpu, format!("an array on {there} was given to {here}"))
-            .note("download it from the one and upload it to the other"))
+        let message = format!("{what} on {} was given to {}", owner.info(), self.info());
+        Err(Error::new(ErrorKind::WrongGpu, message).note(fix))
     }
 }

@@ -17,12 +17,15 @@ pub trait Element:
 pub trait Sealed: bytemuck::Pod {
     const VECADD_DTYPE: Dtype;
     /// The kernels' type with the same bits.
-    type VecaddInKernel: vecadd_kernels::Element;
+    type VecaddInKernel: vecadd_device::Scalar;
 
     fn vecadd_sum(self, other: Self) -> Self;
 
     fn vecadd_is_nan(self) -> bool;
 }
+
+/// The type that elements of `T` are computed in: `f32` for the 16-bit floats, and otherwise `T`.
+pub type Wide<T> = <<T as Sealed>::VecaddInKernel as vecadd_device::Scalar>::Wide;
 
 impl<T: Element> Number for T {}
 
@@ -113,8 +116,8 @@ macro_rules! elements {
 }
 
 elements! {
-    F16: f16 as vecadd_kernels::F16, std::ops::Add::add, f16::is_nan;
-    Bf16: bf16 as vecadd_kernels::Bf16, std::ops::Add::add, bf16::is_nan;
+    F16: f16 as vecadd_device::f16, std::ops::Add::add, f16::is_nan;
+    Bf16: bf16 as vecadd_device::bf16, std::ops::Add::add, bf16::is_nan;
     F32: f32 as f32, std::ops::Add::add, f32::is_nan;
     F64: f64 as f64, std::ops::Add::add, f64::is_nan;
     I8: i8 as i8, i8::wrapping_add, never;

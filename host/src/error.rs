@@ -43,8 +43,14 @@ pub enum ErrorKind {
     LengthMismatch,
     /// A range does not lie within its array.
     OutOfRange,
-    /// An array lives on another GPU.
+    /// An array, a queue or a stream is on another GPU, or a pointer is not in this one's memory.
     WrongGpu,
+    /// A pointer is not aligned for its type, or an output overlaps an input.
+    InvalidPointer,
+    /// The call cannot be made while a CUDA graph is being captured.
+    Capturing,
+    /// This process is a forked child of one that had started CUDA, so it cannot use a GPU.
+    Forked,
 }
 
 /// A failure. It displays as what happened, then on indented lines the driver's part in it and
@@ -108,14 +114,26 @@ impl fmt::Display for Error {
 impl std::error::Error for Error {}
 
 /// Checks that the named arrays are of one length, and returns it.
-pub(crate) fn same_length<const N: usize>(arrays: [(&str, usize); N]) -> Result<usize> {
-    let len = arrays[0].1;
-    if arrays.iter().all(|&(_, other)| other == len) {
+pub(crate) fn same_length<'a>(
+    arrays: impl IntoIterator<Item = (&'a str, usize), IntoIter: Clone>,
+) -> Result<usize> {
+    let arrays = arrays.into_iter();
+    let len = arrays.clone().next().map_or(0, |(_, len)| len);
+    if arrays.clone().all(|(_, other)| other == len) {
         return Ok(len);
     }
-    let lengths = arrays.map(|(name, len)| format!("{name} has {len}"));
+    let lengths: Vec<_> = arrays.map(|(name, len)| format!("{name} has {len}")).collect();
     let message = format!("the lengths differ: {}", lengths.join(", "));
     Err(Error::new(ErrorKind::LengthMismatch, message))
+}
+
+/// As [`same_length`], for element-wise work. An input that is `None` is the output itself.
+pub(crate) fn same_length_as_output<const N: usize>(
+    inputs: [Option<usize>; N],
+    out: usize,
+) -> Result<usize> {
+    let named = ["a", "b", "c"].into_iter().zip(inputs.map(|len| len.unwrap_or(out)));
+    same_length(named.chain((!inputs.contains(&None)).then_some(("the output", out))))
 }
 
 /// The size of `len` elements, if an allocation can be that large.

@@ -1,25 +1,35 @@
-//! The handle on a GPU, and its adds of device arrays.
+//! The handle on a GPU.
 
-use crate::adder::Engine;
+use crate::add;
+use crate::adder::Adder;
+use crate::array::DeviceArray;
+use crate::call::Call;
 use crate::device::Device;
-use crate::error::same_length;
-use crate::launch::ValidLaunch;
-use crate::operands::Operands;
-use crate::program::{Program, Ptx};
-use crate::{
-    Adder, DeviceArray, DeviceView, DeviceViewMut, Element, Launch, PinnedBuffer, Result, pipeline,
-};
+use crate::element::{Element, Number};
+use crate::engine::Engine;
+use crate::error::{Error, ErrorKind, Result, same_length, same_length_as_output};
+use crate::launch::{Launch, ValidLaunch};
+use crate::operands::{Operands, Source};
+use crate::operation::Operation;
+use crate::pinned::PinnedBuffer;
+use crate::pipeline::Job;
+use crate::pointer::{DevicePointer, HostPointer, Pointer};
+use crate::program::{Build, Program};
+use crate::queue::Queue;
+use crate::view::{DeviceView, DeviceViewMut, Operand};
+use std::ffi::c_void;
 use std::fmt;
 use std::sync::Arc;
 
 /// An open GPU, with the kernels loaded.
 ///
 /// It adds host slices as an [`Adder`], and [`DeviceArray`]s with the methods here. It is cheap
-/// to clone and can be shared between threads. Handles on the same GPU share one queue and accept
-/// each other's arrays, and everything may be dropped in any order.
+/// to clone and can be shared between threads. Handles on the same GPU accept each other's arrays,
+/// and everything may be dropped in any order.
 ///
-/// Adds of device arrays are queued and return at once. They run in order, and a download waits
-/// for them, so a fault in one is reported by a later call.
+/// Adds of device arrays go into the handle's [`Queue`] and return at once. They run in order, and
+/// a download waits for them, so a fault in one is reported by a later call. Newly opened handles
+/// on the same GPU share one queue.
 ///
 /// ```no_run
 /// let gpu = vecadd::open_gpu(0)?;
@@ -33,33 +43,40 @@ use std::sync::Arc;
 /// ```
 #[derive(Clone)]
 pub struct Gpu {
-    pub(crate) program: Arc<Program>,
-    pub(crate) launch: ValidLaunch,
+    program: Arc<Program>,
+    launch: ValidLaunch,
+    queue: Queue,
 }
 
-/// Opens a GPU with these kernels.
+/// Opens a GPU with the first of the `newer` builds that suits it, or else with `portable`.
 ///
 /// # Safety
-/// The PTX's entries take the arguments of this version's, and touch no more memory than they do.
-pub unsafe fn open(ordinal: usize, ptx: Ptx<'_>) -> Result<Gpu> {
+/// Each entry of the PTX that gets used is what its declaration in this program compiles to, or
+/// takes the same arguments and touches no more memory.
+pub unsafe fn open(ordinal: usize, newer: &[Build], portable: &str) -> Result<Gpu> {
     let device = Device::open(ordinal)?;
-    let launch = ValidLaunch::new(Launch::default(), Some(&device.context.info))?;
-    Ok(Gpu { program: Arc::new(Program::load(device, ptx)?), launch })
+    let launch = ValidLaunch::new(Launch::default(), Some(device.info()))?;
+    let program = Arc::new(Program::load(&device.context, newer, portable)?);
+    Ok(Gpu { program, launch, queue: Queue::first(device) })
 }
 
 impl Gpu {
     pub(crate) fn device(&self) -> &Arc<Device> {
-        &self.program.device
+        &self.queue.device
+    }
+
+    pub(crate) fn launch(&self) -> &ValidLaunch {
+        &self.launch
     }
 
     /// The GPU's number among the visible ones.
     pub fn ordinal(&self) -> usize {
-        self.device().context.info.ordinal
+        self.device().info().ordinal
     }
 
     /// The GPU's name, such as `NVIDIA H200`.
     pub fn name(&self) -> &str {
-        &self.device().context.info.name
+        &self.device().info().name
     }
 
     /// A handle that adds device arrays with `launch`. It fails if that is beyond the GPU's limits.
@@ -72,8 +89,47 @@ impl Gpu {
     /// # Ok::<(), vecadd::Error>(())
     /// ```
     pub fn with_launch(&self, launch: Launch) -> Result<Self> {
-        let launch = ValidLaunch::new(launch, Some(&self.device().context.info))?;
-        Ok(Self { program: Arc::clone(&self.program), launch })
+        let launch = ValidLaunch::new(launch, Some(self.device().info()))?;
+        Ok(Self { launch, ..self.clone() })
+    }
+
+    /// The queue that this handle's work on device arrays goes into.
+    pub fn queue(&self) -> &Queue {
+        &self.queue
+    }
+
+    /// A new queue on this GPU, for [`with_queue`](Self::with_queue).
+    pub fn new_queue(&self) -> Result<Queue> {
+        self.queue.sibling()
+    }
+
+    /// A queue that puts its work on other code's stream, given as a `CUstream` or a
+    /// `cudaStream_t`. It fails if that is another GPU's. Null is the default stream.
+    ///
+    /// The work is queued without waiting, and can be captured in a CUDA graph.
+    ///
+    /// # Safety
+    /// - The stream stays alive for as long as this queue, or a handle or a view on it, is used. If
+    ///   it is the per-thread default stream, they are used on this thread alone.
+    /// - No other thread begins or ends a capture of the stream during a call that uses the queue.
+    /// - vecadd does not see the launches of a graph. Until the last has ended, its arrays stay
+    ///   alive, and you order all other uses of them with it.
+    /// - Until a graph's last launch has ended, or work on nothing but [views](Queue::view) of
+    ///   other code's memory, this handle or a clone of it stays alive.
+    pub unsafe fn borrow_stream(&self, stream: *mut c_void) -> Result<Queue> {
+        // SAFETY: the caller guarantees that the stream outlives its uses.
+        unsafe { self.queue.borrowing(stream) }
+    }
+
+    /// A handle whose work on device arrays goes into `queue`. It fails if that is another GPU's.
+    /// Adds of host slices and transfers have ended when they return, and use no queue.
+    pub fn with_queue(&self, queue: &Queue) -> Result<Self> {
+        self.device().require_same(
+            &queue.device,
+            "a queue",
+            "make it from a handle on this GPU",
+        )?;
+        Ok(Self { queue: queue.clone(), ..self.clone() })
     }
 
     /// Copies `values` into a new device array.
@@ -86,7 +142,11 @@ impl Gpu {
     /// A new device array of zeros.
     pub fn zeros<T: Element>(&self, len: usize) -> Result<DeviceArray<T>> {
         let mut array = DeviceArray::allocate(self.device(), len)?;
-        DeviceViewMut::from(&mut array).queue_zeroing()?;
+        let view = DeviceViewMut::from(&mut array);
+        // SAFETY: the range is the whole array, which `submit` makes outlive the zeroing.
+        self.queue.submit([view.operand()].into_iter(), None, |stream| unsafe {
+            stream.queue_zeroing(view.as_view().start(), view.as_view().bytes())
+        })?;
         Ok(array)
     }
 
@@ -117,10 +177,9 @@ impl Gpu {
         b: impl Into<DeviceView<'a, T>>,
         out: impl Into<DeviceViewMut<'a, T>>,
     ) -> Result<()> {
-        let (a, b, out) = (a.into(), b.into(), out.into());
-        same_length([("a", a.len()), ("b", b.len()), ("the output", out.len())])?;
-        // SAFETY: the lengths agree, and a mutable view overlaps no other.
-        unsafe { self.queue_add(a, b, out.as_view()) }
+        let inputs = [Source::Array(a.into()), Source::Array(b.into())];
+        // SAFETY: the add of `T` takes two arrays of `T`.
+        unsafe { self.queue_elementwise(add::operation(T::DTYPE), inputs, out.into()) }
     }
 
     /// Queues the add of `b` to `a`.
@@ -129,42 +188,78 @@ impl Gpu {
         a: impl Into<DeviceViewMut<'a, T>>,
         b: impl Into<DeviceView<'a, T>>,
     ) -> Result<()> {
-        let (a, b) = (a.into(), b.into());
-        same_length([("a", a.len()), ("b", b.len())])?;
-        // SAFETY: the lengths agree, and a mutable view overlaps no other.
-        unsafe { self.queue_add(a.as_view(), b, a.as_view()) }
+        let inputs = [Source::Output, Source::Array(b.into())];
+        // SAFETY: the add of `T` takes two arrays of `T`.
+        unsafe { self.queue_elementwise(add::operation(T::DTYPE), inputs, a.into()) }
     }
 
-    /// Waits for the adds that were queued on this GPU, and reports a fault in any of them.
+    /// Waits for the work in this handle's queue, and reports a fault in any of it.
     pub fn synchronize(&self) -> Result<()> {
-        self.device().stream.wait()
+        self.queue.synchronize()
+    }
+
+    /// Checks the arrays, and queues an operation on them.
+    ///
+    /// # Safety
+    /// The operation takes `N` arrays of `T`.
+    pub(crate) unsafe fn queue_elementwise<T: Element, const N: usize>(
+        &self,
+        operation: &dyn Operation,
+        inputs: [Source<DeviceView<T>>; N],
+        out: DeviceViewMut<T>,
+    ) -> Result<()> {
+        let views = inputs.map(Source::array);
+        let len = same_length_as_output(views.map(|view| view.map(|view| view.len())), out.len())?;
+        let starts = views.map(|view| view.unwrap_or(out.as_view()).start());
+        let operands = Operands::new::<T, N>(starts, out.as_view().start(), len);
+        require_no_overlap(operands)?;
+        let call = operation.call(
+            &self.launch,
+            operands,
+            self.program.overlaps_on(self.queue.stream()),
+        )?;
+        let arrays = views.iter().flatten().map(DeviceView::operand).chain([out.operand()]);
+        if len == 0 {
+            return self.queue.submit(arrays, None, |_| Ok(()));
+        }
+        // SAFETY: the views make the operands valid, and the call was fitted to them.
+        unsafe { self.queue_call(&call, arrays) }
     }
 
     /// # Safety
-    /// The lengths agree. `out` is borrowed mutably, and is `a` or overlaps neither input.
-    unsafe fn queue_add<T: Element>(
-        &self,
-        a: DeviceView<T>,
-        b: DeviceView<T>,
-        out: DeviceView<T>,
+    /// The call meets its kernel's conditions, and uses no memory but these arrays.
+    pub(crate) unsafe fn queue_call<'a>(
+        &'a self,
+        call: &Call,
+        arrays: impl Iterator<Item = Operand<'a>> + Clone,
     ) -> Result<()> {
-        let (device, views) = (self.device(), [a, b, out]);
-        views.iter().try_for_each(|view| device.require_same(view.device))?;
-        let pending = views.iter().any(|view| view.is_foreign).then(|| device.stream.pending());
-        let operands = DeviceView::operands(a, b, out);
-        // SAFETY: our arrays wait for the stream before they are freed, and every later use of
-        // them is ordered behind it. Memory that is not ours is waited for here.
-        unsafe { self.program.queue_add(&device.stream, &self.launch, operands)? };
-        pending.map_or(Ok(()), |pending| pending.finish())
+        // SAFETY: `submit` makes the arrays and the program outlive the kernel, and orders it with
+        // their other uses. The caller guarantees the rest.
+        self.queue.submit(arrays, Some(self.program.as_resource()), |stream| unsafe {
+            self.program.queue(stream, call, self.program.overlaps_on(stream))
+        })
     }
+}
+
+/// The borrow checker keeps our own arrays apart, but not views of other code's memory.
+fn require_no_overlap(operands: Operands<DevicePointer>) -> Result<()> {
+    let distance = |input: &DevicePointer| input.address().abs_diff(operands.out.address());
+    if operands.inputs().iter().any(|input| (1..operands.bytes()).contains(&distance(input))) {
+        let error = Error::new(ErrorKind::InvalidPointer, "the output overlaps a part of an input");
+        return Err(error.note("it must be that whole input, or lie apart from it"));
+    }
+    Ok(())
 }
 
 impl Adder for Gpu {}
 
 impl Engine for Gpu {
-    unsafe fn run(&self, operands: Operands) -> Result<()> {
-        // SAFETY: the caller's promise.
-        unsafe { pipeline::add(&self.program, &self.launch.default_for_same_gpu(), operands) }
+    unsafe fn run(&self, operation: &dyn Operation, operands: Operands<HostPointer>) -> Result<()> {
+        let launch = &self.launch.default_for_same_gpu();
+        // SAFETY: the caller guarantees that the operands are valid, and are the operation's.
+        unsafe {
+            self.device().pipeline.run(Job { program: &self.program, launch, operation, operands })
+        }
     }
 }
 

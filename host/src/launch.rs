@@ -1,9 +1,11 @@
-//! Launch configurations: as asked for, as validated, and as fitted to one add.
+//! Launch configurations: as asked for, as validated, and as fitted to one piece of work.
 
-use crate::driver::GpuInfo;
-use crate::operands::Operands;
-use crate::{Error, ErrorKind, Result};
-use vecadd_kernels::tuned::Plan;
+use crate::driver::{GpuInfo, Limits};
+use crate::error::{Error, ErrorKind, Result};
+use crate::operands::{MOST_INPUTS, Operands};
+use crate::pointer::{DevicePointer, Pointer};
+use vecadd_device::Geometry;
+use vecadd_device::elementwise::Plan;
 
 const SMALL_BLOCK: u32 = 256;
 const MATRIX_BLOCK: [u32; 3] = [16, 16, 1];
@@ -61,40 +63,7 @@ impl Launch {
     }
 }
 
-/// The largest launch that a GPU takes.
-#[derive(Clone, Copy, Debug)]
-#[allow(missing_docs)]
-pub struct Limits {
-    pub threads_per_block: u32,
-    pub block: [u32; 3],
-    pub grid: [u32; 3],
-}
-
-impl Limits {
-    /// Those of every GPU since compute capability 3.0. The kernels' indexing relies on them.
-    pub const CUDA: Self = Self {
-        threads_per_block: 1024,
-        block: [1024, 1024, 64],
-        grid: [i32::MAX as u32, 65_535, 65_535],
-    };
-}
-
-/// The grid and block of one launch.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
-pub struct Geometry {
-    pub grid: [u32; 3],
-    pub block: [u32; 3],
-}
-
-impl Geometry {
-    /// Threads in the launch.
-    pub fn threads(&self) -> u128 {
-        product(self.grid) * product(self.block)
-    }
-}
-
-pub(crate) fn product(dimensions: [u32; 3]) -> u128 {
+fn product(dimensions: [u32; 3]) -> u128 {
     dimensions.into_iter().map(u128::from).product()
 }
 
@@ -106,6 +75,7 @@ pub struct ValidLaunch {
     /// The tuned kernel's block for arrays that fill the GPU.
     full_block: u32,
     multiprocessors: usize,
+    threads_per_multiprocessor: usize,
 }
 
 impl ValidLaunch {
@@ -116,12 +86,13 @@ impl ValidLaunch {
             limits: gpu.map_or(Limits::CUDA, |gpu| gpu.limits),
             full_block: gpu.map_or(SMALL_BLOCK, full_block),
             multiprocessors: gpu.map_or(1, |gpu| gpu.multiprocessors as usize),
+            threads_per_multiprocessor: gpu
+                .map_or(0, |gpu| gpu.threads_per_multiprocessor as usize),
         };
-        let owner = gpu.map_or_else(|| "CUDA".into(), GpuInfo::to_string);
-        valid.check(&owner).map(|()| valid)
+        valid.check(gpu.map_or(&"CUDA", |gpu| gpu)).map(|()| valid)
     }
 
-    fn check(&self, owner: &str) -> Result<()> {
+    fn check(&self, owner: &dyn std::fmt::Display) -> Result<()> {
         let invalid = |message: String, fix: &str| {
             Err(Error::new(ErrorKind::InvalidLaunch, message).note(fix))
         };
@@ -175,7 +146,12 @@ impl ValidLaunch {
         Self { launch: Launch::default(), ..*self }
     }
 
-    pub(crate) fn block_for(&self, threads: usize) -> [u32; 3] {
+    /// The threads in a block that is chosen for a small add, and for a large one.
+    pub fn default_blocks(&self) -> [usize; 2] {
+        [0, usize::MAX].map(|threads| product(self.block_for(threads)) as usize)
+    }
+
+    fn block_for(&self, threads: usize) -> [u32; 3] {
         let fills_gpu = threads >= self.multiprocessors * self.full_block as usize;
         self.launch.block.unwrap_or(match self.launch.kernel {
             Kernel::Matrix { .. } => MATRIX_BLOCK,
@@ -184,43 +160,71 @@ impl ValidLaunch {
         })
     }
 
-    /// Fits the launch to one add.
-    pub(crate) fn fit(&self, operands: Operands) -> Result<(Work, Geometry)> {
-        let Operands { a, b, out, len, dtype } = operands;
-        let (work, threads) = match self.launch.kernel {
-            Kernel::Simple => (Work::Simple, len),
-            Kernel::Tuned => {
-                let plan = Plan::new(a, b, out, len, dtype.size());
-                (Work::Tuned(plan), plan.threads(len, dtype.size()))
-            }
-            Kernel::Matrix { columns } if len.is_multiple_of(columns) => {
-                (Work::Matrix { rows: len / columns.max(1), columns }, len)
-            }
-            Kernel::Matrix { columns } => {
-                let message = format!("{len} elements do not make whole rows of {columns} columns");
-                return Err(Error::new(ErrorKind::InvalidLaunch, message));
-            }
-        };
+    /// Blocks of `each` that cover `items` along an axis, as far as the GPU allows.
+    fn blocks(&self, items: usize, each: u32, axis: usize) -> u32 {
+        items.div_ceil(each as usize).clamp(1, self.limits.grid[axis] as usize) as u32
+    }
+
+    /// The launch for a kernel that has work for this many threads.
+    pub(crate) fn fit_threads(&self, threads: usize) -> Geometry {
         let block = self.block_for(threads);
-        let blocks = |items: usize, each: u32, axis: usize| {
-            items.div_ceil(each as usize).clamp(1, self.limits.grid[axis] as usize) as u32
-        };
-        let grid = self.launch.grid.unwrap_or_else(|| match work {
-            Work::Matrix { rows, columns } => {
-                [blocks(columns, block[0], 0), blocks(rows, block[1] * block[2], 1), 1]
-            }
-            _ => [blocks(threads, product(block) as u32, 0), 1, 1],
+        let covering = || [self.blocks(threads, product(block) as u32, 0), 1, 1];
+        Geometry { grid: self.launch.grid.unwrap_or_else(covering), block }
+    }
+
+    /// The rows in `len` elements, and the launch for them.
+    pub(crate) fn fit_matrix(&self, len: usize, columns: usize) -> Result<(usize, Geometry)> {
+        if !len.is_multiple_of(columns) {
+            let message = format!("{len} elements do not make whole rows of {columns} columns");
+            return Err(Error::new(ErrorKind::InvalidLaunch, message));
+        }
+        let (rows, block) = (len / columns.max(1), self.block_for(len));
+        let covering =
+            [self.blocks(columns, block[0], 0), self.blocks(rows, block[1] * block[2], 1), 1];
+        Ok((rows, Geometry { grid: self.launch.grid.unwrap_or(covering), block }))
+    }
+
+    /// Divides element-wise work among threads. An `overlapped` launch fetches its first inputs early.
+    pub(crate) fn fit_elementwise(
+        &self,
+        operands: Operands<DevicePointer>,
+        overlapped: bool,
+    ) -> Fit {
+        let Operands { out, len, element_size, .. } = operands;
+        let inputs: [usize; MOST_INPUTS] =
+            std::array::from_fn(|n| operands.inputs().get(n).unwrap_or(&out).address());
+        let mut plan = Plan::new(&inputs, out.address(), len, element_size);
+        let edges = plan.edges(len, element_size);
+        // Smaller blocks might need more of them than a grid can have.
+        let is_one_covering_line = self.launch.grid.is_none()
+            && matches!(self.launch.block, None | Some([32..=u32::MAX, 1, 1]));
+        let is_common_case = is_one_covering_line && plan.suits_tuned_kernel();
+        let geometry = self.fit_threads(if is_common_case {
+            plan.packs + edges
+        } else {
+            plan.packs.max(edges)
         });
-        Ok((work, Geometry { grid, block }))
+        if overlapped {
+            plan.prefetched = plan.packs.min(self.resident_threads(geometry.block)) as u32;
+        }
+        plan.holds_inputs = 1;
+        Fit { plan, geometry, is_common_case }
+    }
+
+    /// Threads that the GPU holds at once. Later ones have nothing to wait for, and a prefetch
+    /// just ahead of their load only slows them.
+    fn resident_threads(&self, block: [u32; 3]) -> usize {
+        let block = product(block) as usize;
+        self.multiprocessors * (self.threads_per_multiprocessor / block * block)
     }
 }
 
-/// A kernel, with what it is told beyond its operands.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Work {
-    Simple,
-    Tuned(Plan),
-    Matrix { rows: usize, columns: usize },
+/// How one piece of element-wise work is launched.
+pub(crate) struct Fit {
+    pub plan: Plan,
+    pub geometry: Geometry,
+    /// Whether the tuned kernel will do. Otherwise it takes the general one.
+    pub is_common_case: bool,
 }
 
 /// On Hopper, two blocks that fill a multiprocessor are faster than many small ones. No other

@@ -1,57 +1,96 @@
 //! The host side of vecadd. Depend on `vecadd`, which adds the PTX and re-exports the lasting API.
 //!
-//! `driver` alone speaks to CUDA; `device` and `program` hold what is open on
-//! a GPU; arrays, views and pinned buffers are typed memory; `gpu`, `pipeline` and `cpu` add.
-//! Nothing here prints.
+//! The modules are grouped from the bottom up, and no group imports from a later one. Nothing here
+//! prints.
 
-mod adder;
-mod array;
-mod cpu;
-mod device;
-mod driver;
+// What everything uses.
 mod element;
 mod error;
+mod fork;
+mod host_vec;
+mod pointer;
+mod threads;
+
+// The one module that speaks to CUDA.
+mod driver;
+
+// Launches: their shape, their arguments, their order, and the code that they run.
+mod call;
+mod launch;
+mod operands;
+mod order;
+mod program;
+
+// Element-wise work, and the ways to do it on host memory.
+mod add;
+mod cpu;
+mod operation;
+mod pipeline;
+mod reference;
+mod verify;
+
+// Memory and queues.
+mod array;
+mod device;
+mod pinned;
+mod queue;
+mod view;
+
+// What users call.
+mod adder;
+mod all_cores;
+mod backend;
+mod engine;
 mod gpu;
 #[cfg(feature = "cust")]
 mod interop;
-mod launch;
-mod operands;
-mod pinned;
-mod pipeline;
-mod probe;
-mod program;
-mod reference;
-mod simulate;
-mod threads;
-mod verify;
-mod view;
 
-pub use adder::{Adder, Backend};
+// What the tools, the examples and the tests call.
+mod bare_copies;
+mod inspect;
+mod map;
+mod simulator;
+mod stopwatch;
+mod typed_launch;
+
+pub use adder::Adder;
+pub use all_cores::Cpu;
 pub use array::DeviceArray;
-pub use cpu::Cpu;
+pub use backend::Backend;
 pub use driver::gpu_count;
 pub use element::Element;
 pub use error::{Error, ErrorKind, Result};
 pub use gpu::Gpu;
 pub use launch::{Kernel, Launch};
 pub use pinned::PinnedBuffer;
+pub use queue::Queue;
 pub use verify::{Mismatch, Verification, verify};
 pub use view::{DeviceView, DeviceViewMut};
+#[cfg(feature = "cust")]
+pub use {cust_half, interop::CustElement};
 
-/// What the `vecadd` binary, its tests and its benchmarks use. It changes without notice.
+/// What vecadd's own tools, examples, tests and benchmarks use. It changes without notice.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::adder::zeroed_vec;
+    pub use crate::bare_copies::{copy_across_link, queue_device_copy};
     pub use crate::cpu::instruction_set;
-    pub use crate::driver::{DriverInfo, GpuInfo, driver_info, gpu_info};
-    pub use crate::element::{Dtype, Number};
+    pub use crate::driver::{DriverInfo, GpuInfo, Limits, driver_info, gpu_info};
+    pub use crate::element::{Dtype, Number, Wide};
     pub use crate::gpu::open;
-    pub use crate::launch::{Geometry, Limits, ValidLaunch};
-    pub use crate::probe::{Probe, Stopwatch, free_memory_of};
-    pub use crate::program::Ptx;
+    pub use crate::host_vec::zeroed_vec;
+    pub use crate::inspect::{
+        default_blocks, free_memory_of, geometry_of_add, info_of, jobs_by_copy_engines,
+    };
+    pub use crate::launch::ValidLaunch;
+    pub use crate::map::{map_arrays, map_slices, verify_map};
+    pub use crate::operands::Source;
+    pub use crate::program::Build;
     pub use crate::reference::reference_add;
-    pub use crate::simulate::Simulator;
+    pub use crate::simulator::Simulator;
+    pub use crate::stopwatch::Stopwatch;
     pub use crate::threads::{for_each_chunk_mut, thread_count};
-    pub use crate::verify::verify_against;
+    pub use crate::typed_launch::{OnCpu, OnGpu, Pass, launch, launch_on_cpu};
+    pub use crate::verify::{Difference, Differences, compare, verify_against};
     pub use half::{bf16, f16};
+    pub use vecadd_device::Geometry;
 }

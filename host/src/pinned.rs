@@ -1,20 +1,19 @@
 //! Host buffers that the GPU reaches directly.
 
 use crate::device::Device;
-use crate::driver::PinnedMemory;
-use crate::error::byte_size;
-use crate::threads::lock;
-use crate::{Element, Result};
-use std::collections::BTreeMap;
+use crate::driver::{PinnedMemory, require_same_process};
+use crate::element::Element;
+use crate::error::{Result, byte_size};
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::{fmt, slice};
 
 /// Page-locked host memory, from [`Gpu::pinned`](crate::Gpu::pinned). It is used as a slice.
 ///
 /// Adds and transfers on that GPU recognise it, or any part of it, and skip their staging copy.
 /// Pinning is slow, about half a second a gigabyte, so it pays only for a buffer that is reused.
+/// When one is dropped, the driver waits for all work on the GPU, other code's included.
 ///
 /// ```no_run
 /// use vecadd::Adder;
@@ -38,8 +37,8 @@ impl<T: Element> PinnedBuffer<T> {
         let bytes = byte_size::<T>(len)?;
         let memory = PinnedMemory::allocate(&device.context, bytes)?;
         // SAFETY: the allocation is ours alone, and `bytes` long.
-        unsafe { (memory.address() as *mut u8).write_bytes(0, bytes) };
-        lock(&device.pinned.0).insert(memory.address(), bytes);
+        unsafe { memory.start().cast::<u8>().write_bytes(0, bytes) };
+        device.pipeline.pinned.insert(memory.start(), bytes);
         Ok(Self { memory, len, device: Arc::clone(device), element: PhantomData })
     }
 }
@@ -49,37 +48,27 @@ impl<T: Element> Deref for PinnedBuffer<T> {
 
     fn deref(&self) -> &[T] {
         // SAFETY: `len` initialised elements, which the GPU uses only within a call that borrows them.
-        unsafe { slice::from_raw_parts(self.memory.address() as *const T, self.len) }
+        unsafe { slice::from_raw_parts(self.memory.start().cast::<T>(), self.len) }
     }
 }
 
 impl<T: Element> DerefMut for PinnedBuffer<T> {
     fn deref_mut(&mut self) -> &mut [T] {
         // SAFETY: as for `deref`, and `self` is borrowed mutably.
-        unsafe { slice::from_raw_parts_mut(self.memory.address() as *mut T, self.len) }
+        unsafe { slice::from_raw_parts_mut(self.memory.start().cast(), self.len) }
     }
 }
 
 impl<T> Drop for PinnedBuffer<T> {
     fn drop(&mut self) {
-        lock(&self.device.pinned.0).remove(&self.memory.address());
+        if require_same_process().is_ok() {
+            self.device.pipeline.pinned.remove(self.memory.start());
+        }
     }
 }
 
 impl<T: Element> fmt::Debug for PinnedBuffer<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.deref().fmt(f)
-    }
-}
-
-/// The start and size of each live [`PinnedBuffer`] of one GPU.
-#[derive(Debug, Default)]
-pub struct PinnedRanges(Mutex<BTreeMap<usize, usize>>);
-
-impl PinnedRanges {
-    pub fn contains(&self, address: usize, bytes: usize) -> bool {
-        let ranges = lock(&self.0);
-        let nearest = ranges.range(..=address).next_back();
-        nearest.is_some_and(|(start, size)| address + bytes <= start + size)
     }
 }

@@ -1,104 +1,87 @@
-//! The add's PTX, loaded on one GPU, and the calling convention of its entries.
+//! PTX that is loaded on one GPU.
 
-use crate::device::Device;
-use crate::driver::{Function, Module, Stream};
-use crate::element::Dtype;
-use crate::launch::{ValidLaunch, Work, product};
-use crate::operands::Operands;
-use crate::{ErrorKind, Result};
-use std::sync::{Arc, OnceLock};
+use crate::call::Call;
+use crate::driver::{Context, Function, Module, Stream};
+use crate::error::{ErrorKind, Result};
+use crate::order::{Resource, Uses};
+use std::sync::{Arc, PoisonError, RwLock};
+use vecadd_device::EntryName;
 
-/// The builds of the kernels to choose from.
+/// The first CUDA whose graphs can hold an overlapped launch.
+const OVERLAPS_IN_GRAPHS: (u32, u32) = (12, 3);
+
+/// One build of the kernels.
 #[derive(Clone, Copy, Debug)]
-pub struct Ptx<'a> {
-    /// For any GPU.
-    pub portable: &'a str,
-    /// For compute capability 9.0 and up, with the `hopper` feature.
-    pub hopper: Option<&'a str>,
+pub struct Build<'a> {
+    /// Its text.
+    pub ptx: &'a str,
+    /// The oldest compute capability that is given this build.
+    pub capability: (u32, u32),
 }
 
 #[derive(Debug)]
 pub struct Program {
+    /// First, so that a drop waits for queued kernels before it unloads them.
+    uses: Uses,
+    /// Looked up on first use.
+    functions: RwLock<Vec<(EntryName, Arc<Function>)>>,
     module: Arc<Module>,
-    /// Looked up on first use, by kernel and type.
-    functions: [[OnceLock<Function>; Dtype::ALL.len()]; 3],
     can_overlap: bool,
-    pub device: Arc<Device>,
 }
 
 impl Program {
-    pub fn load(device: Arc<Device>, ptx: Ptx<'_>) -> Result<Self> {
+    /// Loads the first of the `newer` builds that the GPU and its driver take, or else `portable`.
+    pub fn load(context: &Arc<Context>, newer: &[Build], portable: &str) -> Result<Self> {
         use ErrorKind::{DriverTooOld, GpuTooOld, InvalidPtx};
-        let context = &device.context;
-        let suitable = ptx.hopper.filter(|_| context.info.compute_capability >= (9, 0));
-        let (module, can_overlap) = match suitable.map(|ptx| Module::load(context, ptx)) {
-            Some(Ok(module)) => (module, true),
-            Some(Err(error)) if !matches!(error.kind(), DriverTooOld | GpuTooOld | InvalidPtx) => {
-                return Err(error);
+        let program = |module, can_overlap| Self {
+            uses: Uses::default(),
+            functions: RwLock::default(),
+            module,
+            can_overlap,
+        };
+        for build in
+            newer.iter().filter(|build| build.capability <= context.info.compute_capability)
+        {
+            match Module::load(context, build.ptx) {
+                Err(error) if matches!(error.kind(), DriverTooOld | GpuTooOld | InvalidPtx) => {}
+                module => return Ok(program(module?, build.capability >= (9, 0))),
             }
-            _ => (Module::load(context, ptx.portable)?, false),
-        };
-        Ok(Self { module, functions: Default::default(), can_overlap, device })
-    }
-
-    fn function(&self, work: Work, dtype: Dtype) -> Result<&Function> {
-        let (row, kernel) = match work {
-            Work::Simple => (0, "simple"),
-            Work::Tuned(_) => (1, "tuned"),
-            Work::Matrix { .. } => (2, "matrix"),
-        };
-        let slot = &self.functions[row][dtype as usize];
-        if let Some(function) = slot.get() {
-            return Ok(function);
         }
-        let function = self.module.function(&format!("{kernel}_{dtype}"))?;
-        Ok(slot.get_or_init(|| function))
+        Ok(program(Module::load(context, portable)?, false))
     }
 
-    /// Queues an add.
+    pub fn as_resource(&self) -> Resource<'_> {
+        Resource::Program(&self.uses)
+    }
+
+    /// Whether a kernel on this queue's stream may start before the one before it has ended.
+    pub fn overlaps_on(&self, stream: &Stream) -> bool {
+        self.can_overlap
+            && (!stream.is_borrowed() || stream.context.cuda_version >= OVERLAPS_IN_GRAPHS)
+    }
+
+    fn function(&self, name: EntryName) -> Result<Arc<Function>> {
+        let known = self.functions.read().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, function)) = known.iter().find(|(other, _)| *other == name) {
+            return Ok(Arc::clone(function));
+        }
+        drop(known);
+        let function = Arc::new(self.module.function(&name.to_string())?);
+        let mut known = self.functions.write().unwrap_or_else(PoisonError::into_inner);
+        known.push((name, Arc::clone(&function)));
+        Ok(function)
+    }
+
+    /// Queues a launch. With `overlap`, a kernel that allows it may start early.
     ///
     /// # Safety
-    /// The operands are valid, in memory that this GPU reaches, until the add has run.
-    pub unsafe fn queue_add(
-        &self,
-        stream: &Stream,
-        launch: &ValidLaunch,
-        operands: Operands,
-    ) -> Result<()> {
-        let (work, geometry) = launch.fit(operands)?;
-        let Operands { a, b, out, len, dtype } = operands;
-        if len == 0 {
-            return Ok(());
-        }
-        // Only on the arrays' stream do kernels follow each other, and only there is all the
-        // memory the device's own, which the L2 keeps coherent.
-        let overlapped = self.can_overlap
-            && matches!(work, Work::Tuned(_))
-            && std::ptr::eq(stream, &self.device.stream);
-        let arguments: &[usize] = match work {
-            Work::Simple => &[a, b, out, len],
-            Work::Matrix { rows, columns } => &[a, b, out, rows, columns],
-            Work::Tuned(plan) => {
-                let first_wave = if overlapped { self.resident_threads(geometry.block) } else { 0 };
-                &[a, b, out, len, plan.head, plan.packs, plan.packs.min(first_wave)]
-            }
-        };
-        // SAFETY: these are the arguments of kernels/src/entries.rs, and the caller vouches for
-        // the memory. In the overlapping build, the tuned kernel waits before it touches any.
-        unsafe { self.function(work, dtype)?.queue(stream, geometry, arguments, overlapped) }
-    }
-
-    /// Threads that the GPU holds at once. Later ones have nothing to wait for, and a prefetch
-    /// just ahead of their load only slows them.
-    fn resident_threads(&self, block: [u32; 3]) -> usize {
-        let (gpu, block) = (&self.device.context.info, product(block) as u32);
-        gpu.multiprocessors as usize * (gpu.threads_per_multiprocessor / block * block) as usize
-    }
-}
-
-impl Drop for Program {
-    fn drop(&mut self) {
-        // Its kernels may still be queued. A fault stays with the context, for the next call.
-        let _ = self.device.stream.wait();
+    /// The call meets its kernel's conditions, in memory that this GPU reaches, until it has run.
+    /// `overlap` is set only where [`overlaps_on`](Self::overlaps_on) says so.
+    pub unsafe fn queue(&self, stream: &Stream, call: &Call, overlap: bool) -> Result<()> {
+        let (function, overlapped) =
+            (self.function(call.entry.name)?, overlap && call.entry.may_overlap);
+        // SAFETY: `Call` holds the arguments of the entry of this name, and the caller guarantees
+        // the rest. A kernel that may overlap waits before it touches memory.
+        call.with_list(|list| unsafe { function.queue(stream, call.geometry, list, overlapped) })
     }
 }

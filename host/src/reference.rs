@@ -1,7 +1,6 @@
 //! The plain loop that every other add is held against.
 
-use crate::Element;
-use crate::element::Number;
+use crate::element::{Element, Number};
 
 /// `out[i] = a[i] + b[i]` on one core, as anyone would write it.
 pub fn reference_add<T: Element>(a: &[T], b: &[T], out: &mut [T]) {

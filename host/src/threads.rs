@@ -1,25 +1,44 @@
 //! The worker threads, shared by the pipeline, the CPU path and the verifier.
 
+use crate::fork;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::ops::Range;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::atomic::{AtomicPtr, AtomicUsize, Ordering};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+
+/// The threads of one process. A forked child inherits the struct, but not the threads.
+struct Workers {
+    generation: usize,
+    pool: OnceLock<Option<ThreadPool>>,
+}
 
 /// Our own pool, since rayon's global one panics where threads cannot be started, and since
 /// workers that wait for a GPU should not hold up the program's other work.
-static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
-    let builder = ThreadPoolBuilder::new().thread_name(|number| format!("vecadd-{number}"));
-    builder.build().ok()
-});
+fn pool() -> Option<&'static ThreadPool> {
+    // No lock guards it, as a thread that the fork left behind might be holding that.
+    static WORKERS: AtomicPtr<Workers> = AtomicPtr::new(std::ptr::null_mut());
+    let generation = fork::generation();
+    loop {
+        let seen = WORKERS.load(Ordering::Acquire);
+        // SAFETY: it is null, or a box that was leaked below and is never freed.
+        if let Some(workers) = unsafe { seen.as_ref() }.filter(|it| it.generation == generation) {
+            let builder =
+                || ThreadPoolBuilder::new().thread_name(|number| format!("vecadd-{number}"));
+            return workers.pool.get_or_init(|| builder().build().ok()).as_ref();
+        }
+        let fresh = Box::leak(Box::new(Workers { generation, pool: OnceLock::new() }));
+        let _ = WORKERS.compare_exchange(seen, fresh, Ordering::Release, Ordering::Relaxed);
+    }
+}
 
 /// How many threads work at once, the caller among them.
 pub fn thread_count() -> usize {
-    POOL.as_ref().map_or(1, ThreadPool::current_num_threads)
+    pool().map_or(1, ThreadPool::current_num_threads)
 }
 
 /// Runs `own` on this thread and `helper` on up to `threads - 1` others, and waits for them all.
 pub fn with_helpers(threads: usize, own: impl FnOnce(), helper: impl Fn() + Sync) {
-    let pool = if threads > 1 { POOL.as_ref() } else { None };
+    let pool = if threads > 1 { pool() } else { None };
     let Some(pool) = pool else { return own() };
     let helpers = threads.min(pool.current_num_threads()) - 1;
     // On a worker of the caller's own rayon pool, rayon would run that pool's other jobs while it

@@ -1,8 +1,8 @@
 //! Compares a result with the reference, bit for bit.
 
-use crate::element::Number;
-use crate::error::same_length;
-use crate::{Element, Result, threads};
+use crate::element::{Element, Number};
+use crate::error::{Result, same_length};
+use crate::threads;
 use std::sync::{Mutex, PoisonError};
 
 const MISMATCHES_KEPT: usize = 8;
@@ -63,20 +63,57 @@ pub fn verify_against<T: Element>(
     sum: &[T],
     inputs: impl Fn(usize) -> (T, T) + Sync,
 ) -> Verification<T> {
-    let found = Mutex::new(Verification { mismatches: 0, first: Vec::new() });
-    threads::for_each_chunk(sum.len(), CHUNK, |range| {
-        let mismatch_at = |index| {
-            let ((a, b), got) = (inputs(index), sum[index]);
-            let expected = a.reference_sum(b);
-            let mismatch = Mismatch { index, a, b, expected, got };
-            (!got.is_same(expected)).then_some(mismatch)
+    let found = compare(sum, |i| {
+        let (a, b) = inputs(i);
+        a.reference_sum(b)
+    });
+    let with_inputs = |Difference { index, expected, got }| {
+        let (a, b) = inputs(index);
+        Mismatch { index, a, b, expected, got }
+    };
+    Verification {
+        mismatches: found.count,
+        first: found.first.into_iter().map(with_inputs).collect(),
+    }
+}
+
+/// An element that is not what was expected.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[allow(missing_docs)]
+pub struct Difference<T> {
+    pub index: usize,
+    pub expected: T,
+    pub got: T,
+}
+
+/// What [`compare`] found.
+#[derive(Clone, Debug, PartialEq)]
+#[must_use = "a wrong result is reported here, not as an error"]
+pub struct Differences<T> {
+    /// How many elements are wrong.
+    pub count: usize,
+    /// The first few of them, in order.
+    pub first: Vec<Difference<T>>,
+}
+
+/// Compares each element of `result` with `expected_at` its index, on all cores. The bits must be
+/// equal, except that any NaN equals any NaN.
+pub fn compare<T: Element>(
+    result: &[T],
+    expected_at: impl Fn(usize) -> T + Sync,
+) -> Differences<T> {
+    let found = Mutex::new(Differences { count: 0, first: Vec::new() });
+    threads::for_each_chunk(result.len(), CHUNK, |range| {
+        let difference_at = |index| {
+            let (expected, got): (T, T) = (expected_at(index), result[index]);
+            (!got.is_same(expected)).then_some(Difference { index, expected, got })
         };
-        let count = range.clone().filter_map(mismatch_at).count();
+        let count = range.clone().filter_map(difference_at).count();
         if count > 0 {
             let mut found = threads::lock(&found);
-            found.mismatches += count;
-            found.first.extend(range.filter_map(mismatch_at).take(MISMATCHES_KEPT));
-            found.first.sort_by_key(|mismatch| mismatch.index);
+            found.count += count;
+            found.first.extend(range.filter_map(difference_at).take(MISMATCHES_KEPT));
+            found.first.sort_by_key(|difference| difference.index);
             found.first.truncate(MISMATCHES_KEPT);
         }
     });

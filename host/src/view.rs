@@ -1,32 +1,74 @@
 //! Borrowed ranges of device memory: the `&[T]` and `&mut [T]` of the GPU.
 
-use crate::adder::zeroed_vec;
 use crate::device::Device;
-use crate::element::Number;
-use crate::error::same_length;
-use crate::operands::Operands;
-use crate::{Element, Error, ErrorKind, Result, pipeline};
+use crate::element::{Element, Number};
+use crate::error::{Error, ErrorKind, Result, byte_size, same_length};
+use crate::host_vec::zeroed_vec;
+use crate::order::{Access, Resource, Timeline, Uses};
+use crate::pointer::{DevicePointer, Pointer};
 use std::fmt;
 use std::marker::PhantomData;
 use std::ops::{Bound, RangeBounds};
 
-/// A shared borrow of part of a [`DeviceArray`](crate::DeviceArray).
+/// An array as one piece of queued work uses it.
+#[derive(Clone, Copy)]
+pub(crate) struct Operand<'a> {
+    pub device: &'a Device,
+    pub resource: Resource<'a>,
+    pub access: Access,
+}
+
+/// A shared borrow of part of a [`DeviceArray`](crate::DeviceArray), or of
+/// [other code's memory](crate::Queue::view).
 #[derive(Clone, Copy)]
 pub struct DeviceView<'a, T> {
-    pub(crate) device: &'a Device,
-    pub(crate) address: usize,
+    device: &'a Device,
+    resource: Resource<'a>,
+    start: DevicePointer,
     len: usize,
-    /// The memory's owner does not wait for our stream, so each use must.
-    pub(crate) is_foreign: bool,
     element: PhantomData<&'a [T]>,
 }
 
 impl<'a, T: Element> DeviceView<'a, T> {
     /// # Safety
-    /// The range is `device`'s memory, which nothing else writes during `'a`, and which is not
-    /// freed or used elsewhere until the device's stream has been waited for.
-    pub(crate) unsafe fn new(device: &'a Device, address: usize, len: usize) -> Self {
-        Self { device, address, len, is_foreign: false, element: PhantomData }
+    /// The range is `device`'s memory. Nothing else writes it during `'a`, and all work on it, and
+    /// its release, is ordered through `uses`.
+    pub(crate) unsafe fn of_array(
+        device: &'a Device,
+        uses: &'a Uses,
+        start: DevicePointer,
+        len: usize,
+    ) -> Self {
+        Self { device, resource: Resource::Array(uses), start, len, element: PhantomData }
+    }
+
+    /// A view of other code's memory, after the checks that the driver allows.
+    ///
+    /// # Safety
+    /// The range stays allocated while work on it is queued on `home`, and for `'a`. Its owner's
+    /// writes are ordered on `home`.
+    pub(crate) unsafe fn foreign(
+        device: &'a Device,
+        home: &'a Timeline,
+        start: DevicePointer,
+        len: usize,
+    ) -> Result<Self> {
+        let (address, dtype, bytes) = (start.0, T::DTYPE, byte_size::<T>(len)?);
+        if len > 0 && !start.address().is_multiple_of(size_of::<T>()) {
+            let message = format!("the pointer {address:#x} is not aligned for {dtype}");
+            return Err(Error::new(ErrorKind::InvalidPointer, message));
+        }
+        // An address that the GPU owns is far from overflowing.
+        let owns = |offset| device.context.owns(start.offset(offset));
+        if len > 0 && !(owns(0)? && owns(bytes - 1)?) {
+            let gpu = device.info();
+            let message =
+                format!("the {len} {dtype} at {address:#x} are not in the memory of {gpu}");
+            return Err(Error::new(ErrorKind::WrongGpu, message)
+                .note("check the length, and allocate them in that GPU's primary context"));
+        }
+        let start = if len > 0 { start } else { DevicePointer(0) };
+        Ok(Self { device, resource: Resource::Foreign(home), start, len, element: PhantomData })
     }
 
     /// # Safety
@@ -35,12 +77,22 @@ impl<'a, T: Element> DeviceView<'a, T> {
         DeviceViewMut(self)
     }
 
-    pub(crate) fn operands(a: Self, b: Self, out: Self) -> Operands {
-        Operands { dtype: T::DTYPE, a: a.address, b: b.address, out: out.address, len: out.len }
+    pub(crate) fn operand(&self) -> Operand<'a> {
+        Operand { device: self.device, resource: self.resource, access: Access::Read }
+    }
+
+    pub(crate) fn start(&self) -> DevicePointer {
+        self.start
     }
 
     pub(crate) fn bytes(&self) -> usize {
         self.len * size_of::<T>()
+    }
+
+    /// The `CUdeviceptr` of the first element. See
+    /// [`DeviceArray::device_ptr`](crate::DeviceArray::device_ptr).
+    pub fn device_ptr(&self) -> u64 {
+        self.start.0
     }
 
     /// The number of elements.
@@ -70,22 +122,23 @@ impl<'a, T: Element> DeviceView<'a, T> {
             let message = format!("the range {start}..{end} is not within {} elements", self.len);
             return Err(Error::new(ErrorKind::OutOfRange, message));
         }
-        let address = self.address + start as usize * size_of::<T>();
-        Ok(Self { address, len: (end - start) as usize, ..*self })
+        let first = self.start.offset(start as usize * size_of::<T>());
+        Ok(Self { start: first, len: (end - start) as usize, ..*self })
     }
 
-    /// Waits for queued adds, and copies the elements to a new vector.
+    /// Waits for the work that writes the elements, and copies them to a new vector.
     pub fn download(&self) -> Result<Vec<T>> {
         let mut values = zeroed_vec(self.len)?;
         self.download_into(&mut values)?;
         Ok(values)
     }
 
-    /// Waits for queued adds, and copies the elements to `out`, which must be as long.
+    /// Waits for the work that writes the elements, and copies them to `out`, which must be as long.
     pub fn download_into(&self, out: &mut [T]) -> Result<()> {
         same_length([("the device array", self.len), ("the output", out.len())])?;
-        // SAFETY: the view is of the device's memory, and as long as `out`.
-        unsafe { pipeline::download(self.device, self.address, bytemuck::cast_slice_mut(out)) }
+        self.resource.wait_for(Access::Read)?;
+        // SAFETY: the view is the device's memory and as long as `out`, and its writers have ended.
+        unsafe { self.device.pipeline.download(self.start, bytemuck::cast_slice_mut(out)) }
     }
 }
 
@@ -102,7 +155,11 @@ impl<'a, T: Element> DeviceView<'a, T> {
 /// ```
 pub struct DeviceViewMut<'a, T>(DeviceView<'a, T>);
 
-impl<T: Element> DeviceViewMut<'_, T> {
+impl<'a, T: Element> DeviceViewMut<'a, T> {
+    pub(crate) fn operand(&self) -> Operand<'a> {
+        Operand { access: Access::Write, ..self.0.operand() }
+    }
+
     /// The number of elements.
     pub fn len(&self) -> usize {
         self.0.len
@@ -118,6 +175,11 @@ impl<T: Element> DeviceViewMut<'_, T> {
         self.0
     }
 
+    /// A view of `range` within this one, for writing. It fails if that is out of bounds.
+    pub fn view_mut(&mut self, range: impl RangeBounds<usize>) -> Result<DeviceViewMut<'_, T>> {
+        self.0.view(range).map(DeviceViewMut)
+    }
+
     /// The elements before `middle`, and the rest. It fails if `middle` is past the end.
     pub fn split_at(self, middle: usize) -> Result<(Self, Self)> {
         Ok((Self(self.0.view(..middle)?), Self(self.0.view(middle..)?)))
@@ -126,14 +188,10 @@ impl<T: Element> DeviceViewMut<'_, T> {
     /// Overwrites the elements with `values`, which must be as long.
     pub fn upload_from(&mut self, values: &[T]) -> Result<()> {
         same_length([("the device array", self.len()), ("the input", values.len())])?;
-        // SAFETY: the view is of the device's memory, is exclusive, and is as long as `values`.
-        unsafe { pipeline::upload(self.0.device, bytemuck::cast_slice(values), self.0.address) }
-    }
-
-    /// Only for views of our own arrays.
-    pub(crate) fn queue_zeroing(&mut self) -> Result<()> {
-        // SAFETY: the view is exclusive, and its array waits for the stream before it is freed.
-        unsafe { self.0.device.stream.queue_zeroing(self.0.address, self.0.bytes()) }
+        self.0.resource.wait_for(Access::Write)?;
+        // SAFETY: the view is the device's memory, is exclusive and is as long as `values`, and its
+        // other users have ended.
+        unsafe { self.0.device.pipeline.upload(bytemuck::cast_slice(values), self.0.start) }
     }
 }
 
@@ -145,7 +203,7 @@ impl<'a, T: Element> From<&'a mut DeviceViewMut<'_, T>> for DeviceViewMut<'a, T>
 
 impl<T: Element> fmt::Debug for DeviceView<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "[{}; {}] on {}", T::DTYPE, self.len, self.device.context.info)
+        write!(f, "[{}; {}] on {}", T::DTYPE, self.len, self.device.info())
     }
 }
 

@@ -2,11 +2,12 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use vecadd::{Element, Kernel, Launch, bf16, f16, verify};
+use vecadd::{Adder, Element, Kernel, Launch, bf16, f16, verify};
+use vecadd_device::elementwise::{General, Plan};
+use vecadd_device::{Declaration, Geometry, Input, Output, Scalar, Thread};
 use vecadd_host::internal::{Dtype, Number, Simulator};
 use vecadd_host::with_dtype;
-use vecadd_kernels::tuned::Plan;
-use vecadd_kernels::{Thread, matrix, simple, step_grid, tuned};
+use vecadd_kernels::{add::add, matrix::matrix, simple::simple};
 
 const GUARD: usize = 40;
 
@@ -52,20 +53,33 @@ fn step_all<T: Element>(case: Case, a: Option<&[T]>, b: &[T], out: &mut [T]) {
     let out = out.as_mut_ptr().cast::<T::VecaddInKernel>();
     let (a, b) =
         (a.map_or(out.cast_const(), |a| a.as_ptr().cast()), b.as_ptr().cast::<T::VecaddInKernel>());
-    let plan = Plan::new(a.addr(), b.addr(), out.addr(), len, size_of::<T>());
+    let plan = Plan::new(&[a.addr(), b.addr()], out.addr(), len, size_of::<T>());
     // SAFETY: the slices hold `len` elements, and the plan is theirs.
-    step_grid(grid, block, |thread| unsafe {
+    Geometry { grid, block }.for_each_thread_of(grid, |thread| unsafe {
+        let (a, b, out) = (Input::new(a, len), Input::new(b, len), Output::new(out, len));
         match case.kernel {
-            Kernel::Simple => simple::add(thread, a, b, out, len),
-            Kernel::Matrix { columns } => matrix::add(thread, a, b, out, len / columns, columns),
-            _ => tuned::add(thread, a, b, out, len, plan),
+            Kernel::Simple => simple::run(thread, (a, b, out)),
+            Kernel::Matrix { columns } => matrix::run(thread, (a, b, out, len / columns, columns)),
+            _ => General::<add, 2>::run(thread, ([a, b], out, plan, ())),
         }
     });
 }
 
+fn simulate_with<T: Element>(launch: Launch, a: Option<&[T]>, b: &[T], out: &mut [T]) {
+    let simulator = Simulator::new(launch).unwrap();
+    match a {
+        Some(a) => simulator.add_into(a, b, out).unwrap(),
+        None => simulator.add_in_place(out, b).unwrap(),
+    }
+}
+
 fn simulate<T: Element>(case: Case, a: Option<&[T]>, b: &[T], out: &mut [T]) {
-    let launch = Launch::new(case.kernel).grid(case.grid).block(case.block);
-    Simulator::new(launch).unwrap().add(a, b, out).unwrap();
+    simulate_with(Launch::new(case.kernel).grid(case.grid).block(case.block), a, b, out);
+}
+
+/// With no grid given, aligned arrays take the tuned kernel.
+fn simulate_by_default<T: Element>(case: Case, a: Option<&[T]>, b: &[T], out: &mut [T]) {
+    simulate_with(Launch::new(case.kernel), a, b, out);
 }
 
 type Runner<T> = fn(Case, Option<&[T]>, &[T], &mut [T]);
@@ -98,6 +112,13 @@ proptest! {
     }
 
     #[test]
+    fn the_default_launch_is_right_for_any_length_and_offset(case in cases()) {
+        for dtype in Dtype::ALL {
+            with_dtype!(dtype, T => check::<T>(case, simulate_by_default));
+        }
+    }
+
+    #[test]
     fn the_simulator_skips_only_idle_blocks(case in cases(), huge in any::<[bool; 3]>()) {
         let grid = [0, 1, 2].map(|axis| if huge[axis] { 65_535 } else { case.grid[axis] });
         check::<u16>(Case { grid, ..case }, simulate);
@@ -108,7 +129,7 @@ proptest! {
         starts in [0..300usize, 0..300, 0..300], len in 0..400usize, size in prop::sample::select(&[1usize, 2, 4, 8][..]),
     ) {
         let [a, b, out] = starts.map(|start| 4096 + start * size);
-        let plan = Plan::new(a, b, out, len, size);
+        let plan = Plan::new(&[a, b], out, len, size);
         prop_assert!(plan.head <= len);
         if plan.packs > 0 {
             prop_assert_eq!((out + plan.head * size) % 128, 0);
@@ -131,7 +152,7 @@ fn every_half_float_meets_a_spread_of_others() {
             .chain([1, 0x3ff, 0x400, 0x7bff, 0x7c00, 0x7f7f, 0x7f80, 0x8000])
         {
             let others = vec![T::from_low_bits(other); all.len()];
-            Simulator::new(Launch::default()).unwrap().add(Some(&all), &others, &mut sums).unwrap();
+            Simulator::new(Launch::default()).unwrap().add_into(&all, &others, &mut sums).unwrap();
             assert_eq!(verify(&all, &others, &sums).unwrap().first, []);
         }
     }
@@ -155,5 +176,23 @@ fn the_last_thread_of_the_largest_launches_has_the_last_index() {
         assert_eq!((thread.index(), thread.count()), (count - 1, count));
         assert_eq!(thread.row_count() * thread.column_count(), count);
         assert_eq!(thread.row() * thread.column_count() + thread.column(), count - 1);
+    }
+}
+
+#[test]
+fn any_f32_is_narrowed_as_the_half_crate_does_it() {
+    // Every tie, and its neighbours on both sides.
+    let ties = (0..1u32 << 20).flat_map(|high| [0, 1, 0xfff].map(|low| high << 12 | low));
+    for value in (0..=u32::MAX).step_by(1021).chain(ties).map(f32::from_bits) {
+        assert!(
+            f16::from_low_bits(vecadd_device::f16::narrow(value).to_word())
+                .is_same(f16::from_f32(value)),
+            "{value:e}"
+        );
+        assert!(
+            bf16::from_low_bits(vecadd_device::bf16::narrow(value).to_word())
+                .is_same(bf16::from_f32(value)),
+            "{value:e}"
+        );
     }
 }

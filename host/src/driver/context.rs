@@ -1,45 +1,59 @@
 //! A share in a GPU's primary context, the one that the CUDA runtime uses too.
 
-use super::diagnosis::{During, OUT_OF_MEMORY};
-use super::failure::{CallResult, call, raw};
+use super::call::{CallResult, FailedCall, call, check, raw};
+use super::codes::{self, INVALID_VALUE, NOT_INITIALIZED, NOT_READY, OUT_OF_MEMORY};
+use super::diagnosis::During;
+use super::forwarding::through_cust;
 use super::info::{GpuInfo, find, gpu_info};
-use crate::{Error, ErrorKind, Result};
+use super::ownership::{belongs_to_parent, require_same_process};
+use super::start::start;
+use crate::error::{Error, ErrorKind, Result};
+use crate::pointer::DevicePointer;
 use std::ffi::c_void;
 use std::fmt::Display;
 use std::mem::ManuallyDrop;
 use std::ops::Deref;
 use std::ptr;
 use std::sync::Arc;
+use std::time::Duration;
+
+/// How often work is asked whether it has ended, after the driver has refused to wait for it.
+const POLLING_INTERVAL: Duration = Duration::from_micros(100);
 
 #[derive(Debug)]
 pub struct Context {
-    inner: cust::context::Context,
+    inner: ManuallyDrop<cust::context::Context>,
+    pub(super) device: cust::device::Device,
     pub info: GpuInfo,
+    /// The newest CUDA that the driver supports, as major and minor.
+    pub cuda_version: (u32, u32),
 }
 
 impl Context {
     pub fn retain(ordinal: usize) -> Result<Arc<Self>> {
-        let (device, info) = (find(ordinal)?, gpu_info(ordinal)?);
-        match retain_leaving_current(device) {
-            Ok(inner) => Ok(Arc::new(Self { inner, info })),
+        let (cuda_version, device, info) = (start()?, find(ordinal)?, gpu_info(ordinal)?);
+        match through_cust(|| retain_leaving_current(device)).0.map(ManuallyDrop::new) {
+            Ok(inner) => Ok(Arc::new(Self { inner, device, info, cuda_version })),
             Err(failure) if failure.code == OUT_OF_MEMORY => {
                 let message = format!("{info} has too little free memory even for a context");
                 let error = Error::new(ErrorKind::GpuBusy, message);
-                Err(failure.behind(error.note("nvidia-smi shows what is using it")))
+                Err(failure.attach_to(error.note("nvidia-smi shows what is using it")))
             }
             Err(failure) => Err(failure.during(format_args!("opening {info}"))),
         }
     }
 
-    /// Runs `calls` with this context current.
+    pub(super) fn raw(&self) -> *mut c_void {
+        self.inner.as_raw().cast()
+    }
+
+    /// Runs `calls` with this context current, and leaves the thread as it found it.
     pub(super) fn enter<T>(&self, calls: impl FnOnce() -> CallResult<T>) -> CallResult<T> {
+        if belongs_to_parent() {
+            check("the driver, after a fork,", NOT_INITIALIZED)?;
+        }
         // SAFETY: the context is alive while `self` is.
-        unsafe { raw!(cuCtxPushCurrent_v2(self.inner.as_raw().cast()))? };
-        let result = calls();
-        let mut popped: *mut c_void = ptr::null_mut();
-        // SAFETY: pops what was pushed above, into a valid place.
-        let left = unsafe { raw!(cuCtxPopCurrent_v2((&raw mut popped).cast())) };
-        result.and_then(|value| left.map(|()| value))
+        unsafe { with_current(self.raw(), || beside_captures(calls)) }
     }
 
     /// As [`enter`](Self::enter), with a failure explained as happening while `doing`.
@@ -51,31 +65,107 @@ impl Context {
         self.enter(calls).during(format_args!("{doing} on {}", self.info))
     }
 
-    pub fn free_memory(&self) -> Result<usize> {
-        let free = || Ok(call("cuMemGetInfo", cust::memory::mem_get_info)?.0);
-        self.run("measuring free memory", free)
+    /// Waits for some work with the call `block`. Even if this fails, that work is over: it has
+    /// ended, or the context is dead.
+    ///
+    /// A failed wait says nothing about the work, and waiting for the whole context would ruin
+    /// other code's graph captures. So the work is then polled with `query`, for as long as it takes.
+    pub(super) fn wait(
+        &self,
+        block: impl Fn() -> CallResult<()>,
+        query: impl Fn() -> CallResult<()>,
+    ) -> Result<()> {
+        require_same_process()?;
+        let waited = self.run("waiting for work", &block);
+        let mut is_over = waited.is_ok();
+        while !is_over {
+            is_over = match self.enter(&query) {
+                Ok(()) => true,
+                Err(running) if running.code == NOT_READY => false,
+                Err(refusal) => self.is_dead(refusal) || self.enter(&block).is_ok(),
+            };
+            if !is_over {
+                std::thread::sleep(POLLING_INTERVAL);
+            }
+        }
+        waited
     }
 
-    /// Whether `address` was allocated in this context.
-    #[cfg(feature = "cust")]
-    pub fn owns(&self, address: usize) -> Result<bool> {
-        const ATTRIBUTE_CONTEXT: u32 = 1;
-        const INVALID_VALUE: u32 = 1;
-        let mut owner: *mut c_void = ptr::null_mut();
-        self.run("finding a buffer's GPU", || {
-            // SAFETY: this attribute is a context handle, which `owner` has room for.
-            match unsafe {
-                raw!(cuPointerGetAttribute(
-                    (&raw mut owner).cast(),
-                    ATTRIBUTE_CONTEXT,
-                    address as u64
-                ))
-            } {
-                Err(failure) if failure.code == INVALID_VALUE => Ok(false),
-                result => result.map(|()| owner == self.inner.as_raw().cast()),
-            }
+    /// A dead context fails every call in the same way, which also tells it by codes that are new.
+    fn is_dead(&self, failure: FailedCall) -> bool {
+        let fails_alike = || self.ask_free_memory().is_err_and(|other| other.code == failure.code);
+        codes::is_fatal(failure.code) || (!codes::is_about_a_capture(failure.code) && fails_alike())
+    }
+
+    fn ask_free_memory(&self) -> CallResult<usize> {
+        self.enter(|| Ok(call("cuMemGetInfo", cust::memory::mem_get_info)?.0))
+    }
+
+    pub fn free_memory(&self) -> Result<usize> {
+        self.ask_free_memory().during(format_args!("measuring free memory on {}", self.info))
+    }
+
+    /// Whether `address` is in this GPU's own memory, and this context can use it.
+    pub fn owns(&self, address: DevicePointer) -> Result<bool> {
+        const CONTEXT: u32 = 1;
+        const MEMORY_TYPE: u32 = 2;
+        const DEVICE_ORDINAL: u32 = 9;
+        const TYPE_DEVICE: u64 = 2;
+        let attribute = |which: u32| {
+            let mut value = 0u64;
+            // SAFETY: each of these attributes has at most 8 bytes, which `value` has room for.
+            unsafe { raw!(cuPointerGetAttribute((&raw mut value).cast(), which, address.0))? };
+            Ok(value)
+        };
+        let is_ours = || {
+            // Memory from a pool belongs to the GPU, and to no context.
+            Ok(attribute(MEMORY_TYPE)? == TYPE_DEVICE
+                && attribute(DEVICE_ORDINAL)? == self.info.ordinal as u64
+                && [0, self.raw().addr() as u64].contains(&attribute(CONTEXT).unwrap_or(0)))
+        };
+        self.run("finding a pointer's GPU", || match is_ours() {
+            Err(FailedCall { code: INVALID_VALUE, .. }) => Ok(false),
+            answer => answer,
         })
     }
+}
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        if !belongs_to_parent() {
+            // SAFETY: `inner` is not used again.
+            through_cust(|| unsafe { ManuallyDrop::drop(&mut self.inner) });
+        }
+    }
+}
+
+/// # Safety
+/// `context` is a live context.
+pub(super) unsafe fn with_current<T>(
+    context: *mut c_void,
+    calls: impl FnOnce() -> CallResult<T>,
+) -> CallResult<T> {
+    // SAFETY: the caller guarantees that the context is live.
+    unsafe { raw!(cuCtxPushCurrent_v2(context))? };
+    let result = calls();
+    let mut popped: *mut c_void = ptr::null_mut();
+    // SAFETY: pops what was pushed above, into a valid place.
+    let left = unsafe { raw!(cuCtxPopCurrent_v2((&raw mut popped).cast())) };
+    result.and_then(|value| left.map(|()| value))
+}
+
+/// While any thread captures a graph, the driver by default fails every other thread's waits and
+/// allocations, and with them the capture. Ours touch no captured stream, and this tells it so.
+fn beside_captures<T>(calls: impl FnOnce() -> CallResult<T>) -> CallResult<T> {
+    const RELAXED: u32 = 2;
+    let mut mode = RELAXED;
+    // SAFETY: `mode` holds a capture mode, and has room for the one that it is exchanged for.
+    let mut exchange =
+        || unsafe { raw!(cuThreadExchangeStreamCaptureMode((&raw mut mode).cast())) };
+    exchange()?;
+    let result = calls();
+    let restored = exchange();
+    result.and_then(|value| restored.map(|()| value))
 }
 
 /// cust makes a context current as it retains it, which would displace the caller's.
@@ -89,7 +179,7 @@ fn retain_leaving_current(device: cust::device::Device) -> CallResult<cust::cont
     Ok(context)
 }
 
-/// A cust resource that keeps its context alive, and is dropped inside it.
+/// A resource that keeps its context alive, and is dropped inside it.
 #[derive(Debug)]
 pub(super) struct Owned<T> {
     resource: ManuallyDrop<T>,
@@ -118,12 +208,18 @@ impl<T> Deref for Owned<T> {
 
 impl<T> Drop for Owned<T> {
     fn drop(&mut self) {
+        if belongs_to_parent() {
+            return;
+        }
         // SAFETY: the resource is not used again.
         let mut resource = Some(unsafe { ManuallyDrop::take(&mut self.resource) });
-        // If the context cannot be entered, the resource still drops below: that may yet free it.
-        let _ = self.context.enter(|| {
+        through_cust(|| {
+            let _ = self.context.enter(|| {
+                resource = None;
+                Ok(())
+            });
+            // If the context could not be entered, this may yet free it.
             resource = None;
-            Ok(())
         });
     }
 }

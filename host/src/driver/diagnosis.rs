@@ -1,13 +1,11 @@
 //! Turns the driver's codes into what is wrong with the machine, and the fix.
 
-use super::failure::{CallResult, Failure};
-use super::library;
-use crate::{Error, ErrorKind, Result};
+use super::call::{CallResult, FailedCall};
+use super::codes::{NOT_INITIALIZED, OUT_OF_MEMORY, STUB_LIBRARY};
+use super::{library, ownership};
+use crate::error::{Error, ErrorKind, Result};
 use std::fmt::Display;
 
-pub const OUT_OF_MEMORY: u32 = 2;
-pub const STUB_LIBRARY: u32 = 34;
-pub const UPGRADE: &str = "install NVIDIA's driver 520 or newer";
 const KERNEL_LOG: &str = "look for Xid lines in dmesg, and at nvidia-smi -q";
 
 /// The kind, the cause and the fix, for the codes that say enough by themselves.
@@ -65,14 +63,13 @@ fn explain(code: u32) -> Option<(ErrorKind, &'static str, &'static str)> {
             "the driver's library is a forward-compatibility one, which this GPU does not support",
             "take the cuda-compat folder off the library path, or upgrade the host's driver",
         ),
+        900..=908 => (
+            Capturing,
+            "the driver refused this because a CUDA graph is being captured",
+            "do it before the capture begins, or after it has ended",
+        ),
         _ => return None,
     })
-}
-
-pub fn stub(path: impl Display) -> Error {
-    let message = format!("{path} is the CUDA toolkit's stub library, not a driver");
-    Error::new(ErrorKind::StubDriver, message)
-        .note("it is only for linking: take its folder off LD_LIBRARY_PATH and out of ld.so.conf")
 }
 
 /// Why the driver shows no GPU.
@@ -94,35 +91,42 @@ pub fn no_gpu() -> Error {
     Error::new(ErrorKind::NoGpu, format!("no GPU is visible: {cause}")).note(fix)
 }
 
-impl Failure {
-    /// Adds the call, the code and the place to an error.
-    pub fn behind(self, error: Error) -> Error {
+impl FailedCall {
+    /// Adds the call, its code and its place in the source to an error.
+    pub fn attach_to(self, error: Error) -> Error {
         error.note(self.to_string()).with_cuda_code(self.code)
     }
 
     /// The error for a failure while `doing` something, such as "copying to the GPU".
     pub fn during(self, doing: impl Display) -> Error {
+        if let Err(forked) = ownership::require_same_process() {
+            return forked;
+        }
         let (kind, cause, fix) =
             explain(self.code).unwrap_or((ErrorKind::Driver, "the driver failed", KERNEL_LOG));
-        self.behind(Error::new(kind, format!("{doing}: {cause}")).note(fix))
-    }
-
-    /// The error for a failure to start the driver.
-    pub fn at_start(self) -> Error {
-        self.behind(match self.code {
-            STUB_LIBRARY => stub(library::path()),
-            100 | 101 => no_gpu(),
-            code if code != OUT_OF_MEMORY && explain(code).is_some() => {
-                return self.during("starting the driver");
-            }
-            _ => Error::new(ErrorKind::BrokenDriver, "the driver could not be started")
-                .note("check that nvidia-smi works, that nvidia_uvm is loaded, and that ulimit -v is unlimited"),
-        })
+        self.attach_to(Error::new(kind, format!("{doing}: {cause}")).note(fix))
     }
 }
 
+/// The error for a failure to start the driver.
+pub fn of_start(failure: FailedCall) -> Error {
+    let broken =
+        |fix| Error::new(ErrorKind::BrokenDriver, "the driver could not be started").note(fix);
+    failure.attach_to(match failure.code {
+        STUB_LIBRARY => library::stub_error(library::path()),
+        100 | 101 => no_gpu(),
+        NOT_INITIALIZED => broken(
+            "it cannot be in the forked child of a process that has used CUDA; otherwise, check that nvidia-smi works",
+        ),
+        code if code != OUT_OF_MEMORY && explain(code).is_some() => {
+            return failure.during("starting the driver");
+        }
+        _ => broken("check that nvidia-smi works, that nvidia_uvm is loaded, and that ulimit -v is unlimited"),
+    })
+}
+
 pub trait During<T> {
-    /// See [`Failure::during`].
+    /// See [`FailedCall::during`].
     fn during(self, doing: impl Display) -> Result<T>;
 }
 

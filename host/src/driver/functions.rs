@@ -1,38 +1,38 @@
 //! The driver's functions, each forwarded to `libcuda.so.1`, which is loaded at run time.
 //!
-//! With the `load-driver` feature these are also the symbols that cust links against. So the
-//! program needs no toolkit to build and no driver to start, and cust, whose `CUresult` is a Rust
-//! enum from CUDA 11.4, is never handed a code that it lacks.
+//! These are also the symbols that cust links against, so the program needs no toolkit to build and
+//! no driver to start. They are hidden: a program or a shared library exports none of them, and so
+//! never stands between another library and the driver.
 #![allow(non_snake_case, clippy::too_many_arguments)]
 
-use super::library;
+use super::codes::SYMBOL_NOT_FOUND;
+use super::{forwarding, library};
 use std::ffi::c_void;
 use std::sync::OnceLock;
 
 type Ptr = *mut c_void;
 
-/// What a call returns when the library, or the function in it, is not there.
-const SYMBOL_NOT_FOUND: u32 = 302;
-
 macro_rules! functions {
     (
-        required { $($required:ident $required_arguments:tt;)* }
-        only_for_cust { $($other:ident $other_arguments:tt;)* }
+        for_us { $($ours:ident $our_arguments:tt;)* }
+        for_both { $($shared:ident $shared_arguments:tt;)* }
+        for_cust { $($theirs:ident $their_arguments:tt;)* }
     ) => {
         /// The functions that vecadd cannot work without.
-        pub const REQUIRED: &[&str] = &[$(stringify!($required)),*];
+        pub const REQUIRED: &[&str] = &[$(stringify!($ours),)* $(stringify!($shared)),*];
 
-        $(functions!(@one $required $required_arguments);)*
-        $(functions!(@one $other $other_arguments);)*
+        $(functions!(@call $ours $our_arguments);)*
+        $(functions!(@call $shared $shared_arguments); functions!(@link $shared $shared_arguments);)*
+        $(functions!(@call $theirs $their_arguments); functions!(@link $theirs $their_arguments);)*
     };
-    (@one $name:ident ($($argument:ident: $type:ty),*)) => {
+    (@call $name:ident ($($argument:ident: $type:ty),*)) => {
         /// # Safety
         /// As NVIDIA's documentation of the function says.
-        #[cfg_attr(not(feature = "load-driver"), allow(dead_code))]
         pub unsafe fn $name($($argument: $type),*) -> u32 {
             type Signature = unsafe extern "C" fn($($type),*) -> u32;
             static FUNCTION: OnceLock<Option<Signature>> = OnceLock::new();
-            // SAFETY: the table has the signatures of `cuda.h`; the rest is the caller's promise.
+            // SAFETY: the table has the signatures of `cuda.h`, and the caller meets the function's
+            // documented conditions.
             unsafe {
                 match FUNCTION.get_or_init(|| library::symbol(stringify!($name))) {
                     Some(function) => function($($argument),*),
@@ -40,26 +40,39 @@ macro_rules! functions {
                 }
             }
         }
+    };
+    (@link $name:ident ($($argument:ident: $type:ty),*)) => {
+        // Rust would export the name, and has no stable attribute against that.
+        std::arch::global_asm!(concat!(".hidden ", stringify!($name)));
 
-        #[cfg(feature = "load-driver")]
         const _: () = {
             #[unsafe(export_name = stringify!($name))]
-            unsafe extern "C" fn for_cust($($argument: $type),*) -> u32 {
-                // SAFETY: the caller's promise.
-                super::failure::keep_for_us_and_translate(unsafe { $name($($argument),*) })
+            unsafe extern "C" fn forward($($argument: $type),*) -> u32 {
+                // SAFETY: whoever calls the driver's name meets that function's conditions.
+                forwarding::code_for_caller(unsafe { $name($($argument),*) })
             }
         };
     };
 }
 
-// The second list is the rest of what cust calls, for programs that use cust beside us.
+// The last two lists get link names. They hold all that cust calls, so that a program can use cust
+// beside us.
 functions! {
-    required {
+    for_us {
+        cuMemAllocFromPoolAsync(a: Ptr, b: usize, c: Ptr, d: Ptr);
+        cuMemPoolCreate(a: Ptr, b: Ptr);
+        cuMemPoolDestroy(a: Ptr);
+        cuStreamGetCtx(a: Ptr, b: Ptr);
+        cuStreamIsCapturing(a: Ptr, b: Ptr);
+        cuStreamQuery(a: Ptr);
+        cuThreadExchangeStreamCaptureMode(a: Ptr);
+    }
+    for_both {
         cuCtxGetCurrent(a: Ptr);
+        cuCtxGetDevice(a: Ptr);
         cuCtxPopCurrent_v2(a: Ptr);
         cuCtxPushCurrent_v2(a: Ptr);
         cuCtxSetCurrent(a: Ptr);
-        cuCtxSynchronize();
         cuDeviceGet(a: Ptr, b: i32);
         cuDeviceGetAttribute(a: Ptr, b: u32, c: i32);
         cuDeviceGetCount(a: Ptr);
@@ -73,6 +86,7 @@ functions! {
         cuEventCreate(a: Ptr, b: u32);
         cuEventDestroy_v2(a: Ptr);
         cuEventElapsedTime(a: Ptr, b: Ptr, c: Ptr);
+        cuEventQuery(a: Ptr);
         cuEventRecord(a: Ptr, b: Ptr);
         cuEventSynchronize(a: Ptr);
         cuGetErrorName(a: u32, b: Ptr);
@@ -81,6 +95,7 @@ functions! {
         cuLaunchKernelEx(a: Ptr, b: Ptr, c: Ptr, d: Ptr);
         cuMemAllocHost_v2(a: Ptr, b: usize);
         cuMemAlloc_v2(a: Ptr, b: usize);
+        cuMemFreeAsync(a: u64, b: Ptr);
         cuMemFreeHost(a: Ptr);
         cuMemFree_v2(a: u64);
         cuMemGetInfo_v2(a: Ptr, b: Ptr);
@@ -95,8 +110,9 @@ functions! {
         cuStreamCreateWithPriority(a: Ptr, b: u32, c: i32);
         cuStreamDestroy_v2(a: Ptr);
         cuStreamSynchronize(a: Ptr);
+        cuStreamWaitEvent(a: Ptr, b: Ptr, c: u32);
     }
-    only_for_cust {
+    for_cust {
         cuArray3DCreate_v2(a: Ptr, b: Ptr);
         cuArray3DGetDescriptor_v2(a: Ptr, b: Ptr);
         cuArrayDestroy(a: Ptr);
@@ -104,7 +120,6 @@ functions! {
         cuCtxDestroy_v2(a: Ptr);
         cuCtxGetApiVersion(a: Ptr, b: Ptr);
         cuCtxGetCacheConfig(a: Ptr);
-        cuCtxGetDevice(a: Ptr);
         cuCtxGetFlags(a: Ptr);
         cuCtxGetLimit(a: Ptr, b: u32);
         cuCtxGetSharedMemConfig(a: Ptr);
@@ -112,15 +127,23 @@ functions! {
         cuCtxSetCacheConfig(a: u32);
         cuCtxSetLimit(a: u32, b: usize);
         cuCtxSetSharedMemConfig(a: u32);
+        cuCtxSynchronize();
         cuDestroyExternalMemory(a: Ptr);
         cuDevicePrimaryCtxReset_v2(a: i32);
         cuDevicePrimaryCtxSetFlags_v2(a: i32, b: u32);
-        cuEventQuery(a: Ptr);
         cuExternalMemoryGetMappedBuffer(a: Ptr, b: Ptr, c: Ptr);
         cuFuncGetAttribute(a: Ptr, b: u32, c: Ptr);
         cuFuncSetCacheConfig(a: Ptr, b: u32);
         cuFuncSetSharedMemConfig(a: Ptr, b: u32);
         cuGetErrorString(a: u32, b: Ptr);
+        cuGraphAddKernelNode(a: Ptr, b: Ptr, c: Ptr, d: usize, e: Ptr);
+        cuGraphCreate(a: Ptr, b: u32);
+        cuGraphDebugDotPrint(a: Ptr, b: Ptr, c: u32);
+        cuGraphDestroy(a: Ptr);
+        cuGraphGetEdges(a: Ptr, b: Ptr, c: Ptr, d: Ptr);
+        cuGraphGetNodes(a: Ptr, b: Ptr, c: Ptr);
+        cuGraphKernelNodeGetParams(a: Ptr, b: Ptr);
+        cuGraphNodeGetType(a: Ptr, b: Ptr);
         cuImportExternalMemory(a: Ptr, b: Ptr);
         cuLaunchHostFunc(a: Ptr, b: Ptr, c: Ptr);
         cuLinkAddData_v2(a: Ptr, b: u32, c: Ptr, d: usize, e: Ptr, f: u32, g: Ptr, h: Ptr);
@@ -131,7 +154,6 @@ functions! {
         cuMemAllocAsync(a: Ptr, b: usize, c: Ptr);
         cuMemAllocManaged(a: Ptr, b: usize, c: u32);
         cuMemAllocPitch_v2(a: Ptr, b: Ptr, c: usize, d: usize, e: u32);
-        cuMemFreeAsync(a: u64, b: Ptr);
         cuMemPrefetchAsync(a: u64, b: usize, c: i32, d: Ptr);
         cuMemcpy2D_v2(a: Ptr);
         cuMemcpyAtoH_v2(a: Ptr, b: Ptr, c: usize, d: usize);
@@ -152,6 +174,12 @@ functions! {
         cuOccupancyMaxPotentialBlockSize(a: Ptr, b: Ptr, c: Ptr, d: Ptr, e: usize, f: i32);
         cuStreamGetFlags(a: Ptr, b: Ptr);
         cuStreamGetPriority(a: Ptr, b: Ptr);
-        cuStreamWaitEvent(a: Ptr, b: Ptr, c: u32);
+        cuSurfObjectCreate(a: Ptr, b: Ptr);
+        cuSurfObjectDestroy(a: u64);
+        cuSurfObjectGetResourceDesc(a: Ptr, b: u64);
+        cuTexObjectCreate(a: Ptr, b: Ptr, c: Ptr, d: Ptr);
+        cuTexObjectDestroy(a: u64);
+        cuTexObjectGetResourceDesc(a: Ptr, b: u64);
+        cuTexObjectGetResourceViewDesc(a: Ptr, b: u64);
     }
 }

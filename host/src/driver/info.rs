@@ -1,10 +1,10 @@
 //! What the driver says of itself and of each GPU. None of it needs a context.
 
+use super::call::{CallResult, call, raw};
 use super::diagnosis::{During, no_gpu};
-use super::failure::{CallResult, call, raw};
 use super::library;
-use crate::launch::Limits;
-use crate::{Error, ErrorKind, Result};
+use super::start::start;
+use crate::error::{Error, ErrorKind, Result};
 use cust::device::{Device, DeviceAttribute};
 use std::fmt;
 
@@ -40,6 +40,24 @@ pub struct GpuInfo {
     pub shared_memory_per_multiprocessor: usize,
 }
 
+/// The largest launch that a GPU takes.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs)]
+pub struct Limits {
+    pub threads_per_block: u32,
+    pub block: [u32; 3],
+    pub grid: [u32; 3],
+}
+
+impl Limits {
+    /// Those of every GPU since compute capability 3.0. The kernels' indexing relies on them.
+    pub const CUDA: Self = Self {
+        threads_per_block: 1024,
+        block: [1024, 1024, 64],
+        grid: [i32::MAX as u32, 65_535, 65_535],
+    };
+}
+
 impl fmt::Display for GpuInfo {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "GPU {} ({})", self.ordinal, self.name)
@@ -49,7 +67,7 @@ impl fmt::Display for GpuInfo {
 /// Starts the driver and describes it.
 pub fn driver_info() -> Result<DriverInfo> {
     let stub = library::stub_first_on_path().map(|path| path.display().to_string());
-    Ok(DriverInfo { cuda_version: library::start()?, library: library::path(), stub })
+    Ok(DriverInfo { cuda_version: start()?, library: library::path(), stub })
 }
 
 /// How many GPUs are visible, honouring `CUDA_VISIBLE_DEVICES`. They are numbered from 0.
@@ -63,7 +81,7 @@ pub fn driver_info() -> Result<DriverInfo> {
 /// }
 /// ```
 pub fn gpu_count() -> Result<usize> {
-    library::start()?;
+    start()?;
     match call("cuDeviceGetCount", Device::num_devices).during("counting the GPUs")? {
         0 => Err(no_gpu()),
         count => Ok(count as usize),

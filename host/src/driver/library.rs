@@ -1,17 +1,13 @@
-//! Finds the driver's library, starts it, and checks that it will do.
+//! Finds the driver's library, and the functions in it.
 
-use super::failure::call;
-use super::functions;
-use crate::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result};
 use libloading::Library;
 use std::ffi::{CStr, c_void};
+use std::fmt::Display;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
 const NAME: &str = "libcuda.so.1";
-
-/// As `cuDriverGetVersion` counts: CUDA 11.8, the first to read our PTX.
-const OLDEST_VERSION: i32 = 11_080;
 
 /// Never unloaded, so function pointers into it stay good.
 static LIBRARY: LazyLock<Result<Library>> = LazyLock::new(|| {
@@ -23,7 +19,7 @@ fn explain_load_failure(reason: &str) -> Error {
     if reason.starts_with(NAME) && reason.contains("cannot open shared object file") {
         let absence = format!("there is no NVIDIA driver: {NAME} was not found");
         let error = match stub_first_on_path() {
-            Some(stub) => super::diagnosis::stub(stub.display()).note(absence),
+            Some(stub) => stub_error(stub.display()).note(absence),
             None => Error::new(ErrorKind::NoDriver, absence),
         };
         error
@@ -34,6 +30,12 @@ fn explain_load_failure(reason: &str) -> Error {
         Error::new(ErrorKind::BrokenDriver, message)
             .note("reinstall the driver, or take the damaged copy off LD_LIBRARY_PATH")
     }
+}
+
+pub fn stub_error(path: impl Display) -> Error {
+    let message = format!("{path} is the CUDA toolkit's stub library, not a driver");
+    Error::new(ErrorKind::StubDriver, message)
+        .note("it is only for linking: take its folder off LD_LIBRARY_PATH and out of ld.so.conf")
 }
 
 /// The toolkit's stub, if it comes before any driver on `LD_LIBRARY_PATH`.
@@ -50,7 +52,7 @@ pub fn stub_first_on_path() -> Option<PathBuf> {
 /// # Safety
 /// `T` is a pointer of the symbol's type.
 pub unsafe fn symbol<T: Copy>(name: &str) -> Option<T> {
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller guarantees that `T` is the symbol's type.
     unsafe { LIBRARY.as_ref().ok()?.get::<T>(name.as_bytes()) }.ok().map(|symbol| *symbol)
 }
 
@@ -72,7 +74,9 @@ pub fn path() -> String {
     found.unwrap_or_else(|| NAME.into())
 }
 
-fn require(functions: &[&str]) -> Result<()> {
+/// Checks that the library loads, and has these functions.
+pub fn require(functions: &[&str]) -> Result<()> {
+    LIBRARY.as_ref().map_err(Error::clone)?;
     let Some(missing) = functions.iter().find(|name| address_of(name).is_none()) else {
         return Ok(());
     };
@@ -80,22 +84,4 @@ fn require(functions: &[&str]) -> Result<()> {
     Err(Error::new(ErrorKind::BrokenDriver, message).note(
         "it is not a whole NVIDIA driver: reinstall it, or take this copy off LD_LIBRARY_PATH",
     ))
-}
-
-/// Starts the driver, if it has not been, and returns the CUDA version that it supports.
-pub fn start() -> Result<(u32, u32)> {
-    LIBRARY.as_ref().map_err(Error::clone)?;
-    // In this order, a stub or an old driver is named as that, and not for what it lacks.
-    require(&["cuInit", "cuDriverGetVersion"])?;
-    call("cuInit", || cust::init(cust::CudaFlags::empty()))
-        .map_err(|failure| failure.at_start())?;
-    let version = call("cuDriverGetVersion", cust::CudaApiVersion::get)
-        .map_err(|failure| failure.at_start())?;
-    let (major, minor) = (version.major(), version.minor());
-    if major * 1000 + minor * 10 < OLDEST_VERSION {
-        let message = format!("the driver supports CUDA {major}.{minor}, and vecadd needs 11.8");
-        return Err(Error::new(ErrorKind::DriverTooOld, message).note(super::diagnosis::UPGRADE));
-    }
-    require(functions::REQUIRED)?;
-    Ok((major.unsigned_abs(), minor.unsigned_abs()))
 }

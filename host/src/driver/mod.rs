@@ -4,22 +4,34 @@
 //!
 //! - Every resource holds its [`Context`] alive, so they can be dropped in any order.
 //! - A context is current per thread, so each call and each `Drop` enters it, and on leaving
-//!   restores the one that the thread had. Other users of CUDA in the process notice nothing.
+//!   restores the one that the thread had.
 //! - Queued work borrows nothing. Queuing is therefore `unsafe`, and a caller that lends memory
 //!   holds a [`Pending`], which waits for the stream however the caller leaves.
+//! - A wait returns only when its work has ended or the context is dead, even if it fails.
+//! - In a forked child, every call fails and nothing is released.
+//!
+//! What makes it a good guest: our streams do not wait for the default stream, no call waits for
+//! the whole context, and no call disturbs another thread's graph capture.
 
+mod call;
+mod codes;
 mod context;
 mod diagnosis;
-mod failure;
+mod event;
+mod forwarding;
 mod functions;
 mod info;
 mod library;
 mod memory;
 mod module;
+mod ownership;
+mod start;
 mod stream;
 
 pub use context::Context;
-pub use info::{DriverInfo, GpuInfo, driver_info, gpu_count, gpu_info};
-pub use memory::{DeviceMemory, PinnedMemory};
+pub use event::Event;
+pub use info::{DriverInfo, GpuInfo, Limits, driver_info, gpu_count, gpu_info};
+pub use memory::{Allocator, DeviceMemory, PinnedMemory};
 pub use module::{Function, Module};
-pub use stream::{Event, Pending, Stream};
+pub use ownership::require_same_process;
+pub use stream::{Pending, Stream};

@@ -1,17 +1,17 @@
 //! Loaded PTX, its kernels, and their launch.
 
+use super::call::{CallResult, FailedCall, call, raw};
+use super::codes::{
+    INVALID_IMAGE, INVALID_PTX, NO_BINARY_FOR_GPU, NOT_FOUND, UNSUPPORTED_PTX_VERSION,
+};
 use super::context::{Context, Owned};
-use super::failure::{CallResult, Failure, call, raw};
 use super::info::text_before_nul;
 use super::stream::Stream;
-use crate::launch::Geometry;
-use crate::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result};
 use std::ffi::{CStr, CString, c_void};
 use std::ptr;
 use std::sync::Arc;
-
-/// The most arguments that a kernel of ours takes. Each is 64 bits wide.
-const MOST_ARGUMENTS: usize = 7;
+use vecadd_device::Geometry;
 
 #[derive(Debug)]
 pub struct Module(Owned<cust::module::Module>);
@@ -31,7 +31,6 @@ impl Module {
     }
 
     pub fn function(self: &Arc<Self>, name: &str) -> Result<Function> {
-        const NOT_FOUND: u32 = 500;
         let context = &self.0.context;
         match context.enter(|| call("cuModuleGetFunction", || self.0.get_function(name))) {
             Ok(function) => {
@@ -44,8 +43,8 @@ impl Module {
             Err(failure) if failure.code == NOT_FOUND => {
                 let error =
                     Error::new(ErrorKind::InvalidPtx, format!("the PTX has no kernel {name}"));
-                Err(failure.behind(
-                    error.note("it needs the entries of this version's kernels/src/entries.rs"),
+                Err(failure.attach_to(
+                    error.note("it needs the entries that this version's kernels/ declares"),
                 ))
             }
             Err(failure) => Err(failure.during(format_args!("loading {name} on {}", context.info))),
@@ -53,11 +52,7 @@ impl Module {
     }
 }
 
-fn explain_refusal(context: &Context, ptx: &str, text: &CStr, failure: Failure) -> Error {
-    const INVALID_IMAGE: u32 = 200;
-    const NO_BINARY_FOR_GPU: u32 = 209;
-    const INVALID_PTX: u32 = 218;
-    const UNSUPPORTED_PTX_VERSION: u32 = 222;
+fn explain_refusal(context: &Context, ptx: &str, text: &CStr, failure: FailedCall) -> Error {
     let gpu = &context.info;
     let (major, minor) = gpu.compute_capability;
     let error = match (failure.code, target_of(ptx)) {
@@ -66,13 +61,14 @@ fn explain_refusal(context: &Context, ptx: &str, text: &CStr, failure: Failure) 
             let message =
                 format!("{gpu} has compute capability {major}.{minor}, and the PTX needs {needed}");
             let error = Error::new(ErrorKind::GpuTooOld, message);
-            failure
-                .behind(error.note("use a newer GPU, or compile the kernels for an older target"))
+            failure.attach_to(
+                error.note("use a newer GPU, or compile the kernels for an older target"),
+            )
         }
         (INVALID_IMAGE | NO_BINARY_FOR_GPU | INVALID_PTX, _) => {
             let error =
                 Error::new(ErrorKind::InvalidPtx, format!("the PTX does not compile for {gpu}"));
-            failure.behind(error.note("check it with ptxas"))
+            failure.attach_to(error.note("check it with ptxas"))
         }
         (UNSUPPORTED_PTX_VERSION, _) => failure.during("loading the kernels"),
         _ => return failure.during(format_args!("loading the kernels on {gpu}")),
@@ -132,21 +128,19 @@ impl Function {
         &self,
         stream: &Stream,
         geometry: Geometry,
-        arguments: &[usize],
+        arguments: &[*mut c_void],
         overlapped: bool,
     ) -> Result<()> {
-        let mut pointers = [ptr::null_mut::<c_void>(); MOST_ARGUMENTS];
-        for (pointer, argument) in pointers.iter_mut().zip(arguments) {
-            *pointer = ptr::from_ref(argument).cast_mut().cast();
-        }
         let tuple = <(u32, u32, u32)>::from;
-        // SAFETY: the caller's promise. This is cust's `launch!`, for a list of arguments.
-        stream.0.context.run("launching a kernel", || unsafe {
+        // SAFETY: the caller guarantees the arguments. This is cust's `launch!`, for a list of them.
+        stream.context.run("launching a kernel", || unsafe {
             if overlapped {
-                return self.queue_overlapped(stream, geometry, &mut pointers);
+                return self.queue_overlapped(stream, geometry, arguments);
             }
             let (grid, block) = (tuple(geometry.grid), tuple(geometry.block));
-            call("cuLaunchKernel", || stream.0.launch(&self.inner, grid, block, 0, &pointers))
+            call("cuLaunchKernel", || {
+                stream.in_cust().launch(&self.inner, grid, block, 0, arguments)
+            })
         })
     }
 
@@ -155,7 +149,7 @@ impl Function {
         &self,
         stream: &Stream,
         geometry: Geometry,
-        arguments: &mut [*mut c_void],
+        arguments: &[*mut c_void],
     ) -> CallResult<()> {
         /// `CUlaunchAttribute`.
         #[repr(C)]
@@ -185,9 +179,14 @@ impl Function {
             attribute_count: 1,
         };
         let (config, function) = ((&raw mut config).cast(), self.inner.to_raw().cast());
-        // SAFETY: the structs have the layout of `cuda.h`; the rest is the caller's promise.
+        // SAFETY: the structs have the layout of `cuda.h`, and the caller guarantees the arguments.
         unsafe {
-            raw!(cuLaunchKernelEx(config, function, arguments.as_mut_ptr().cast(), ptr::null_mut()))
+            raw!(cuLaunchKernelEx(
+                config,
+                function,
+                arguments.as_ptr().cast_mut().cast(),
+                ptr::null_mut()
+            ))
         }
     }
 }

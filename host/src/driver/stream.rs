@@ -1,43 +1,133 @@
-//! Queues of work, and the events that time them.
+//! CUDA streams: our own, and other code's.
 
-use super::context::{Context, Owned};
+use super::call::{CallResult, call, raw};
+use super::context::{Context, Owned, with_current};
 use super::diagnosis::During;
-use super::failure::{call, raw};
-use crate::Result;
-use cust::context::CurrentContext;
-use cust::event::EventFlags;
-use cust::stream::StreamFlags;
+use crate::error::{Error, ErrorKind, Result};
+use crate::pointer::{DevicePointer, HostPointer};
 use std::ffi::c_void;
+use std::mem::ManuallyDrop;
+use std::ptr;
 use std::sync::Arc;
 
-/// A queue. Its copies are raw calls, because cust's would need references to host memory that
-/// the GPU is writing.
 #[derive(Debug)]
-pub struct Stream(pub(super) Owned<cust::stream::Stream>);
+enum Handle {
+    Own(Owned<cust::stream::Stream>),
+    Borrowed(ManuallyDrop<cust::stream::Stream>),
+}
+
+/// Its copies are raw calls, because cust's would need references to host memory that the GPU is
+/// writing.
+#[derive(Debug)]
+pub struct Stream {
+    handle: Handle,
+    pub context: Arc<Context>,
+}
+
+/// cust can neither make a stream that is independent of the default one, nor take a handle.
+fn wrap(handle: *mut c_void) -> cust::stream::Stream {
+    // SAFETY: cust's stream has one field, this handle, and `transmute` checks that the sizes agree.
+    unsafe { std::mem::transmute::<*mut c_void, cust::stream::Stream>(handle) }
+}
 
 impl Stream {
+    /// A stream that does not wait for the default stream, which is other code's.
     pub fn new(context: &Arc<Context>) -> Result<Self> {
-        // A default stream waits for cust's copies on the null stream, which `view_cust` relies on.
-        let create =
-            || call("cuStreamCreate", || cust::stream::Stream::new(StreamFlags::DEFAULT, None));
+        const NON_BLOCKING: u32 = 1;
+        let create = || {
+            let mut handle: *mut c_void = ptr::null_mut();
+            // SAFETY: `handle` has room for a stream's.
+            unsafe { raw!(cuStreamCreateWithPriority((&raw mut handle).cast(), NON_BLOCKING, 0))? };
+            Ok(wrap(handle))
+        };
         let doing = format_args!("creating a stream on {}", context.info);
-        Owned::create(context, create).map(Self).during(doing)
+        let handle = Handle::Own(Owned::create(context, create).during(doing)?);
+        Ok(Self { handle, context: Arc::clone(context) })
+    }
+
+    /// The context's default stream, on which cust copies.
+    #[cfg(feature = "cust")]
+    pub fn default_of(context: &Arc<Context>) -> Self {
+        let handle = Handle::Borrowed(ManuallyDrop::new(wrap(ptr::null_mut())));
+        Self { handle, context: Arc::clone(context) }
+    }
+
+    /// Other code's stream. It fails if that is on another GPU.
+    ///
+    /// # Safety
+    /// `handle` is a stream, and stays one for as long as the result is used.
+    pub unsafe fn borrow(context: &Arc<Context>, handle: *mut c_void) -> Result<Self> {
+        let is_on_this_gpu = context.run("finding a stream's GPU", || {
+            let mut owner: *mut c_void = ptr::null_mut();
+            // SAFETY: the caller guarantees the stream, and `owner` has room for a context.
+            unsafe { raw!(cuStreamGetCtx(handle, (&raw mut owner).cast()))? };
+            // A green context, which is a part of the primary one, has a handle of its own.
+            let its_device = || call("cuCtxGetDevice", cust::context::CurrentContext::get_device);
+            // SAFETY: a live stream's context is live.
+            Ok(owner == context.raw()
+                || unsafe { with_current(owner, its_device)? } == context.device)
+        })?;
+        if !is_on_this_gpu {
+            let message = format!("the stream does not belong to {}", context.info);
+            return Err(Error::new(ErrorKind::WrongGpu, message).note("open the GPU that it is on"));
+        }
+        let handle = Handle::Borrowed(ManuallyDrop::new(wrap(handle)));
+        Ok(Self { handle, context: Arc::clone(context) })
+    }
+
+    pub fn is_borrowed(&self) -> bool {
+        matches!(self.handle, Handle::Borrowed(_))
+    }
+
+    pub(super) fn in_cust(&self) -> &cust::stream::Stream {
+        match &self.handle {
+            Handle::Own(stream) => stream,
+            Handle::Borrowed(stream) => stream,
+        }
     }
 
     pub(super) fn raw(&self) -> *mut c_void {
-        self.0.as_inner().cast()
+        self.in_cust().as_inner().cast()
+    }
+
+    /// Whether its owner is recording its work into a graph, in place of running it.
+    pub fn is_capturing(&self) -> Result<bool> {
+        let mut status = 0u32;
+        if self.is_borrowed() {
+            // SAFETY: `status` has room for the answer.
+            self.context.run("asking about a stream", || unsafe {
+                raw!(cuStreamIsCapturing(self.raw(), (&raw mut status).cast()))
+            })?;
+        }
+        Ok(status != 0)
+    }
+
+    /// Fails if the stream is being captured, where a wait would ruin the capture.
+    pub fn require_waitable(&self) -> Result<()> {
+        if !self.is_capturing()? {
+            return Ok(());
+        }
+        let message = "this would wait for a stream that is being captured in a CUDA graph";
+        Err(Error::new(ErrorKind::Capturing, message)
+            .note("do it after the capture has ended, and capture only views from Queue::view of that queue"))
     }
 
     /// Waits for all that was queued. Even on an error, none of it is still running.
+    ///
+    /// A borrowed stream must have passed [`require_waitable`](Self::require_waitable).
     pub fn wait(&self) -> Result<()> {
-        let context = &self.0.context;
-        let waited = context
-            .run("waiting for work", || call("cuStreamSynchronize", || self.0.synchronize()));
-        if waited.is_err() {
-            // Perhaps only the call failed. If this fails too, the context is dead and runs nothing.
-            let _ = context.enter(|| call("cuCtxSynchronize", CurrentContext::synchronize));
-        }
-        waited
+        let block = || call("cuStreamSynchronize", || self.in_cust().synchronize());
+        self.context.wait(block, || self.query())
+    }
+
+    /// Whether all that was queued is known to have ended.
+    pub fn is_idle(&self) -> bool {
+        self.context.enter(|| self.query()).is_ok()
+    }
+
+    fn query(&self) -> CallResult<()> {
+        // SAFETY: the stream is live while `self` is.
+        unsafe { raw!(cuStreamQuery(self.raw())) }
     }
 
     /// A guard to take before queuing work on borrowed memory.
@@ -46,38 +136,53 @@ impl Stream {
     }
 
     /// # Safety
-    /// Both ranges stay valid, and `device` unshared, until the copy has run.
-    pub unsafe fn queue_upload(&self, host: usize, device: usize, bytes: usize) -> Result<()> {
-        // SAFETY: the caller's promise.
+    /// Both ranges stay valid, and `to` unshared, until the copy has run.
+    pub unsafe fn queue_upload(
+        &self,
+        from: HostPointer,
+        to: DevicePointer,
+        bytes: usize,
+    ) -> Result<()> {
+        // SAFETY: the caller guarantees that both ranges outlive the copy.
         self.queue("uploading", bytes, || unsafe {
-            raw!(cuMemcpyHtoDAsync_v2(device as u64, host as *mut c_void, bytes, self.raw()))
+            raw!(cuMemcpyHtoDAsync_v2(to.0, from.cast(), bytes, self.raw()))
         })
     }
 
     /// # Safety
-    /// Both ranges stay valid, and `host` unshared, until the copy has run.
-    pub unsafe fn queue_download(&self, device: usize, host: usize, bytes: usize) -> Result<()> {
-        // SAFETY: the caller's promise.
+    /// Both ranges stay valid, and `to` unshared, until the copy has run.
+    pub unsafe fn queue_download(
+        &self,
+        from: DevicePointer,
+        to: HostPointer,
+        bytes: usize,
+    ) -> Result<()> {
+        // SAFETY: the caller guarantees that both ranges outlive the copy.
         self.queue("downloading", bytes, || unsafe {
-            raw!(cuMemcpyDtoHAsync_v2(host as *mut c_void, device as u64, bytes, self.raw()))
+            raw!(cuMemcpyDtoHAsync_v2(to.cast(), from.0, bytes, self.raw()))
         })
     }
 
     /// # Safety
-    /// Both ranges are device memory that stays valid until the copy has run, and do not overlap.
-    pub unsafe fn queue_copy(&self, from: usize, to: usize, bytes: usize) -> Result<()> {
-        // SAFETY: the caller's promise.
+    /// Both ranges stay valid until the copy has run, and do not overlap.
+    pub unsafe fn queue_copy(
+        &self,
+        from: DevicePointer,
+        to: DevicePointer,
+        bytes: usize,
+    ) -> Result<()> {
+        // SAFETY: the caller guarantees that both ranges outlive the copy.
         self.queue("copying", bytes, || unsafe {
-            raw!(cuMemcpyDtoDAsync_v2(to as u64, from as u64, bytes, self.raw()))
+            raw!(cuMemcpyDtoDAsync_v2(to.0, from.0, bytes, self.raw()))
         })
     }
 
     /// # Safety
-    /// The range is device memory that stays valid until it has been zeroed.
-    pub unsafe fn queue_zeroing(&self, device: usize, bytes: usize) -> Result<()> {
-        // SAFETY: the caller's promise.
+    /// The range stays valid until it has been zeroed.
+    pub unsafe fn queue_zeroing(&self, start: DevicePointer, bytes: usize) -> Result<()> {
+        // SAFETY: the caller guarantees that the range outlives the zeroing.
         self.queue("zeroing memory", bytes, || unsafe {
-            raw!(cuMemsetD8Async(device as u64, 0, bytes, self.raw()))
+            raw!(cuMemsetD8Async(start.0, 0, bytes, self.raw()))
         })
     }
 
@@ -86,9 +191,9 @@ impl Stream {
         &self,
         doing: &str,
         bytes: usize,
-        call: impl FnOnce() -> super::failure::CallResult<()>,
+        call: impl FnOnce() -> CallResult<()>,
     ) -> Result<()> {
-        if bytes == 0 { Ok(()) } else { self.0.context.run(doing, call) }
+        if bytes == 0 { Ok(()) } else { self.context.run(doing, call) }
     }
 }
 
@@ -100,7 +205,7 @@ pub struct Pending<'a>(&'a Stream);
 impl Pending<'_> {
     /// Waits, and reports the outcome.
     pub fn finish(self) -> Result<()> {
-        std::mem::ManuallyDrop::new(self).0.wait()
+        ManuallyDrop::new(self).0.wait()
     }
 }
 
@@ -108,30 +213,5 @@ impl Drop for Pending<'_> {
     fn drop(&mut self) {
         // Reached only with an error or a panic already on its way out.
         let _ = self.0.wait();
-    }
-}
-
-/// A mark in a stream, stamped with the GPU's clock when the stream reaches it.
-#[derive(Debug)]
-pub struct Event(Owned<cust::event::Event>);
-
-impl Event {
-    pub fn new(context: &Arc<Context>) -> Result<Self> {
-        let create = || call("cuEventCreate", || cust::event::Event::new(EventFlags::DEFAULT));
-        let doing = format_args!("creating an event on {}", context.info);
-        Owned::create(context, create).map(Self).during(doing)
-    }
-
-    pub fn record(&self, stream: &Stream) -> Result<()> {
-        self.0.context.run("timing", || call("cuEventRecord", || self.0.record(&stream.0)))
-    }
-
-    /// Waits for this event, and returns the seconds from `start` to it.
-    pub fn seconds_since(&self, start: &Self) -> Result<f64> {
-        self.0.context.run("waiting for timed work", || {
-            call("cuEventSynchronize", || self.0.synchronize())?;
-            let milliseconds = call("cuEventElapsedTime", || self.0.elapsed_time_f32(&start.0))?;
-            Ok(f64::from(milliseconds) / 1e3)
-        })
     }
 }

@@ -1,75 +1,92 @@
-//! Upload, add and download in chunks, on three streams, so that the three overlap.
+//! Upload, kernel and download in chunks, on three streams, so that the three overlap.
 
-use crate::driver::{Context, DeviceMemory, Pending, Stream};
-use crate::launch::ValidLaunch;
-use crate::operands::Operands;
-use crate::program::Program;
+use super::job::Job;
+use crate::driver::{Allocator, DeviceMemory, Pending, Stream};
+use crate::error::{ErrorKind, Result};
+use crate::pointer::Pointer;
 use crate::threads::lock;
-use crate::{ErrorKind, Result};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
 const STREAMS: usize = 3;
-const LARGEST_CHUNK: usize = 16 << 20;
-const SMALLEST_CHUNK: usize = 256 << 10;
-
-/// Room on the device for a chunk of `a` and of `b` for each stream.
-#[derive(Debug, Default)]
-pub struct DeviceSlots(Mutex<Option<Slots>>);
-
-impl DeviceSlots {
-    pub fn exist(&self) -> bool {
-        lock(&self.0).is_some()
-    }
-}
+const LARGEST_BUFFER: usize = 32 << 20;
+const SMALLEST_BUFFER: usize = 512 << 10;
 
 #[derive(Debug)]
-struct Slots {
-    streams: Vec<Stream>,
-    memory: DeviceMemory,
-    chunk: usize,
+pub struct CopyEngines {
+    room: Mutex<Option<Room>>,
+    allocator: Arc<Allocator>,
+    jobs_done: AtomicUsize,
 }
 
-impl Slots {
-    /// On a crowded GPU it makes do with smaller chunks.
-    fn new(context: &Arc<Context>) -> Result<Self> {
-        let streams = (0..STREAMS).map(|_| Stream::new(context)).collect::<Result<_>>()?;
-        let mut chunk = LARGEST_CHUNK;
+/// A buffer on the device for each stream.
+#[derive(Debug)]
+struct Room {
+    streams: Vec<Stream>,
+    memory: DeviceMemory,
+    buffer_bytes: usize,
+}
+
+impl Room {
+    /// On a crowded GPU it makes do with smaller buffers.
+    fn new(allocator: &Allocator) -> Result<Self> {
+        let streams =
+            (0..STREAMS).map(|_| Stream::new(&allocator.context)).collect::<Result<_>>()?;
+        let mut buffer_bytes = LARGEST_BUFFER;
         loop {
-            match DeviceMemory::allocate(context, STREAMS * 2 * chunk) {
-                Err(error) if error.kind() == ErrorKind::OutOfMemory && chunk > SMALLEST_CHUNK => {
-                    chunk /= 4
+            match allocator.allocate(STREAMS * buffer_bytes) {
+                Err(error)
+                    if error.kind() == ErrorKind::OutOfMemory && buffer_bytes > SMALLEST_BUFFER =>
+                {
+                    buffer_bytes /= 4
                 }
-                memory => {
-                    return Ok(Self { streams, memory: memory?, chunk });
-                }
+                memory => return Ok(Self { streams, memory: memory?, buffer_bytes }),
             }
         }
     }
 }
 
-/// # Safety
-/// The operands are valid, in host memory.
-pub unsafe fn add(program: &Program, launch: &ValidLaunch, operands: Operands) -> Result<()> {
-    let device = &program.device;
-    let mut guard = lock(&device.pool.device_slots.0);
-    let Slots { streams, memory, chunk } = match &mut *guard {
-        Some(slots) => &*slots,
-        none => none.insert(Slots::new(&device.context)?),
-    };
-    let pending: Vec<Pending> = streams.iter().map(Stream::pending).collect();
-    let starts = (0..operands.bytes()).step_by(*chunk);
-    for (start, (number, stream)) in starts.zip(streams.iter().enumerate().cycle()) {
-        let host = operands.part(start..operands.bytes().min(start + chunk));
-        let a = memory.address() + number * 2 * chunk;
-        let on_device = Operands { a, b: a + chunk, out: a, ..host };
-        // SAFETY: the lock makes the slots ours, each stream reuses its own in order, and
-        // `pending` outlasts the copies.
-        unsafe {
-            stream.queue_upload(host.a, on_device.a, host.bytes())?;
-            stream.queue_upload(host.b, on_device.b, host.bytes())?;
-            program.queue_add(stream, launch, on_device)?;
-            stream.queue_download(on_device.out, host.out, host.bytes())?;
-        }
+impl CopyEngines {
+    pub fn new(allocator: &Arc<Allocator>) -> Self {
+        Self { room: Mutex::default(), allocator: Arc::clone(allocator), jobs_done: 0.into() }
     }
-    pending.into_iter().try_for_each(Pending::finish)
+
+    pub fn has_room(&self) -> bool {
+        lock(&self.room).is_some()
+    }
+
+    pub fn jobs_done(&self) -> usize {
+        self.jobs_done.load(Ordering::Relaxed)
+    }
+
+    /// # Safety
+    /// The job's operands are valid, and are those that its operation takes.
+    pub unsafe fn run(&self, job: Job) -> Result<()> {
+        let mut room = lock(&self.room);
+        let Room { streams, memory, buffer_bytes } = match &mut *room {
+            Some(room) => &*room,
+            none => none.insert(Room::new(&self.allocator)?),
+        };
+        let (bytes, chunk) = (job.operands.bytes(), buffer_bytes / job.buffer_parts());
+        let pending: Vec<Pending> = streams.iter().map(Stream::pending).collect();
+        for (start, (number, stream)) in
+            (0..bytes).step_by(chunk).zip(streams.iter().enumerate().cycle())
+        {
+            let host = job.operands.part(start..bytes.min(start + chunk));
+            let buffer = memory.start().offset(number * buffer_bytes);
+            let device = host.moved(|n, _| buffer.offset(n * chunk), buffer);
+            // SAFETY: the lock makes the buffers ours, each stream reuses its own in order, and
+            // `pending` outlasts the copies.
+            unsafe {
+                for (&from, &to) in host.inputs().iter().zip(device.inputs()) {
+                    stream.queue_upload(from, to, host.bytes())?;
+                }
+                job.queue(stream, device)?;
+                stream.queue_download(device.out, host.out, host.bytes())?;
+            }
+        }
+        pending.into_iter().try_for_each(Pending::finish)?;
+        self.jobs_done.fetch_add(1, Ordering::Relaxed);
+        Ok(())
+    }
 }

@@ -1,8 +1,7 @@
 //! Passes a range through the pinned slots in chunks, on several threads.
 
-use super::lanes::{Lease, MOST_LANES, Slot};
-use crate::Result;
-use crate::device::Device;
+use super::lanes::{Lanes, Lease, MOST_LANES, Slot};
+use crate::error::Result;
 use crate::threads::{self, Chunks};
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -31,13 +30,12 @@ pub fn chunk_size(bytes: usize, largest: usize) -> usize {
 /// # Safety
 /// The memory that `staging` uses is valid for the whole call, and it can take chunks of this size.
 pub unsafe fn run(
-    device: &Device,
+    lanes: &Lanes,
     bytes: usize,
     chunk: usize,
     staging: &dyn Staging,
 ) -> Option<Result<()>> {
-    let (lanes, context) = (&device.pool.lanes, &device.context);
-    let own_lease = match lanes.lease(context).transpose()? {
+    let own_lease = match lanes.lease().transpose()? {
         Ok(lease) => lease,
         Err(error) => return Some(Err(error)),
     };
@@ -45,7 +43,7 @@ pub unsafe fn run(
     let first_error = OnceLock::new();
     let work = |lease: Result<Option<Lease>>| {
         let drained = match lease {
-            // SAFETY: the caller's promise.
+            // SAFETY: the caller guarantees the memory, and that a chunk fits.
             Ok(Some(lease)) => unsafe { drain(&lease, &chunks, staging) },
             no_lease => no_lease.map(drop),
         };
@@ -57,7 +55,7 @@ pub unsafe fn run(
     threads::with_helpers(
         chunks.count().min(MOST_LANES),
         || work(Ok(Some(own_lease))),
-        || work(lanes.try_lease(context)),
+        || work(lanes.try_lease()),
     );
     Some(first_error.into_inner().map_or(Ok(()), Err))
 }

@@ -1,0 +1,73 @@
+//! One launch of a declared kernel, with its types checked and then erased.
+
+use std::ffi::c_void;
+use vecadd_device::{Arguments, Declaration, Entry, Geometry};
+
+const MOST_ARGUMENTS: usize = 16;
+
+/// Room for any argument, aligned for it.
+type Slot = [u64; 3];
+
+/// A kernel, its arguments and its grid.
+#[derive(Clone, Copy)]
+pub struct Call {
+    pub entry: Entry,
+    pub geometry: Geometry,
+    /// The corner of the grid that can have work. On the CPU, all of a huge grid would take years.
+    busy_blocks: [u32; 3],
+    arguments: [Slot; MOST_ARGUMENTS],
+}
+
+impl Call {
+    pub fn new<K: Declaration<T>, T>(geometry: Geometry, arguments: K::Arguments) -> Self {
+        const { assert!(K::Arguments::COUNT <= MOST_ARGUMENTS, "a kernel has too many arguments") };
+        let mut slots = [Slot::default(); MOST_ARGUMENTS];
+        let mut free = slots.iter_mut();
+        arguments.for_each(&mut |argument| {
+            let slot = free.next().map_or(&mut [][..], |slot| bytemuck::bytes_of_mut(slot));
+            // SAFETY: `Arguments` guarantees that the value has `size` bytes, and so has the slice.
+            unsafe { slot[..argument.size].as_mut_ptr().copy_from(argument.value, argument.size) };
+        });
+        Self { entry: Entry::of::<K, T>(), geometry, busy_blocks: geometry.grid, arguments: slots }
+    }
+
+    /// Notes that only threads whose `index` is below `threads` have work.
+    pub fn with_threads(self, threads: usize) -> Self {
+        let ([x, y, z], [width, height, _]) = (wide(self.geometry.block), wide(self.geometry.grid));
+        let blocks = threads.div_ceil(x * y * z);
+        self.with_busy([blocks, blocks.div_ceil(width), blocks.div_ceil(width * height)])
+    }
+
+    /// Notes that only threads whose `row` and `column` are within these have work.
+    pub fn with_area(self, rows: usize, columns: usize) -> Self {
+        let ([x, y, z], [_, height, _]) = (wide(self.geometry.block), wide(self.geometry.grid));
+        self.with_busy([columns.div_ceil(x), rows.div_ceil(y), rows.div_ceil(y * height * z)])
+    }
+
+    fn with_busy(mut self, blocks: [usize; 3]) -> Self {
+        let grid = wide(self.geometry.grid);
+        self.busy_blocks = [0, 1, 2].map(|axis| blocks[axis].min(grid[axis]) as u32);
+        self
+    }
+
+    /// Lends the arguments as the driver takes them: a list of pointers.
+    pub fn with_list<R>(&self, launch: impl FnOnce(&[*mut c_void]) -> R) -> R {
+        let list = self.arguments.each_ref().map(|slot| slot.as_ptr().cast_mut().cast());
+        launch(&list[..self.entry.argument_count])
+    }
+
+    /// Runs the kernel's own code on the CPU, one thread after another.
+    ///
+    /// # Safety
+    /// The arguments are in host memory, and meet the kernel's conditions.
+    pub unsafe fn run_on_cpu(&self) {
+        // SAFETY: `new` took this entry's arguments, and the caller guarantees its conditions.
+        self.with_list(|list| unsafe {
+            self.entry.run_on_cpu(self.geometry, self.busy_blocks, list.as_ptr().cast())
+        });
+    }
+}
+
+fn wide(sizes: [u32; 3]) -> [usize; 3] {
+    sizes.map(|size| size as usize)
+}

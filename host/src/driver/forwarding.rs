@@ -1,0 +1,34 @@
+//! Decides which code the caller of a forwarded function sees.
+//!
+//! cust links against the driver's functions by name, and `functions.rs` defines those names. Any
+//! other code that is linked statically into the program reaches the same definitions. It gets the
+//! driver's true code. cust must never get one that its enum lacks.
+
+use super::codes::{self, SUCCESS, UNKNOWN};
+use std::cell::Cell;
+
+thread_local! {
+    /// `None` outside our own calls of cust. Within one, the driver's last failure, or `SUCCESS`.
+    static TRUE_CODE: Cell<Option<u32>> = const { Cell::new(None) };
+}
+
+/// Runs code that calls cust. Also returns the true code of the last driver call that failed in it.
+pub fn through_cust<T>(calls: impl FnOnce() -> T) -> (T, Option<u32>) {
+    let outer = TRUE_CODE.replace(Some(SUCCESS));
+    let result = calls();
+    (result, TRUE_CODE.replace(outer).filter(|&code| code != SUCCESS))
+}
+
+/// What a forwarded function returns, when the driver returned `code`.
+pub fn code_for_caller(code: u32) -> u32 {
+    if code == SUCCESS {
+        return code;
+    }
+    let is_our_call = TRUE_CODE.get().is_some();
+    if is_our_call {
+        TRUE_CODE.set(Some(code));
+    }
+    // With this feature we hand out cust's safe API, whose calls cannot be told from others'.
+    let may_be_cust = is_our_call || cfg!(feature = "cust");
+    if may_be_cust && !codes::is_known_to_cust(code) { UNKNOWN } else { code }
+}

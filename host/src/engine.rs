@@ -1,0 +1,34 @@
+//! Element-wise work on host slices, whatever does it.
+
+use crate::element::Element;
+use crate::error::{Result, same_length_as_output};
+use crate::operands::{Operands, Source};
+use crate::operation::Operation;
+use crate::pointer::HostPointer;
+
+/// A GPU, or the CPU.
+pub(crate) trait Engine {
+    /// Does the work, and has stopped using the memory when it returns or unwinds.
+    ///
+    /// # Safety
+    /// The operands are valid, and are those that the operation takes.
+    unsafe fn run(&self, operation: &dyn Operation, operands: Operands<HostPointer>) -> Result<()>;
+}
+
+/// Checks the slices' lengths, and has `engine` work on them.
+///
+/// # Safety
+/// The operation takes `N` arrays of `T`.
+pub(crate) unsafe fn run_on_slices<T: Element, const N: usize>(
+    engine: &(impl Engine + ?Sized),
+    operation: &dyn Operation,
+    inputs: [Source<&[T]>; N],
+    out: &mut [T],
+) -> Result<()> {
+    let len = same_length_as_output(inputs.map(|input| input.array().map(<[T]>::len)), out.len())?;
+    let out = HostPointer::new(out.as_mut_ptr());
+    let inputs =
+        inputs.map(|input| input.array().map_or(out, |slice| HostPointer::new(slice.as_ptr())));
+    // SAFETY: the borrows last the call and `out`'s is exclusive, so the operands are valid.
+    unsafe { engine.run(operation, Operands::new::<T, N>(inputs, out, len)) }
+}

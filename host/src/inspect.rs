@@ -1,0 +1,40 @@
+//! What the tools and the tests ask about a GPU, beyond the lasting API.
+
+use crate::add;
+use crate::driver::{Context, GpuInfo};
+use crate::element::{Element, Number};
+use crate::error::Result;
+use crate::gpu::Gpu;
+use crate::operands::Operands;
+use crate::view::DeviceView;
+use vecadd_device::Geometry;
+
+/// An open GPU's properties.
+pub fn info_of(gpu: &Gpu) -> &GpuInfo {
+    gpu.device().info()
+}
+
+/// The bytes that are free on a GPU. One that is not open is opened just long enough to ask.
+pub fn free_memory_of(ordinal: usize) -> Result<usize> {
+    Context::retain(ordinal)?.free_memory()
+}
+
+/// The threads in a block that this handle chooses for a small add, and for a large one.
+pub fn default_blocks(gpu: &Gpu) -> [usize; 2] {
+    gpu.launch().default_blocks()
+}
+
+/// The grid and block that this handle gives the add of these views.
+pub fn geometry_of_add<T: Element>(
+    gpu: &Gpu,
+    inputs: [DeviceView<T>; 2],
+    out: DeviceView<T>,
+) -> Result<Geometry> {
+    let operands = Operands::new::<T, 2>(inputs.map(|view| view.start()), out.start(), out.len());
+    Ok(add::operation(T::DTYPE).call(gpu.launch(), operands, false)?.geometry)
+}
+
+/// How many times work on host slices has gone by this GPU's copy engines.
+pub fn jobs_by_copy_engines(gpu: &Gpu) -> usize {
+    gpu.device().pipeline.jobs_by_copy_engines()
+}

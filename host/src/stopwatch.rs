@@ -1,0 +1,41 @@
+//! The GPU's own clock.
+
+use crate::driver::Event;
+use crate::error::Result;
+use crate::gpu::Gpu;
+use crate::queue::Queue;
+
+/// Times the work on one queue.
+#[derive(Debug)]
+pub struct Stopwatch {
+    start: Event,
+    stop: Event,
+    queue: Queue,
+}
+
+impl Stopwatch {
+    /// A stopwatch on the handle's queue.
+    pub fn new(gpu: &Gpu) -> Result<Self> {
+        let event = || Event::for_timing(&gpu.device().context);
+        Ok(Self { start: event()?, stop: event()?, queue: gpu.queue().clone() })
+    }
+
+    /// Waits for the work that `queue` queues, and returns the seconds that the GPU spent on it.
+    pub fn time(&self, queue: impl FnOnce() -> Result<()>) -> Result<f64> {
+        self.start.record(self.queue.stream())?;
+        queue()?;
+        self.stop.record(self.queue.stream())?;
+        self.stop.seconds_since(&self.start)
+    }
+
+    /// The seconds for `repeats` calls of `queue`. One more goes first, untimed, so that the
+    /// clock starts on a GPU that is already busy.
+    pub fn time_back_to_back(
+        &self,
+        repeats: usize,
+        mut queue: impl FnMut() -> Result<()>,
+    ) -> Result<f64> {
+        queue()?;
+        self.time(|| (0..repeats).try_for_each(|_| queue()))
+    }
+}
