@@ -1,12 +1,11 @@
-//! The commands, and the flags that all of them take.
+//! The commands.
 
-use super::device::Choice;
+use super::common::Common;
 use super::{add, bench, check, run};
 use clap::error::ErrorKind;
 use clap::parser::ValueSource;
-use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use clap_complete::Shell;
-use std::path::PathBuf;
 
 const EXIT_CODES: &str = "\
 Exit codes:
@@ -44,21 +43,6 @@ pub enum Command {
     Devices,
     /// Print the script that completes these commands in a shell
     Completions { shell: Shell },
-}
-
-#[derive(Args)]
-pub struct Common {
-    /// Print one JSON document, also on failure
-    #[arg(long, global = true)]
-    pub json: bool,
-
-    /// auto, gpu, cpu, or a GPU's number; check and devices also take all [default: auto, or there all]
-    #[arg(long, global = true, env = "VECADD_DEVICE")]
-    pub device: Option<Choice>,
-
-    /// Load this PTX in place of the embedded kernels
-    #[arg(long, global = true, value_name = "FILE")]
-    pub ptx: Option<PathBuf>,
 }
 
 pub fn parse() -> Result<(Command, Common), clap::Error> {

@@ -1,41 +1,13 @@
 //! Turns `--device` and `--ptx` into a GPU or the CPU.
 
-use super::args::Common;
-use super::exit::bad_input;
+use super::common::{Choice, Common};
 use super::output::notice;
 use anyhow::Result;
 use std::io::Read;
-use std::str::FromStr;
 use vecadd::{Backend, Cpu, Gpu};
-use vecadd_host::internal::gpu_info;
+use vecadd_tools::problem::bad_input;
 
 const LARGEST_PTX: u64 = 64 << 20;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Choice {
-    Auto,
-    Gpu,
-    Cpu,
-    All,
-    Numbered(usize),
-}
-
-impl FromStr for Choice {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        match text.trim().to_ascii_lowercase().as_str() {
-            // CI systems often set a variable to nothing in place of unsetting it.
-            "auto" | "" => Ok(Self::Auto),
-            "gpu" => Ok(Self::Gpu),
-            "cpu" => Ok(Self::Cpu),
-            "all" => Ok(Self::All),
-            number => {
-                number.parse().map(Self::Numbered).or(Err("give auto, gpu, cpu, or a GPU's number"))
-            }
-        }
-    }
-}
 
 /// Opens the one device that a command works on. A fall back to the CPU is announced.
 pub fn open(common: &Common) -> Result<Backend> {
@@ -69,28 +41,6 @@ pub fn one_or_all(common: &Common, command: &str) -> Result<Option<usize>> {
         Some(Choice::Numbered(ordinal)) => Ok(Some(ordinal)),
         _ => Ok(None),
     }
-}
-
-/// That GPU if it exists, or all the visible ones.
-pub fn ordinals(only: Option<usize>) -> vecadd::Result<Vec<usize>> {
-    match only {
-        Some(ordinal) => gpu_info(ordinal).map(|_| vec![ordinal]),
-        None => Ok((0..vecadd::gpu_count()?).collect()),
-    }
-}
-
-/// The driver ends `CUDA_VISIBLE_DEVICES` at its first bad entry, and says nothing.
-pub fn unseen_gpus(visible: usize) -> Option<String> {
-    let list = std::env::var("CUDA_VISIBLE_DEVICES").ok()?;
-    let entry = list.split(',').map(str::trim).nth(visible)?;
-    // -1 ends a list on purpose, and a process may be shown only one MIG instance.
-    let is_meant = entry.is_empty() || entry.starts_with('-') || entry.starts_with("MIG-");
-    (!is_meant).then(|| {
-        format!(
-            "CUDA_VISIBLE_DEVICES={list:?} names {entry:?}, which the driver does not have\n  \
-             compare it with nvidia-smi -L; if a card has gone, look for Xid lines in dmesg"
-        )
-    })
 }
 
 pub fn as_gpu(backend: &Backend) -> Option<&Gpu> {

@@ -1,86 +1,29 @@
 //! `vecadd devices`: the driver, and what each GPU offers.
 
-use super::args::Common;
+use super::common::Common;
 use super::device;
-use super::exit::{Exit, Problem};
-use super::identity::{Driver, Identity};
-use super::output::Report;
-use super::units::{bytes, rounded};
+use super::output::{self, Report};
 use anyhow::Result;
-use serde::Serialize;
 use std::fmt;
-use vecadd_host::internal::{free_memory_of, gpu_info};
+use vecadd_tools::devices::{self, DevicesReport, Properties};
+use vecadd_tools::identity::Identity;
+use vecadd_tools::problem::Exit;
+use vecadd_tools::units::{bytes, rounded};
 
-#[derive(Serialize)]
-pub struct DevicesReport {
-    driver: Driver,
-    gpus: Vec<Entry>,
-}
-
-/// A GPU that fails keeps what could be learnt of it, and hides no other.
-#[derive(Serialize)]
-struct Entry {
-    ordinal: usize,
-    #[serde(flatten)]
-    identity: Option<Identity>,
-    #[serde(flatten)]
-    properties: Option<Properties>,
-    error: Option<Problem>,
-}
-
-#[derive(Serialize)]
-struct Properties {
-    multiprocessors: u32,
-    free_memory_bytes: Option<usize>,
-    total_memory_bytes: usize,
-    l2_bytes: usize,
-    ecc: bool,
-    max_threads_per_block: u32,
-    max_block: [u32; 3],
-    max_grid: [u32; 3],
-    shared_memory_per_block_bytes: usize,
-    shared_memory_per_multiprocessor_bytes: usize,
-}
-
-pub fn list(common: &Common) -> Result<DevicesReport> {
-    let only = device::one_or_all(common, "devices")?;
-    let ordinals = device::ordinals(only)?;
-    let mut driver = Driver::describe()?;
-    driver.warnings.extend(device::unseen_gpus(vecadd::gpu_count()?));
-    Ok(DevicesReport { driver, gpus: ordinals.into_iter().map(describe).collect() })
-}
-
-fn describe(ordinal: usize) -> Entry {
-    let info = gpu_info(ordinal);
-    let free = info.clone().and_then(|_| free_memory_of(ordinal));
-    let properties = info.as_ref().ok().map(|gpu| Properties {
-        multiprocessors: gpu.multiprocessors,
-        free_memory_bytes: free.clone().ok(),
-        total_memory_bytes: gpu.total_memory,
-        l2_bytes: gpu.l2_size,
-        ecc: gpu.has_ecc,
-        max_threads_per_block: gpu.limits.threads_per_block,
-        max_block: gpu.limits.block,
-        max_grid: gpu.limits.grid,
-        shared_memory_per_block_bytes: gpu.shared_memory_per_block,
-        shared_memory_per_multiprocessor_bytes: gpu.shared_memory_per_multiprocessor,
-    });
-    let error = free.err().map(|error| Problem::from(&error.into()));
-    Entry { ordinal, identity: info.as_ref().ok().map(Identity::from), properties, error }
+pub fn main(common: &Common) -> Result<Exit> {
+    output::show(&devices::list(device::one_or_all(common, "devices")?)?, common.json)
 }
 
 impl Report for DevicesReport {
     const COMMAND: &str = "devices";
 
     fn exit(&self) -> Exit {
-        Exit::gravest(self.gpus.iter().filter_map(|gpu| Some(gpu.error.as_ref()?.exit_code)))
+        Self::exit(self)
     }
-}
 
-impl fmt::Display for DevicesReport {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    fn write_text(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} ({})", self.driver, self.driver.library)?;
-        self.driver.write_warnings(f)?;
+        output::write_warnings(f, &self.driver.warnings)?;
         writeln!(f)?;
         for entry in &self.gpus {
             write!(f, "\nGPU {}", entry.ordinal)?;

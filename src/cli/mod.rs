@@ -1,33 +1,26 @@
-//! The command line. Each command is a function from options to a report, which is then shown
-//! as text or JSON.
+//! The command line. Each command parses its flags, has `vecadd_tools` do the work, and renders
+//! the result as text or JSON.
 
 mod add;
 mod args;
 mod bench;
 mod check;
-mod data;
+mod common;
 mod device;
 mod devices;
-mod exit;
-mod host_memory;
-mod identity;
-mod link;
-mod measure;
 mod output;
-mod output_file;
 mod parse;
 mod progress;
 mod run;
-mod units;
-mod value;
 
 use anyhow::Result;
-use args::{Command, Common};
-use exit::Exit;
+use args::Command;
+use common::Common;
+use vecadd_tools::problem::{Exit, bad_input};
 
 pub fn main() -> Exit {
-    if std::env::args_os().skip(1).eq([check::worker::ARGUMENT]) {
-        return check::worker::main();
+    if std::env::args_os().skip(1).eq([check::WORKER_ARGUMENT]) {
+        return check::work();
     }
     match args::parse() {
         Ok((command, common)) => {
@@ -39,13 +32,13 @@ pub fn main() -> Exit {
 
 fn dispatch(command: Command, common: &Common) -> Result<Exit> {
     match command {
-        Command::Run(options) => output::show(&run::run(&options, common)?, common.json),
+        Command::Run(options) => run::main(&options, common),
         Command::Add(options) => add::main(&options, common),
         Command::Bench(options) => bench::main(&options, common),
         Command::Check(options) => check::main(&options, common),
-        Command::Devices => output::show(&devices::list(common)?, common.json),
+        Command::Devices => devices::main(common),
         Command::Completions { .. } if common.json => {
-            Err(exit::bad_input!("completions prints a script, so it takes no --json"))
+            Err(bad_input!("completions prints a script, so it takes no --json"))
         }
         Command::Completions { shell } => {
             output::print(&args::completions(shell)).map(|()| Exit::Success)

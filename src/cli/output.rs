@@ -1,20 +1,24 @@
 //! Writes reports to standard output and notices to standard error. Unlike `println!`, nothing
 //! here panics when the reader has gone.
 
-use super::exit::{Exit, Problem};
 use anyhow::{Context, Result};
 use serde::Serialize;
-use std::fmt::Display;
+use std::fmt::{self, Display, Formatter};
 use std::io::{self, Write};
+use vecadd_tools::SCHEMA;
+use vecadd_tools::problem::{Exit, Problem};
 
-/// The version of every JSON document. Within it, fields are added but never changed or removed.
-pub const SCHEMA: u32 = 1;
-
-/// What a command found. It displays as text, and serialises as JSON.
-pub trait Report: Serialize + Display {
+/// What a command found, as text and as JSON.
+pub trait Report: Serialize {
     const COMMAND: &str;
 
     fn exit(&self) -> Exit;
+
+    fn write_text(&self, f: &mut Formatter<'_>) -> fmt::Result;
+
+    fn to_text(&self) -> String {
+        fmt::from_fn(|f| self.write_text(f)).to_string()
+    }
 }
 
 #[derive(Serialize)]
@@ -33,7 +37,7 @@ pub fn to_json<R: Report>(report: &R) -> Result<String> {
 }
 
 pub fn show(report: &impl Report, json: bool) -> Result<Exit> {
-    print(&if json { to_json(report)? } else { report.to_string() })?;
+    print(&if json { to_json(report)? } else { report.to_text() })?;
     Ok(report.exit())
 }
 
@@ -88,4 +92,9 @@ fn print_problem(problem: &Problem) {
     let version = env!("CARGO_PKG_VERSION");
     let document = serde_json::json!({ "schema": SCHEMA, "version": version, "error": problem });
     let _ = print(&format!("{document:#}\n"));
+}
+
+/// Each warning starts with its line break.
+pub fn write_warnings(f: &mut Formatter<'_>, warnings: &[String]) -> fmt::Result {
+    warnings.iter().try_for_each(|warning| write!(f, "\nwarning: {warning}"))
 }

@@ -1,7 +1,6 @@
 //! Reads the values of flags as people write them.
 
 use std::time::Duration;
-use vecadd_host::internal::Dtype;
 
 type Parsed<T> = Result<T, String>;
 
@@ -108,18 +107,6 @@ pub fn shape(text: &str) -> Parsed<[usize; 2]> {
     }
 }
 
-/// A type by its Rust name or its NumPy name.
-pub fn dtype(text: &str) -> Parsed<Dtype> {
-    let name = text
-        .trim()
-        .to_ascii_lowercase()
-        .replace("float", "f")
-        .replace("uint", "u")
-        .replace("int", "i");
-    let found = Dtype::ALL.into_iter().find(|dtype| dtype.name() == name);
-    found.ok_or_else(|| format!("the types are {}", Dtype::ALL.map(Dtype::name).join(", ")))
-}
-
 /// `90`, `1.5s`, `5m`, `1h 30m`. A bare number is seconds.
 pub fn duration(text: &str) -> Parsed<Duration> {
     const LONGEST: Duration = Duration::from_secs(365 * 24 * 3600);
@@ -185,14 +172,5 @@ mod tests {
         assert!(
             ["0", "-1", "nan", "1e300", "9y", "soon"].iter().all(|text| duration(text).is_err())
         );
-    }
-
-    #[test]
-    fn types_have_their_numpy_names_too() {
-        assert_eq!(
-            ["bfloat16", "UINT8", "f64"].map(dtype),
-            [Dtype::Bf16, Dtype::U8, Dtype::F64].map(Ok)
-        );
-        assert!(dtype("float").is_err());
     }
 }

@@ -2,18 +2,14 @@
 //!
 //! A function that fails prints why, and returns NaN, null or false.
 
-/// The sampling of `vecadd bench` itself.
-#[allow(dead_code, unused_imports)]
-#[path = "../../../src/cli/measure/mod.rs"]
-mod measure;
-
 use anyhow::{Result, ensure};
 use std::slice;
 use std::sync::LazyLock;
 use std::time::Instant;
 use vecadd::{Adder, Cpu, Element, Gpu};
-use vecadd_host::internal::{Dtype, Probe, Stopwatch};
+use vecadd_host::internal::{Dtype, Stopwatch};
 use vecadd_host::with_dtype;
+use vecadd_tools::measure::{self, Effort};
 
 static GPU: LazyLock<vecadd::Result<Gpu>> = LazyLock::new(|| vecadd::open_gpu(0));
 
@@ -55,15 +51,27 @@ fn with_gpu<T>(failed: T, work: impl FnOnce(&Gpu) -> Result<T>) -> T {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vecadd_resident(batch: &Batch) -> f64 {
     with_gpu(f64::NAN, |gpu| {
-        let (stopwatch, mut next) = (Stopwatch::new(gpu)?, batch.rotate());
-        Ok(
-            with_dtype!(Dtype::ALL[batch.dtype], T => stopwatch.time_back_to_back(batch.repeats, || {
-                // SAFETY: the caller's promise, and the stopwatch waits for the adds.
-                let [a, b, out] = next().map(|address| unsafe { Probe(gpu).view_of::<T>(address, batch.len) });
-                gpu.add_arrays_into(a.as_view(), b.as_view(), out)
-            }))?,
-        )
+        // SAFETY: the caller guarantees the arrays.
+        with_dtype!(Dtype::ALL[batch.dtype], T => unsafe { time_resident::<T>(gpu, batch) })
     })
+}
+
+/// # Safety
+/// The batch describes three separate arrays of `T` on the GPU, which nothing else is using.
+unsafe fn time_resident<T: Element>(gpu: &Gpu, batch: &Batch) -> Result<f64> {
+    let stride = batch.stride / size_of::<T>();
+    let span = (batch.windows - 1) * stride + batch.len;
+    let [a, b, out] = batch.addresses.map(|address| address as u64);
+    // SAFETY: the caller guarantees the arrays, and the stopwatch waits for the adds.
+    let (a, b) = unsafe { (gpu.queue().view::<T>(a, span)?, gpu.queue().view(b, span)?) };
+    // SAFETY: as for the inputs, and this is the only view of the output.
+    let mut out = unsafe { gpu.queue().view_mut::<T>(out, span)? };
+    let mut windows = (batch.first_window..).map(|window| window % batch.windows * stride);
+    Ok(Stopwatch::new(gpu)?.time_back_to_back(batch.repeats, || {
+        let start = windows.next().unwrap_or(0);
+        let window = start..start + batch.len;
+        gpu.add_arrays_into(a.view(window.clone())?, b.view(window.clone())?, out.view_mut(window)?)
+    })?)
 }
 
 /// # Safety
@@ -71,7 +79,7 @@ pub unsafe extern "C" fn vecadd_resident(batch: &Batch) -> f64 {
 unsafe fn time_host_adds<T: Element>(adder: &impl Adder, batch: &Batch) -> Result<f64> {
     let (start, mut next) = (Instant::now(), batch.rotate());
     for _ in 0..batch.repeats {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller guarantees that the arrays are valid and separate.
         let [a, b, out] = next()
             .map(|address| unsafe { slice::from_raw_parts_mut(address as *mut T, batch.len) });
         adder.add_into(a, b, out)?;
@@ -86,7 +94,7 @@ unsafe fn time_host_adds<T: Element>(adder: &impl Adder, batch: &Batch) -> Resul
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vecadd_host_to_host(batch: &Batch) -> f64 {
     with_gpu(f64::NAN, |gpu| {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller guarantees that the arrays are valid and separate.
         with_dtype!(Dtype::ALL[batch.dtype], T => unsafe { time_host_adds::<T>(gpu, batch) })
     })
 }
@@ -97,7 +105,7 @@ pub unsafe extern "C" fn vecadd_host_to_host(batch: &Batch) -> f64 {
 /// The batch describes three separate arrays in host memory.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vecadd_cpu(batch: &Batch) -> f64 {
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller guarantees that the arrays are valid and separate.
     with_dtype!(Dtype::ALL[batch.dtype], T => unsafe { time_host_adds::<T>(&Cpu::new(), batch) })
         .unwrap_or(f64::NAN)
 }
@@ -126,13 +134,13 @@ pub unsafe extern "C" fn vecadd_sample(
     time: extern "C" fn(usize, usize) -> f64,
     results: *mut [f64; 2],
 ) -> bool {
-    let sampled = measure::sample_interleaved(contenders, |which, repeats| {
+    let sampled = measure::sample_interleaved(contenders, Effort::FULL, |which, repeats| {
         let seconds = time(which, repeats);
         ensure!(seconds > 0.0, "contender {which} failed");
         Ok(seconds)
     });
     for (which, summary) in sampled.iter().flatten().enumerate() {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller guarantees room for every contender.
         unsafe { results.add(which).write([summary.median, summary.spread]) };
     }
     sampled.is_ok()

@@ -1,14 +1,14 @@
 //! What `add` did.
 
-use super::shape::Shape;
-use crate::cli::data::WrongElement;
-use crate::cli::exit::Exit;
 use crate::cli::output::{Report, print, to_json};
-use crate::cli::units::grouped;
 use anyhow::{Context, Result};
 use serde::Serialize;
 use std::fmt;
 use std::io::{BufRead, BufReader, Read, Seek};
+use vecadd_tools::data::WrongElement;
+use vecadd_tools::files::Shape;
+use vecadd_tools::problem::Exit;
+use vecadd_tools::units::grouped;
 
 #[derive(Serialize)]
 pub struct AddReport {
@@ -32,6 +32,24 @@ impl Report for AddReport {
     fn exit(&self) -> Exit {
         Exit::verdict(self.verified != Some(false))
     }
+
+    fn write_text(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { device, dtype, shape, .. } = self;
+        writeln!(f, "added {} {dtype}, shape {shape}, on {device}", grouped(self.length as u128))?;
+        match self.mismatches {
+            None => {}
+            Some(0) => writeln!(f, "verified: every sum equals the CPU reference, bit for bit")?,
+            Some(wrong) => {
+                let wrong = grouped(wrong as u128);
+                writeln!(
+                    f,
+                    "WRONG: {wrong} sums differ from the CPU reference, so the output was given up"
+                )?;
+                self.first_mismatches.iter().try_for_each(|wrong| writeln!(f, "  {wrong}"))?;
+            }
+        }
+        self.output.iter().try_for_each(|path| writeln!(f, "wrote {path}"))
+    }
 }
 
 impl AddReport {
@@ -48,25 +66,5 @@ impl AddReport {
             values.consume(len);
         }
         print("]\n}\n")
-    }
-}
-
-impl fmt::Display for AddReport {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { device, dtype, shape, .. } = self;
-        writeln!(f, "added {} {dtype}, shape {shape}, on {device}", grouped(self.length as u128))?;
-        match self.mismatches {
-            None => {}
-            Some(0) => writeln!(f, "verified: every sum equals the CPU reference, bit for bit")?,
-            Some(wrong) => {
-                let wrong = grouped(wrong as u128);
-                writeln!(
-                    f,
-                    "WRONG: {wrong} sums differ from the CPU reference, so the output was given up"
-                )?;
-                self.first_mismatches.iter().try_for_each(|wrong| writeln!(f, "  {wrong}"))?;
-            }
-        }
-        self.output.iter().try_for_each(|path| writeln!(f, "wrote {path}"))
     }
 }

@@ -1,13 +1,13 @@
 //! Where the sums go.
 
-use super::format::{Format, is_standard};
-use crate::cli::exit::bad_input;
-use crate::cli::output_file::OutputFile;
 use anyhow::{Context, Result};
 use std::io::{self, ErrorKind, Write};
 use std::ops::ControlFlow;
 use std::path::Path;
 use tempfile::SpooledTempFile;
+use vecadd_tools::files::{Format, is_standard};
+use vecadd_tools::output_file::OutputFile;
+use vecadd_tools::problem::bad_input;
 
 const JSON_IN_MEMORY: usize = 64 << 20;
 

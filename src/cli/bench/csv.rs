@@ -1,8 +1,8 @@
 //! The rows as CSV, each with its hardware, so that files can be joined.
 
-use super::report::BenchReport;
 use anyhow::Result;
 use serde::Serialize;
+use vecadd_tools::bench::BenchReport;
 
 #[derive(Serialize)]
 struct Hardware {

@@ -1,12 +1,12 @@
 //! The report as an SVG chart: bandwidth against length, both on log scales, a panel for each type.
 
-use super::contender::Contender::{self, *};
-use super::report::{BenchReport, Row};
 use crate::cli::output::xml_safe;
-use crate::cli::units::grouped;
 use anyhow::Result;
 use plotters::coord::Shift;
 use plotters::prelude::*;
+use vecadd_tools::bench::Contender::{self, *};
+use vecadd_tools::bench::{BenchReport, Row};
+use vecadd_tools::units::grouped;
 
 const WIDTH: u32 = 960;
 const PANEL_HEIGHT: u32 = 520;

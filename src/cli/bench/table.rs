@@ -1,12 +1,19 @@
 //! The report as text: a table, then what it means.
 
-use super::conclusions::{BreakEven, Conclusion};
-use super::report::{BenchReport, Ceilings, Row};
-use crate::cli::units::{grouped, length, rounded, time};
+use crate::cli::output::Report;
 use std::fmt::{self, Display, Formatter};
+use vecadd_tools::bench::{BenchReport, BreakEven, Ceilings, Conclusion, Row};
+use vecadd_tools::problem::Exit;
+use vecadd_tools::units::{grouped, length, rounded, time};
 
-impl Display for BenchReport {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+impl Report for BenchReport {
+    const COMMAND: &str = "bench";
+
+    fn exit(&self) -> Exit {
+        Self::exit(self)
+    }
+
+    fn write_text(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match (&self.machine.gpu, &self.machine.driver) {
             (Some(gpu), Some(driver)) => writeln!(f, "GPU: {}, {driver}", gpu.name)?,
             _ => writeln!(f, "No GPU was used: these are the CPU's rows alone.")?,

@@ -1,11 +1,12 @@
 //! The report as JUnit XML: a suite for each GPU.
 
-use super::report::{CheckReport, GpuReport};
-use crate::cli::exit::Problem;
+use super::text::{figures_text, flaw_text};
 use crate::cli::output::xml_safe;
 use anyhow::Result;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use std::time::Duration;
+use vecadd_tools::gate::{CheckReport, GpuReport};
+use vecadd_tools::problem::Problem;
 
 pub fn render(report: &CheckReport) -> Result<String> {
     let mut document = Report::new("vecadd check");
@@ -26,7 +27,7 @@ fn new_suite(host: &str, title: &str) -> TestSuite {
 
 fn gpu_suite(host: &str, gpu: &GpuReport) -> TestSuite {
     let mut suite = new_suite(host, &gpu.title());
-    suite.set_time(seconds(gpu.seconds)).set_system_out(gpu.figures.to_string());
+    suite.set_time(seconds(gpu.seconds)).set_system_out(figures_text(&gpu.figures).to_string());
     if let Some(identity) = &gpu.identity {
         for (name, value) in [
             ("name", &identity.name),
@@ -37,8 +38,10 @@ fn gpu_suite(host: &str, gpu: &GpuReport) -> TestSuite {
         }
     }
     let finished = gpu.tests.iter().map(|test| {
-        let status =
-            test.failure.as_ref().map(|failure| red(NonSuccessKind::Failure, &failure.to_string()));
+        let status = test
+            .failure
+            .as_ref()
+            .map(|failure| red(NonSuccessKind::Failure, &flaw_text(failure).to_string()));
         let mut case = TestCase::new(&test.name, status.unwrap_or_else(TestCaseStatus::success));
         case.set_time(seconds(test.seconds));
         case

@@ -1,31 +1,23 @@
 //! `vecadd check`: a gate for GPU runners.
-//!
-//! A fault sticks to its process's context, and a hung driver call cannot be cancelled. So this
-//! process never calls the driver: a [`worker`] process lists the GPUs, and one more checks each.
 
-mod bandwidth;
-mod chain;
-mod floor;
 mod junit;
-mod protocol;
-mod report;
-mod soak;
-mod sums;
-mod supervisor;
-mod transfers;
-pub mod worker;
+mod text;
 
-use super::args::Common;
-use super::exit::{Exit, Problem};
-use super::output_file::OutputFile;
-use super::{device, output, parse, progress};
+use crate::cli::common::Common;
+use crate::cli::progress::Bars;
+use crate::cli::{device, output, parse};
 use anyhow::Result;
 use clap::Args;
-use floor::Floor;
-use protocol::{Job, Message, Settings};
-use report::{CheckReport, GpuReport};
+use std::io;
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::process::Command;
+use std::time::Duration;
+use vecadd_tools::gate::{self, CheckReport, Floor, Gate, Settings};
+use vecadd_tools::output_file::OutputFile;
+use vecadd_tools::problem::{Exit, Problem};
+
+/// The only argument of a worker. It is no part of the command line that users have.
+pub const WORKER_ARGUMENT: &str = "--internal-check-worker";
 
 #[derive(Args)]
 pub struct Options {
@@ -73,36 +65,16 @@ pub fn main(options: &Options, common: &Common) -> Result<Exit> {
 fn check(options: &Options, common: &Common) -> Result<CheckReport, Problem> {
     let only = device::one_or_all(common, "check").map_err(|error| Problem::from(&error))?;
     let ptx = device::read_ptx(common).map_err(|error| Problem::from(&error))?;
-    let (mut driver, mut ordinals) = (None, Vec::new());
-    supervisor::run(&Job::List { only }, options.timeout, |message| {
-        if let Message::Found { driver: found, ordinals: visible } = message {
-            (driver, ordinals) = (Some(found), visible);
-        }
-    })?;
-
     let settings = Settings { ptx, floor: options.min_bandwidth, soak: options.soak };
-    let bar = options.soak.map(|soak| progress::bar(soak.as_secs()).with_message("soaking"));
-    let check_gpu = |ordinal: usize| {
-        let (mut report, start) = (GpuReport::new(ordinal), Instant::now());
-        let job = Job::Check { ordinal, settings: settings.clone() };
-        let ended = supervisor::run(&job, options.timeout, |message| {
-            bar.iter().for_each(|bar| bar.set_position(bar.elapsed().as_secs()));
-            report.note(message);
-        });
-        report.finish(ended.err(), start.elapsed())
+    let worker = &|| {
+        let mut command = Command::new(std::env::current_exe()?);
+        command.arg(WORKER_ARGUMENT);
+        Ok(command)
     };
-    let gpus = std::thread::scope(|scope| {
-        let spawn = |&ordinal: &usize| {
-            (ordinal, std::thread::Builder::new().spawn_scoped(scope, move || check_gpu(ordinal)))
-        };
-        let threads: Vec<_> = ordinals.iter().map(spawn).collect();
-        let reports = threads.into_iter().map(|(ordinal, thread)| match thread {
-            Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-            Err(_) => check_gpu(ordinal),
-        });
-        reports.collect()
-    });
-    let unseen = device::unseen_gpus(ordinals.len()).filter(|_| only.is_none());
-    let error = unseen.map(|message| Problem::new("no_such_gpu", Exit::NoGpu, message));
-    Ok(CheckReport::new(driver, gpus, error))
+    Gate { only, settings, timeout: options.timeout, worker }.check(&Bars)
+}
+
+/// The whole life of a worker process.
+pub fn work() -> Exit {
+    gate::serve(&mut io::stdin().lock(), &mut io::stdout().lock(), &device::open_gpu)
 }

@@ -1,13 +1,11 @@
 //! The flags of `run`.
 
-use crate::cli::exit::bad_input;
 use crate::cli::parse;
-use crate::cli::value::Value;
-use anyhow::Result;
 use clap::{Args, ValueEnum};
-use std::str::FromStr;
 use vecadd::{Kernel, Launch};
-use vecadd_host::internal::{Dtype, Number};
+use vecadd_host::internal::Dtype;
+use vecadd_tools::dtype;
+use vecadd_tools::run::{Fill, Request};
 
 #[derive(Args)]
 #[group(id = "run options")]
@@ -18,23 +16,23 @@ pub struct Options {
 
     /// Add two matrices of H rows and W columns, with 2-D blocks
     #[arg(long, value_name = "HxW", value_parser = parse::shape, conflicts_with = "length")]
-    pub shape: Option<[usize; 2]>,
+    shape: Option<[usize; 2]>,
 
     /// f16, bf16, f32, f64, i8, i16, i32, i64, u8, u16, u32 or u64
-    #[arg(long, value_name = "T", default_value = "f32", value_parser = parse::dtype)]
-    pub dtype: Dtype,
+    #[arg(long, value_name = "T", default_value = "f32", value_parser = dtype::parse)]
+    dtype: Dtype,
 
     /// The inputs: random, ramp (i and 2i+1), or two constants A,B
     #[arg(long, default_value = "random", allow_hyphen_values = true)]
-    pub fill: Fill,
+    fill: Fill,
 
     /// Seeds the random inputs
     #[arg(long, value_name = "S", default_value_t = 0)]
-    pub seed: u64,
+    seed: u64,
 
     /// Add the second array to the first
     #[arg(long)]
-    pub in_place: bool,
+    in_place: bool,
 
     /// The kernel [default: tuned, or with --shape the 2-D one]
     #[arg(long)]
@@ -58,59 +56,22 @@ enum KernelName {
 }
 
 impl Options {
-    pub fn len(&self) -> usize {
-        self.shape.map_or(self.length, |[rows, columns]| rows * columns)
-    }
-
-    pub fn kernel(&self) -> (Kernel, &'static str) {
-        match (self.kernel, self.shape) {
+    pub fn request(&self) -> Request {
+        let (kernel, kernel_name) = match (self.kernel, self.shape) {
             (Some(KernelName::Tuned), _) | (None, None) => (Kernel::Tuned, "tuned"),
             (_, Some([_, columns])) => (Kernel::Matrix { columns }, "matrix"),
             (Some(KernelName::Simple), None) => (Kernel::Simple, "simple"),
+        };
+        let launch = self.grid.map_or(Launch::new(kernel), |grid| Launch::new(kernel).grid(grid));
+        Request {
+            dtype: self.dtype,
+            len: self.shape.map_or(self.length, |[rows, columns]| rows * columns),
+            shape: self.shape,
+            fill: self.fill.clone(),
+            seed: self.seed,
+            in_place: self.in_place,
+            launch: self.block.map_or(launch, |block| launch.block(block)),
+            kernel_name,
         }
     }
-
-    pub fn launch(&self) -> Launch {
-        let launch = Launch::new(self.kernel().0);
-        let launch = self.grid.map_or(launch, |grid| launch.grid(grid));
-        self.block.map_or(launch, |block| launch.block(block))
-    }
-}
-
-#[derive(Clone, Debug)]
-pub enum Fill {
-    Random,
-    Ramp,
-    /// As written, since only the type says how to read them.
-    Constants(String, String),
-}
-
-impl FromStr for Fill {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        match (text, text.split_once(',')) {
-            ("random", _) => Ok(Self::Random),
-            ("ramp", _) => Ok(Self::Ramp),
-            (_, Some((a, b))) => Ok(Self::Constants(a.trim().into(), b.trim().into())),
-            _ => Err("give random, ramp, or two numbers such as 1.23,3.45"),
-        }
-    }
-}
-
-/// Reads one constant of `--fill`.
-pub fn constant<T: Value>(text: &str) -> Result<T> {
-    let value = if T::DTYPE.fraction_bits().is_some() {
-        let overflows =
-            |value: &T| value.to_f64().is_infinite() && text.contains(|c: char| c.is_ascii_digit());
-        text.parse().ok().map(T::from_f64).filter(|value| !overflows(value))
-    } else {
-        text.parse().ok().filter(|&wide| T::from_i128(wide).to_i128() == wide).map(T::from_i128)
-    };
-    value.ok_or_else(|| {
-        bad_input!(
-            "--fill: {text:?} is not a number that {} can hold\n  change it, or --dtype",
-            T::DTYPE
-        )
-    })
 }

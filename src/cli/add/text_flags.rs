@@ -1,0 +1,48 @@
+//! The flags about text inputs.
+
+use vecadd_tools::files::{Separator, TextOptions};
+
+#[derive(clap::Args)]
+#[group(id = "text")]
+pub struct TextFlags {
+    /// A comma marks decimals, as in 1.234,5
+    #[arg(long)]
+    decimal_comma: bool,
+
+    /// A point marks decimals, as in 1,234.5
+    #[arg(long, conflicts_with = "decimal_comma")]
+    decimal_point: bool,
+
+    /// What stands between columns [default: as the file shows]
+    #[arg(long, value_name = "NAME")]
+    separator: Option<SeparatorName>,
+
+    /// Skip this many lines first, for a heading that looks like data
+    #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
+    skip_lines: usize,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum SeparatorName {
+    Comma,
+    Semicolon,
+    Tab,
+    Space,
+    /// One column
+    None,
+}
+
+impl From<&TextFlags> for TextOptions {
+    fn from(
+        &TextFlags { decimal_comma, decimal_point, separator, skip_lines }: &TextFlags,
+    ) -> Self {
+        let separator = separator.map(|name| match name {
+            SeparatorName::Comma => Separator::Comma,
+            SeparatorName::Semicolon => Separator::Semicolon,
+            SeparatorName::Tab => Separator::Tab,
+            SeparatorName::Space => Separator::Space,
+            SeparatorName::None => Separator::None,
+        });
+        Self { decimal_comma, decimal_point, separator, skip_lines }
+    }
+}

@@ -1,0 +1,83 @@
+//! The report as text.
+
+use crate::cli::output::Report;
+use std::fmt;
+use vecadd_tools::problem::Exit;
+use vecadd_tools::run::{GpuFigures, RunReport};
+use vecadd_tools::units::{add_gb_per_s, bytes, dimensions, gb_per_s, grouped, rounded, time};
+
+impl Report for RunReport {
+    const COMMAND: &str = "run";
+
+    fn exit(&self) -> Exit {
+        Exit::verdict(self.verified)
+    }
+
+    fn write_text(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.gpu {
+            Some(GpuFigures { ordinal, gpu, .. }) => writeln!(
+                f,
+                "GPU {ordinal}: {}, compute capability {}",
+                gpu.name, gpu.compute_capability
+            )?,
+            None => writeln!(
+                f,
+                "No GPU was used: the kernel's own function ran on the CPU, thread by thread."
+            )?,
+        }
+        let count = grouped(self.length as u128);
+        let size =
+            self.shape.map_or_else(|| count.clone(), |[rows, columns]| format!("{rows}×{columns}"));
+        let place = if self.in_place { ", in place" } else { "" };
+        writeln!(f, "{size} {}, {} an array{place}", self.dtype, bytes(self.array_bytes as u128))?;
+        writeln!(
+            f,
+            "{} kernel, grid {}, block {}\n",
+            self.kernel,
+            dimensions(self.grid),
+            dimensions(self.block)
+        )?;
+        write_times(self, f)?;
+
+        if self.verified {
+            return writeln!(
+                f,
+                "\nverified: all {count} elements equal the CPU reference, bit for bit"
+            );
+        }
+        let is_pipeline = self.gpu.as_ref().is_some_and(|gpu| gpu.host_to_host_seconds.is_some());
+        let stage = if is_pipeline { ", host to host" } else { "" };
+        let wrong = grouped(self.mismatches as u128);
+        writeln!(f, "\nWRONG: {wrong} of {count} elements differ from the CPU reference{stage}")?;
+        self.first_mismatches.iter().try_for_each(|wrong| writeln!(f, "  {wrong}"))
+    }
+}
+
+fn write_times(report: &RunReport, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    let mut line = |step: &str, seconds: f64, speed: f64, remark: &str| {
+        writeln!(f, "{step:<13}{:>9}{:>9} GB/s{remark}", time(seconds), rounded(speed))
+    };
+    let size = report.array_bytes;
+    if let Some(on) = &report.gpu {
+        let share = on.percent_of_peak.zip(on.gpu.peak_gb_per_s);
+        let share = share
+            .map(|(percent, peak)| format!("   {percent:.0}% of the {} GB/s peak", rounded(peak)));
+        line("upload", on.upload_seconds, gb_per_s(2 * size, on.upload_seconds), "")?;
+        line("kernel", on.kernel_seconds, on.kernel_gb_per_s, &share.unwrap_or_default())?;
+        line("download", on.download_seconds, gb_per_s(size, on.download_seconds), "")?;
+        if let Some(seconds) = on.host_to_host_seconds {
+            line(
+                "host to host",
+                seconds,
+                add_gb_per_s(size, seconds),
+                "   the three steps overlapped",
+            )?;
+        }
+    }
+    line(
+        "CPU loop",
+        report.cpu_loop_seconds,
+        add_gb_per_s(size, report.cpu_loop_seconds),
+        "   one core",
+    )
+}

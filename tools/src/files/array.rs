@@ -1,0 +1,143 @@
+//! An input array, read a block at a time as whatever type the sum has.
+
+use super::array_type::ArrayType;
+use super::shape::Shape;
+use crate::host_memory;
+use crate::problem::bad_input;
+use crate::value::Value;
+use anyhow::{Context, Result};
+use std::fs::File;
+use std::os::unix::fs::FileExt;
+use vecadd_host::internal::{Number, zeroed_vec};
+use vecadd_host::with_dtype;
+
+/// How an array's elements are stored.
+#[derive(Clone, Debug)]
+pub struct Layout {
+    pub array_type: ArrayType,
+    pub shape: Shape,
+    pub is_big_endian: bool,
+    pub is_fortran: bool,
+}
+
+impl Layout {
+    /// Little-endian, in C order.
+    pub fn plain(array_type: ArrayType, shape: Shape) -> Self {
+        Self { array_type, shape, is_big_endian: false, is_fortran: false }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.shape.len() * self.array_type.size()
+    }
+}
+
+pub enum Storage {
+    File {
+        file: File,
+        start: u64,
+    },
+    /// Stored in Fortran order, and read in C order.
+    Transposed(Vec<u8>),
+    Text(super::text::Table),
+}
+
+pub struct Array {
+    pub name: String,
+    pub layout: Layout,
+    pub storage: Storage,
+}
+
+impl Array {
+    pub fn text(&self) -> Option<&super::text::Table> {
+        if let Storage::Text(table) = &self.storage { Some(table) } else { None }
+    }
+
+    /// Makes it read in C order, which takes the whole of a Fortran array into memory.
+    pub fn put_in_c_order(&mut self) -> Result<()> {
+        if self.layout.is_fortran {
+            let what = format!("{}, which must be turned from Fortran to C order,", self.name);
+            host_memory::require(self.layout.bytes() as u128, &what)?;
+            let mut whole = zeroed_vec(self.layout.bytes())?;
+            self.read_stored(0, &mut whole)?;
+            (self.storage, self.layout.is_fortran) = (Storage::Transposed(whole), false);
+        }
+        Ok(())
+    }
+
+    /// Fills `out` with the elements from `first` on, cast as NumPy casts. Each takes `parts`
+    /// places, and a real number that takes two has an imaginary part of zero.
+    pub fn read<T: Value>(
+        &self,
+        first: usize,
+        out: &mut [T],
+        parts: usize,
+        scratch: &mut Vec<u8>,
+    ) -> Result<()> {
+        let Layout { array_type, is_big_endian, .. } = self.layout;
+        if array_type.part == T::DTYPE && array_type.parts() == parts && !is_big_endian {
+            return self.read_stored(first, bytemuck::cast_slice_mut(out));
+        }
+        scratch.resize(out.len() / parts * array_type.size(), 0);
+        self.read_stored(first, scratch)?;
+        with_dtype!(array_type.part, S => {
+            if is_big_endian {
+                scratch.chunks_exact_mut(size_of::<S>()).for_each(<[u8]>::reverse);
+            }
+            cast::<S, T>(scratch, out, array_type.parts() < parts);
+        });
+        Ok(())
+    }
+
+    fn read_stored(&self, first: usize, out: &mut [u8]) -> Result<()> {
+        let size = self.layout.array_type.size();
+        match &self.storage {
+            Storage::File { file, start } => {
+                return match file.read_exact_at(out, start + (first * size) as u64) {
+                    Err(error) if error.kind() == std::io::ErrorKind::UnexpectedEof => {
+                        Err(bad_input!("{} was cut short while it was being read", self.name))
+                    }
+                    read => read.with_context(|| format!("reading {}", self.name)),
+                };
+            }
+            Storage::Text(table) => {
+                let stored: &[u8] = bytemuck::cast_slice(&table.words);
+                out.copy_from_slice(&stored[first * size..][..out.len()]);
+            }
+            Storage::Transposed(stored) => {
+                let places = self.layout.shape.fortran_places(first);
+                match size {
+                    1 => gather::<1>(stored, places, out),
+                    2 => gather::<2>(stored, places, out),
+                    4 => gather::<4>(stored, places, out),
+                    8 => gather::<8>(stored, places, out),
+                    _ => gather::<16>(stored, places, out),
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn gather<const SIZE: usize>(stored: &[u8], places: impl Iterator<Item = usize>, out: &mut [u8]) {
+    let elements = stored.as_chunks::<SIZE>().0;
+    out.as_chunks_mut::<SIZE>().0.iter_mut().zip(places).for_each(|(out, at)| *out = elements[at]);
+}
+
+fn cast<S: Value, T: Value>(stored: &[u8], out: &mut [T], to_complex: bool) {
+    let values = stored.chunks_exact(size_of::<S>()).map(|bytes| {
+        let value: S = bytemuck::pod_read_unaligned(bytes);
+        match S::DTYPE.fraction_bits() {
+            Some(_) => T::from_f64(value.to_f64()),
+            None => T::from_i128(value.to_i128()),
+        }
+    });
+    if to_complex {
+        out.as_chunks_mut()
+            .0
+            .iter_mut()
+            .zip(values)
+            .for_each(|(out, re)| *out = [re, T::default()]);
+    } else {
+        out.iter_mut().zip(values).for_each(|(out, value)| *out = value);
+    }
+}

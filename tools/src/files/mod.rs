@@ -1,0 +1,26 @@
+//! The sum of two files.
+//!
+//! `input` opens each as an `Array`, `plan` settles the sum's shape and type, and `stream` passes
+//! blocks through the library to whatever writes them.
+
+mod array;
+mod array_type;
+mod excerpt;
+mod format;
+mod input;
+mod npy;
+mod ordered;
+mod plan;
+mod render;
+mod shape;
+mod stream;
+mod sum;
+mod text;
+
+pub use array_type::ArrayType;
+pub use format::{Format, is_standard};
+pub use input::ReadOptions;
+pub use shape::Shape;
+pub use stream::Mismatches;
+pub use sum::FileSum;
+pub use text::{Separator, TextOptions};

@@ -1,0 +1,11 @@
+//! What the user may say about a text file, where the file itself leaves it open.
+
+use super::lines::Separator;
+
+#[derive(Default)]
+pub struct TextOptions {
+    pub decimal_comma: bool,
+    pub decimal_point: bool,
+    pub separator: Option<Separator>,
+    pub skip_lines: usize,
+}

@@ -1,0 +1,227 @@
+//! Whole files, through the reader.
+
+use super::*;
+use crate::files::array_type::Kind;
+use crate::progress::Unwatched;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+const CLEAN: [f64; 4] = [1234.5, -2.0, 0.004, 7.0];
+
+/// The shape, the values and the notices, or the error.
+fn read_with(
+    options: &TextOptions,
+    file: impl AsRef<[u8]>,
+) -> Result<(Vec<usize>, Vec<f64>, String), String> {
+    let mut notices = Vec::new();
+    let table = read("f", file.as_ref(), options, &mut notices, &Unwatched)
+        .map_err(|error| error.to_string())?;
+    let value = |&word: &u64| match table.array_type.kind() {
+        Kind::Signed => word as i64 as f64,
+        Kind::Unsigned => word as f64,
+        _ => f64::from_bits(word),
+    };
+    Ok((table.shape().0, table.words.iter().map(value).collect(), notices.join("\n")))
+}
+
+#[track_caller]
+fn values(file: &str) -> Vec<f64> {
+    read_with(&TextOptions::default(), file).expect(file).1
+}
+
+#[track_caller]
+fn notices(file: &str) -> String {
+    read_with(&TextOptions::default(), file).expect(file).2
+}
+
+#[track_caller]
+fn assert_refused(file: &str, words: &str) {
+    let error = read_with(&TextOptions::default(), file).expect_err(file);
+    assert!(error.contains(words), "{file:?}: {error}");
+}
+
+#[test]
+fn each_form_of_a_table_gives_the_clean_one() {
+    for file in [
+        "1234.5,-2\n0.004,7\n",
+        "1234.5, -2\r\n4.00E-03, +7",
+        "1234.5,\t-2\r.004,\t7\r",
+        "1234.5\t-2\n0.004\t7\n",
+        "1234.5\t\t-2\n0.004\t\t7\n",
+        "  1234.5   -2\n   0.004    7  \n",
+        "1234.5 -2\n0.004\t7\n",
+        "1234,5;-2\n0,004;7\n",
+        "1.234,5\t-2\n0,004\t7\n",
+        "1 234,5;-2;\n0,004;7;;\n",
+        "1,234.5;-2\n0.004;7\n",
+        "1 234.5,-2\n0.004,7\n",
+        "\"1,234.5\",\"-2\"\n\"0.004\", \"7\"\n",
+        "\"1234,5\",-2\n\"0,004\",7\n",
+        "\"1,234.5\" -2\n0.004 7\n",
+        "\n,,\n1234.5,-2,\n\n,,\n0.004,7,\n \n\x1a",
+        ",1234.5,-2\n,0.004,7\n",
+        "sep=;\n1234,5;-2\n0,004;7\n",
+        "Results; 5\" disks, 2024\n\nleft,right\n1234.5,-2\n0.004,7\n",
+        "Table 1\n1234.5 -2\n0.004 7\n",
+        "2024\nleft,right\n1234.5,-2\n0.004,7\n",
+        "\"length\n(mm)\",width\n1234.5,-2\n0.004,7\n",
+        "# 1,2\n1234.5,-2 # first\n# between\n0.004,7\n",
+    ] {
+        let (shape, values, _) = read_with(&TextOptions::default(), file).expect(file);
+        assert_eq!((shape, values), (vec![2, 2], CLEAN.to_vec()), "{file:?}");
+    }
+}
+
+#[test]
+fn each_encoding_gives_the_same_numbers() {
+    let text = "Größe\r\n1\u{a0}234.5\r\n-2\r\n0.004\r\n7\r\n";
+    let marked = format!("\u{feff}{text}");
+    let mut files =
+        vec![marked.clone().into_bytes(), encoding_rs::WINDOWS_1252.encode(text).0.into()];
+    for text in [text, &marked] {
+        files.push(text.encode_utf16().flat_map(u16::to_le_bytes).collect());
+        files.push(text.encode_utf16().flat_map(u16::to_be_bytes).collect());
+    }
+    for file in files {
+        let (_, values, notices) = read_with(&TextOptions::default(), file).unwrap();
+        assert_eq!(
+            (values, &*notices),
+            (CLEAN.to_vec(), "f: skipped line 1 as a heading: \"Größe\"")
+        );
+    }
+}
+
+#[test]
+fn whatever_is_skipped_is_named() {
+    assert!(notices("Title\nx,y\n1,2\n").contains("skipped lines 1 to 2 as a heading"));
+    assert!(notices("1\n#2\n3\n").contains("skipped line 2 as a comment"));
+    assert_eq!(notices("\n1\n\n2\n"), "");
+}
+
+#[test]
+fn a_damaged_first_row_is_not_taken_for_a_heading() {
+    for file in
+        ["1,x\n3,4\n", "x,2\n3,4\n", "1.2.3\n4\n", "N/A\n4\n", "#N/A\n4\n", "a b\n1 x\n3 4\n"]
+    {
+        assert_refused(file, "is not a number");
+    }
+    assert_refused("id,2024\n3,4\n", "--skip-lines 1");
+    let options = TextOptions { skip_lines: 1, ..TextOptions::default() };
+    assert_eq!(read_with(&options, "0,1\n3,4\n").unwrap().1, [3.0, 4.0]);
+}
+
+#[test]
+fn a_first_row_with_a_remark_or_a_missing_value_is_refused_at_its_line() {
+    for file in [
+        "x,y\n1.5,2.5,outlier\n3.5,4.5,\n",
+        "x,y,z\n1.5,NA,\n3,4,5\n",
+        "x,y,z\n1,2,#N/A\n3,4,\n",
+        "x,y\n#####,4\n5,6\n",
+        "x\nErr:502\n1\n",
+        "x\n¥500\n6\n",
+        "x\n–5\n6\n",
+        "x\n\"\"\n2\n",
+    ] {
+        assert_refused(file, "line 2, column");
+    }
+    assert!(notices("Title\nx,y\n1,2\n").ends_with("\"Title\" to \"x,y\""));
+}
+
+#[test]
+fn no_value_moves_to_another_column_unnoticed() {
+    for file in ["1\t\t3\t4\n5\t6\t\t8\n", "debit\tcredit\n100\t\n\t200\n"] {
+        assert_refused(file, "the cell is empty");
+    }
+    assert!(notices("1\t\t3\n4\t\t6\n").contains("--separator tab"));
+    for file in ["1\t#####\n3\t#####\n", "1 #####\n", "1\t#x\t5\n", "1;2\n#Н/Д;4\n", "1\n#Div/0!\n"]
+    {
+        assert_refused(file, "is not a number");
+    }
+    assert_eq!(values("1\t# one\n2 #two\n"), [1.0, 2.0]);
+}
+
+#[test]
+fn skipping_lines_is_neither_advised_after_a_good_row_nor_allowed_to_leave_nothing() {
+    let error = read_with(&TextOptions::default(), "1.5,2.5\n3.5,x\n").unwrap_err();
+    assert!(!error.contains("--skip-lines"), "{error}");
+    let error =
+        read_with(&TextOptions { skip_lines: 5, ..TextOptions::default() }, "1\n2\n").unwrap_err();
+    assert_eq!(error, "--skip-lines 5 leaves no numbers in f");
+}
+
+#[test]
+fn a_fault_is_named_with_its_place() {
+    for (file, words) in [
+        ("1,2\n\n3,abc\n", "line 3, column 2: \"abc\" is not a number"),
+        ("1\n2\n#DIV/0!\n", "line 3, column 1: \"#DIV/0!\""),
+        ("1\n2\n#####\n", "line 3, column 1: \"#####\""),
+        ("1,2\n3,4\nTotal,6\n", "line 3, column 1: \"Total\""),
+        ("a,1\nb,2\n", "line 1, column 1: \"a\""),
+        ("1\n\"2\n", "line 2, column 1"),
+        ("1\n\x1b[2J\n", "\"\\u{1b}[2J\""),
+        ("1,,3\n", "line 1, column 2: the cell is empty"),
+        ("1\t\t3\n4\t5\t6\n", "line 1, column 2: the cell is empty"),
+        ("1,2\n3,\n", "line 2, column 2: the cell is empty"),
+        ("1,\n3,4\n", "line 1, column 2: the cell is empty"),
+        (",2\n3,4\n", "line 1, column 1: the cell is empty"),
+        ("1\n\"\"\n3\n", "line 2, column 1: the cell is empty"),
+        ("1,2\n3,4,5\n", "line 2: the row is ragged: it has 3 values, and line 1 has 2"),
+        ("1,5;2\n3.5;4\n", "the decimal mark is a comma, as line 1 shows"),
+        ("words\nonly\n", "the file holds none"),
+        ("1\n\0\n", "neither .npy nor text"),
+    ] {
+        assert_refused(file, words);
+    }
+}
+
+#[test]
+fn a_comma_separates_unless_something_says_otherwise() {
+    assert_eq!(values("1,5\n2,5\n"), [1.0, 5.0, 2.0, 5.0]);
+    for file in ["1,05\n2,5\n", "1.234,56\n", "x\n12,5\n", "4,00E-03\n", "1,050.5\n"] {
+        assert!(notices(file).contains("--decimal-comma"), "{file}");
+    }
+    assert_eq!(notices("1.234,56\n7.5,8\n"), "");
+    assert_refused("1,5\n2\n", "--decimal-comma");
+    assert_refused("1,5 200,5\n", "--decimal-comma");
+    let commas = TextOptions { decimal_comma: true, ..TextOptions::default() };
+    for file in ["1,5\n2,5\n", "1,5 2,5\n", "\"1,5\",\"2,5\"\n", "1.5\n2.5\n", "1.5,2.5\n"] {
+        assert_eq!(read_with(&commas, file).expect(file).1, [1.5, 2.5]);
+    }
+    assert!(read_with(&commas, "1.500\n").unwrap().2.contains("read as thousands"));
+    let one_column = TextOptions { separator: Some(Separator::None), ..TextOptions::default() };
+    assert_eq!(read_with(&one_column, "1,234.5\n999\n").unwrap().1, [1234.5, 999.0]);
+}
+
+#[test]
+fn three_digits_after_a_mark_are_never_guessed_silently() {
+    for file in ["1.234;5\n", "1,234\t5\n"] {
+        assert_refused(file, "--decimal-point or --decimal-comma");
+    }
+    for (file, first) in [("1,234;5\n", 1.234), ("\"1,234\",5\n", 1234.0)] {
+        assert!(values(file)[0] == first && notices(file).contains("says otherwise"), "{file}");
+    }
+    assert_eq!(values("1.234;5\n6;0,5\n")[0], 1234.0);
+    let points = TextOptions { decimal_point: true, ..TextOptions::default() };
+    assert_eq!(read_with(&points, "1.234;1,234\n").unwrap().1, [1.234, 1234.0]);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(6), cases: 3000, ..Default::default() })]
+
+    #[test]
+    fn any_text_gives_a_whole_table_or_an_error(file in "[0-9,;.\"\t \n#eE()j+−é-]{0,24}", decimal_comma: bool) {
+        let options = TextOptions { decimal_comma, ..TextOptions::default() };
+        if let Ok(table) = read("f", file.as_bytes(), &options, &mut Vec::new(), &Unwatched) {
+            prop_assert_eq!(table.words.len(), table.shape().len() * table.array_type.parts());
+        }
+    }
+
+    #[test]
+    fn one_damaged_cell_never_costs_a_row_unnoticed(cell in 0..9usize, damage in "[a-z?%]{1,3}") {
+        let mut cells: Vec<String> = (1..=9).map(|n| format!("{n}.5")).collect();
+        cells[cell] += &format!("x{damage}");
+        let file = cells.chunks(3).map(|row| row.join(",")).collect::<Vec<_>>().join("\n");
+        let place = format!("line {}, column {}", cell / 3 + 1, cell % 3 + 1);
+        prop_assert!(read_with(&TextOptions::default(), file).is_err_and(|error| error.contains(&place)));
+    }
+}

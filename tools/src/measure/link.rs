@@ -1,0 +1,78 @@
+//! Measures bare copies: within the GPU, and across its link to the host.
+
+use super::kernel::seconds_a_launch;
+use super::sampling::{Effort, sample_interleaved};
+use crate::{data, units};
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use std::time::Instant;
+use vecadd_host::internal::{Number, copy_across_link, queue_device_copy};
+use vecadd_host::{DeviceArray, Element, Gpu, PinnedBuffer};
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct LinkRates {
+    pub upload_gb_per_s: f64,
+    pub download_gb_per_s: f64,
+    /// Two arrays up and one down at once, all three counted: the most that a host add can reach.
+    pub link_floor_gb_per_s: f64,
+}
+
+/// Three arrays of one length on each side. The first two go up, and the third comes down.
+pub struct Link<'a, T> {
+    pub gpu: &'a Gpu,
+    pub arrays: &'a mut [DeviceArray<T>; 3],
+    pub pinned: Option<&'a mut [PinnedBuffer<T>; 3]>,
+}
+
+impl<T: Element> Link<'_, T> {
+    /// GB/s, counting bytes read and written. It leaves the first array in the third.
+    pub fn measure_device_copy(&mut self) -> Result<f64> {
+        let [from, _, to] = &mut *self.arrays;
+        let copy = || queue_device_copy(self.gpu.queue(), (&*from).into(), (&mut *to).into());
+        let seconds = seconds_a_launch(self.gpu, Effort::FULL, copy)?;
+        Ok(units::gb_per_s(2 * from.len() * size_of::<T>(), seconds))
+    }
+
+    /// `None` with no pinned buffers. It leaves the device's third array in the host's.
+    pub fn measure(&mut self) -> Result<Option<LinkRates>> {
+        let Some([a, b, out]) = self.pinned.as_deref_mut() else { return Ok(None) };
+        let [on_a, on_b, on_out] = &mut *self.arrays;
+        let queues = [self.gpu.queue(), &self.gpu.new_queue()?];
+        data::fill(out, |i| T::from_low_bits(!a[i].bits()));
+        let summaries = sample_interleaved(3, Effort::FULL, |which, repeats| {
+            let start = Instant::now();
+            for _ in 0..repeats {
+                let mut uploads = [(&a[..], (&mut *on_a).into()), (&b[..], (&mut *on_b).into())];
+                let download = Some(((&*on_out).into(), &mut out[..]));
+                match which {
+                    0 => copy_across_link(queues, &mut uploads[..1], None)?,
+                    1 => copy_across_link(queues, &mut [], download)?,
+                    _ => copy_across_link(queues, &mut uploads, download)?,
+                }
+            }
+            Ok(start.elapsed().as_secs_f64())
+        })?;
+        let bytes = size_of_val(&a[..]);
+        Ok(Some(LinkRates {
+            upload_gb_per_s: units::gb_per_s(bytes, summaries[0].median),
+            download_gb_per_s: units::gb_per_s(bytes, summaries[1].median),
+            link_floor_gb_per_s: units::add_gb_per_s(bytes, summaries[2].median),
+        }))
+    }
+
+    /// After both measurements: how many elements did not survive the trip up, across and down.
+    pub fn corrupted_elements(&mut self) -> Result<usize> {
+        let differing =
+            |x: &[T], y: &[T]| x.iter().zip(y).filter(|(x, y)| x.bits() != y.bits()).count();
+        let [on_a, on_b, on_out] = &*self.arrays;
+        let Some([a, b, out]) = self.pinned.as_deref_mut() else {
+            return Ok(differing(&on_a.download()?, &on_out.download()?));
+        };
+        let mut corrupted = differing(a, out);
+        for (uploaded, source) in [(on_a, a), (on_b, b)] {
+            uploaded.download_into(out)?;
+            corrupted += differing(source, out);
+        }
+        Ok(corrupted)
+    }
+}

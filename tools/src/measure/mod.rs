@@ -1,0 +1,13 @@
+//! The one way in which anything is timed. docs/benchmark.md explains it.
+
+mod kernel;
+mod link;
+mod rotation;
+mod sampling;
+mod statistics;
+
+pub use kernel::seconds_a_launch;
+pub use link::{Link, LinkRates};
+pub use rotation::{Rotation, footprint};
+pub use sampling::{Effort, sample_interleaved};
+pub use statistics::Summary;

@@ -1,0 +1,128 @@
+//! Takes samples of several contenders in turn, until each has settled or used its time.
+
+use super::statistics::Summary;
+use anyhow::Result;
+
+/// A sample repeats its work to last this long, which makes the timer's own cost small.
+const SAMPLE_SECONDS: f64 = 3e-3;
+
+const FEWEST_SAMPLES_TO_SETTLE: usize = 10;
+const SETTLED_UNCERTAINTY: f64 = 0.002;
+const BUDGET_SECONDS: f64 = 0.25;
+
+/// How much work a figure is worth.
+#[derive(Clone, Copy, Debug)]
+pub struct Effort {
+    most_repeats: usize,
+    fewest_samples: usize,
+    most_samples: usize,
+}
+
+impl Effort {
+    /// For a figure that is compared with others.
+    pub const FULL: Self = Self { most_repeats: 1000, fewest_samples: 3, most_samples: 100 };
+    /// For a figure that is only shown.
+    pub const BRIEF: Self = Self { most_repeats: 16, fewest_samples: 1, most_samples: 3 };
+}
+
+struct Series {
+    effort: Effort,
+    repeats: usize,
+    /// Seconds a repeat.
+    samples: Vec<f64>,
+}
+
+impl Series {
+    /// The first call warms up, and the next two find how many repeats fill a sample.
+    fn calibrate(effort: Effort, mut time: impl FnMut(usize) -> Result<f64>) -> Result<Self> {
+        let repeats_for =
+            |each: f64| ((SAMPLE_SECONDS / each).ceil() as usize).clamp(1, effort.most_repeats);
+        let mut repeats = 1;
+        if time(1)? < BUDGET_SECONDS / effort.fewest_samples as f64 {
+            for _ in 0..2 {
+                repeats = repeats_for(time(repeats)? / repeats as f64);
+            }
+        }
+        Ok(Self { effort, repeats, samples: Vec::new() })
+    }
+
+    fn is_done(&self) -> bool {
+        let count = self.samples.len();
+        let spent = self.samples.iter().sum::<f64>() * self.repeats as f64;
+        let has_settled = count >= FEWEST_SAMPLES_TO_SETTLE
+            && Summary::of(&self.samples).uncertainty() <= SETTLED_UNCERTAINTY;
+        has_settled
+            || count >= self.effort.most_samples
+            || (count >= self.effort.fewest_samples && spent >= BUDGET_SECONDS)
+    }
+}
+
+/// Summarises the seconds a repeat of each of `contenders`. Taking turns spreads any change in
+/// the machine's state over all of them.
+///
+/// `time(which, repeats)` runs a contender that many times, and gives the seconds for them all.
+pub fn sample_interleaved(
+    contenders: usize,
+    effort: Effort,
+    mut time: impl FnMut(usize, usize) -> Result<f64>,
+) -> Result<Vec<Summary>> {
+    let calibrated =
+        (0..contenders).map(|which| Series::calibrate(effort, |repeats| time(which, repeats)));
+    let mut all = calibrated.collect::<Result<Vec<_>>>()?;
+    while !all.iter().all(Series::is_done) {
+        for (which, series) in all.iter_mut().enumerate().filter(|(_, series)| !series.is_done()) {
+            series.samples.push(time(which, series.repeats)? / series.repeats as f64);
+        }
+    }
+    Ok(all.iter().map(|series| Summary::of(&series.samples)).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Samples a made-up clock: `each(n)` is the seconds a repeat in call number `n`.
+    fn sample(each: impl Fn(usize) -> f64) -> (Summary, Vec<usize>) {
+        let mut calls = Vec::new();
+        let summaries = sample_interleaved(1, Effort::FULL, |_, repeats| {
+            calls.push(repeats);
+            Ok(each(calls.len()) * repeats as f64)
+        });
+        (summaries.unwrap()[0], calls)
+    }
+
+    #[test]
+    fn a_steady_contender_settles_early_and_its_warm_up_is_left_out() {
+        let each = 1.0 / 8192.0;
+        let (summary, calls) = sample(|call| if call == 1 { 0.05 } else { each });
+        assert_eq!(summary, Summary { median: each, spread: 0.0, drift: 0.0, count: 10 });
+        assert_eq!(calls[..4], [1, 1, 25, 25]);
+    }
+
+    #[test]
+    fn a_noisy_contender_is_sampled_until_its_time_is_up_and_still_has_a_result() {
+        let (summary, _) = sample(|call| 0.01 * (1 + call % 3) as f64 / 2.0);
+        assert!((24..=26).contains(&summary.count) && summary.spread > 0.5, "{summary:?}");
+    }
+
+    #[test]
+    fn a_slow_contender_gets_three_samples() {
+        assert_eq!(sample(|_| 9.0).1, [1; 4]);
+    }
+
+    #[test]
+    fn a_clock_that_does_not_move_ends_too() {
+        assert_eq!(sample(|_| 0.0).1[3..], [1000; 10]);
+    }
+
+    #[test]
+    fn contenders_take_turns() {
+        let mut order = Vec::new();
+        let time = |which, _| {
+            order.push(which);
+            Ok(1.0)
+        };
+        sample_interleaved(2, Effort::FULL, time).unwrap();
+        assert_eq!(order, [0, 1, 0, 1, 0, 1, 0, 1]);
+    }
+}
