@@ -4,7 +4,7 @@
 mod common;
 
 use anyhow::{Result, ensure};
-use common::Session;
+use common::CustGpu;
 use cust::prelude::*;
 use vecadd_kernels::lessons::access_patterns::{COALESCED, RANDOM, STRIDE_2};
 
@@ -13,7 +13,7 @@ const LEN: usize = 1 << 26;
 const LAUNCHES: usize = 5;
 
 fn main() -> Result<()> {
-    let Session { module, stream, .. } = &Session::new(common::LESSONS_PTX)?;
+    let CustGpu { module, stream, .. } = &CustGpu::open()?;
     let kernel = module.get_function("add_in_pattern")?;
     let (start, stop) = (Event::new(EventFlags::DEFAULT)?, Event::new(EventFlags::DEFAULT)?);
     let noise = |salt: u32| {

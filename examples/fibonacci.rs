@@ -4,13 +4,14 @@
 mod common;
 
 use anyhow::{Context as _, Result, ensure};
-use common::Session;
+use common::CustGpu;
 use cust::prelude::*;
 use cust::sys::{self, CUjitInputType::*, CUresult};
 use std::ffi::{CStr, CString};
 use std::path::{Path, PathBuf};
 use std::ptr::null_mut;
-use vecadd_kernels::lessons::fibonacci::fibonacci;
+use vecadd_host::internal::{self, Geometry};
+use vecadd_kernels::lessons::fibonacci::{fibonacci, fibonacci_each};
 
 const NESTED_PTX: &str = include_str!(concat!(env!("OUT_DIR"), "/nested.ptx"));
 const EXPECTED: [u64; 10] = [0, 1, 1, 2, 3, 5, 8, 13, 21, 34];
@@ -23,17 +24,14 @@ fn show(place: &str, numbers: &[u64]) -> Result<()> {
 }
 
 fn main() -> Result<()> {
-    let gpu = Session::if_there_is_a_gpu(common::LESSONS_PTX)?;
+    let gpu = common::gpu_if_any()?;
     show("on the host", &(0..10).map(fibonacci).collect::<Vec<_>>())?;
-    let Some(Session { module, stream, .. }) = &gpu else { return Ok(()) };
+    let Some(gpu) = gpu else { return Ok(()) };
 
-    let out = DeviceBuffer::from_slice(&[u64::MAX; EXPECTED.len()])?;
-    // SAFETY: the kernel is told the buffer's length, and the buffer outlives the wait.
-    unsafe {
-        launch!(module.fibonacci_each<<<1, 32, 0, stream>>>(out.as_device_ptr(), out.len()))?
-    };
-    stream.synchronize()?;
-    show("on the device", &out.as_host_vec()?)?;
+    let mut out = gpu.upload(&[u64::MAX; EXPECTED.len()])?;
+    // SAFETY: this kernel has no conditions.
+    unsafe { internal::launch(&gpu, fibonacci_each, Geometry::line(1, 32), (out.view_mut(..)?,))? };
+    show("on the device", &out.download()?)?;
 
     let toolkit = std::env::var_os("CUDA_PATH").map_or("/usr/local/cuda".into(), PathBuf::from);
     let runtime = toolkit.join("lib64/libcudadevrt.a");
@@ -44,6 +42,7 @@ fn main() -> Result<()> {
         );
         return Ok(());
     }
+    let CustGpu { stream, .. } = &CustGpu::open()?;
     let nested = link(NESTED_PTX, &runtime).context("linking the device runtime, which must be of CUDA 12 or newer and no newer than the driver")?;
     let mut numbers = Vec::new();
     for n in 0..10u64 {

@@ -4,17 +4,17 @@
 mod common;
 
 use anyhow::{Result, ensure};
-use common::Session;
-use cust::prelude::*;
-use vecadd_kernels::{lessons::matrix_add::record_place, matrix, step_grid};
+use vecadd::Gpu;
+use vecadd_host::internal::{Geometry, launch, launch_on_cpu};
+use vecadd_kernels::lessons::matrix_add::{NUMBERS_A_THREAD, thread_map};
+use vecadd_kernels::matrix::matrix;
 
-const ADD_PTX: &str = include_str!(concat!(env!("OUT_DIR"), "/add.ptx"));
 const ROWS: usize = 1000;
 const COLUMNS: usize = 777;
 
 fn main() -> Result<()> {
-    let gpu = Session::if_there_is_a_gpu(common::LESSONS_PTX)?;
-    add_matrices(gpu.as_ref())?;
+    let gpu = common::gpu_if_any()?;
+    add_matrices(gpu.is_some())?;
     println!("\nElement i goes to this (block)(thread). x runs fastest, then y, then z.");
     for (axes, grid, block) in
         [(1, [4, 1, 1], [8, 1, 1]), (2, [2, 2, 1], [4, 2, 1]), (3, [1, 2, 2], [2, 2, 2])]
@@ -22,7 +22,9 @@ fn main() -> Result<()> {
         println!("\n{axes}-D: a grid of {:?}, blocks of {:?}", &grid[..axes], &block[..axes]);
         let digits =
             |place: &[u32]| place[..axes].iter().map(u32::to_string).collect::<Vec<_>>().join(",");
-        for (number, places) in thread_map(gpu.as_ref(), grid, block)?.chunks(8).enumerate() {
+        for (number, places) in
+            places_of(gpu.as_ref(), Geometry { grid, block })?.chunks(8).enumerate()
+        {
             let threads: Vec<_> =
                 places.iter().map(|place| format!("({})", digits(&place[3..]))).collect();
             println!(
@@ -37,29 +39,25 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-fn add_matrices(gpu: Option<&Session>) -> Result<()> {
+fn add_matrices(has_gpu: bool) -> Result<()> {
     let a: Vec<f32> = (0..ROWS * COLUMNS).map(|i| (i / COLUMNS * 1000) as f32).collect();
     let b: Vec<f32> = (0..ROWS * COLUMNS).map(|i| (i % COLUMNS) as f32).collect();
     let mut out = vec![-1.0; a.len()];
     // x runs along a row, so that a warp reads neighbours. Neither size is a multiple of 16, so
     // the grid is rounded up, and the blocks on two edges are partly idle.
     let (width, height) = (COLUMNS.div_ceil(16) as u32, ROWS.div_ceil(16) as u32);
-    if let Some(Session { stream, .. }) = gpu {
-        let module = Module::from_ptx(ADD_PTX, &[])?;
-        let (on_a, on_b, on_out) =
-            (a.as_slice().as_dbuf()?, b.as_slice().as_dbuf()?, out.as_slice().as_dbuf()?);
-        let [x, y, sum] = [&on_a, &on_b, &on_out].map(|buffer| buffer.as_device_ptr());
-        // SAFETY: three arrays of `ROWS * COLUMNS`, which outlive the wait.
-        unsafe {
-            launch!(module.matrix_f32<<<(width, height), (16, 16), 0, stream>>>(x, y, sum, ROWS, COLUMNS))?
-        };
-        stream.synchronize()?;
-        on_out.copy_to(&mut out)?;
+    let geometry = Geometry { grid: [width, height, 1], block: [16, 16, 1] };
+    if has_gpu {
+        // This kernel is in the library's own PTX.
+        let gpu = vecadd::open_gpu(0)?;
+        let (on_a, on_b, mut on_out) = (gpu.upload(&a)?, gpu.upload(&b)?, gpu.upload(&out)?);
+        let arguments = (on_a.view(..)?, on_b.view(..)?, on_out.view_mut(..)?, ROWS, COLUMNS);
+        // SAFETY: the three arrays are separate.
+        unsafe { launch(&gpu, matrix, geometry, arguments)? };
+        on_out.download_into(&mut out)?;
     } else {
-        // SAFETY: three arrays of `ROWS * COLUMNS`.
-        step_grid([width, height, 1], [16, 16, 1], |thread| unsafe {
-            matrix::add(thread, a.as_ptr(), b.as_ptr(), out.as_mut_ptr(), ROWS, COLUMNS);
-        });
+        // SAFETY: the three arrays are separate.
+        unsafe { launch_on_cpu(matrix, geometry, (&a[..], &b[..], &mut out[..], ROWS, COLUMNS))? };
     }
     ensure!(vecadd::verify(&a, &b, &out)?.passed(), "the sum is wrong");
     println!(
@@ -69,19 +67,15 @@ fn add_matrices(gpu: Option<&Session>) -> Result<()> {
 }
 
 /// Asks each of 32 threads where it stands. A GPU's answer must be the CPU's.
-fn thread_map(gpu: Option<&Session>, grid: [u32; 3], block: [u32; 3]) -> Result<Vec<[u32; 6]>> {
-    let mut places = vec![[u32::MAX; 6]; 32];
-    let on_device = gpu.map(|_| places.as_slice().as_dbuf()).transpose()?;
-    // SAFETY: an element for each thread.
-    step_grid(grid, block, |thread| unsafe { record_place(thread, places.as_mut_ptr()) });
-    if let Some((Session { module, stream, .. }, on_device)) = gpu.zip(on_device) {
-        let [grid, block] = [grid, block].map(<(u32, u32, u32)>::from);
-        // SAFETY: an element for each thread, which outlives the wait.
-        unsafe {
-            launch!(module.thread_map<<<grid, block, 0, stream>>>(on_device.as_device_ptr()))?
-        };
-        stream.synchronize()?;
-        ensure!(on_device.as_host_vec()? == places, "the GPU numbers its threads differently");
+fn places_of(gpu: Option<&Gpu>, geometry: Geometry) -> Result<Vec<[u32; NUMBERS_A_THREAD]>> {
+    let mut numbers = vec![u32::MAX; 32 * NUMBERS_A_THREAD];
+    let on_gpu = gpu.map(|gpu| gpu.upload(&numbers)).transpose()?;
+    // SAFETY: this kernel has no conditions.
+    unsafe { launch_on_cpu(thread_map, geometry, (&mut numbers[..],))? };
+    if let Some((gpu, mut array)) = gpu.zip(on_gpu) {
+        // SAFETY: this kernel has no conditions.
+        unsafe { launch(gpu, thread_map, geometry, (array.view_mut(..)?,))? };
+        ensure!(array.download()? == numbers, "the GPU numbers its threads differently");
     }
-    Ok(places)
+    Ok(numbers.as_chunks().0.to_vec())
 }

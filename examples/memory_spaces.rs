@@ -4,7 +4,7 @@
 mod common;
 
 use anyhow::{Result, ensure};
-use common::Session;
+use common::CustGpu;
 use cust::function::FunctionAttribute::{LocalSizeBytes, SharedMemorySizeBytes};
 use cust::prelude::*;
 use vecadd_kernels::lessons::memory_spaces::{BLOCK, commonest_digit_count};
@@ -13,7 +13,7 @@ const GRID: u32 = 4;
 const LEN: usize = GRID as usize * BLOCK;
 
 fn main() -> Result<()> {
-    let Session { module, stream, .. } = &Session::new(common::LESSONS_PTX)?;
+    let CustGpu { module, stream, .. } = &CustGpu::open()?;
     let values: Vec<u32> = (0..LEN as u32).map(|i| i.wrapping_mul(0x9e37_79b1)).collect();
     let in_global_memory = values.as_slice().as_dbuf()?;
     println!(

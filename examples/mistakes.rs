@@ -4,7 +4,7 @@
 mod common;
 
 use anyhow::{Context as _, Result, ensure};
-use common::Session;
+use common::CustGpu;
 use cust::device::DeviceAttribute::PageableMemoryAccess;
 use cust::prelude::*;
 use std::time::Instant;
@@ -17,7 +17,7 @@ const UNTOUCHED: f64 = -1.0;
 const CHILD: &str = "--host-pointer";
 
 fn main() -> Result<()> {
-    let gpu = &Session::new(common::LESSONS_PTX)?;
+    let gpu = &CustGpu::open()?;
     if std::env::args().any(|argument| argument == CHILD) {
         return pass_a_host_pointer(gpu);
     }
@@ -78,7 +78,7 @@ fn report(count: usize, what: &str) -> Result<()> {
 }
 
 /// Adds 1 and 2 `LEN` times, and returns the output with its guard band.
-fn add(gpu: &Session, name: &str, grid: u32, block: u32) -> Result<Vec<f64>> {
+fn add(gpu: &CustGpu, name: &str, grid: u32, block: u32) -> Result<Vec<f64>> {
     let filled = |value: f64| DeviceBuffer::from_slice(&[value; LEN + GUARD_BAND]);
     let (arrays, kernel, stream) = (
         [filled(1.0)?, filled(2.0)?, filled(UNTOUCHED)?],
@@ -92,7 +92,7 @@ fn add(gpu: &Session, name: &str, grid: u32, block: u32) -> Result<Vec<f64>> {
     Ok(arrays[2].as_host_vec()?)
 }
 
-fn pass_a_host_pointer(Session { module, stream, device, .. }: &Session) -> Result<()> {
+fn pass_a_host_pointer(CustGpu { module, stream, device, .. }: &CustGpu) -> Result<()> {
     let (on_host, out) = (vec![1.5f64; LEN], DeviceBuffer::<f64>::zeroed(LEN)?);
     let address = on_host.as_ptr() as usize;
     // SAFETY: the kernel only reads the host's vector, and faults if it cannot.
@@ -112,7 +112,7 @@ fn pass_a_host_pointer(Session { module, stream, device, .. }: &Session) -> Resu
     Ok(())
 }
 
-fn time_too_early(Session { module, stream, .. }: &Session) -> Result<()> {
+fn time_too_early(CustGpu { module, stream, .. }: &CustGpu) -> Result<()> {
     const LONG: usize = 1 << 25;
     let (kernel, buffer) =
         (module.get_function("add_by_value")?, DeviceBuffer::<f64>::zeroed(LONG)?);

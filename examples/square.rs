@@ -3,36 +3,32 @@
 mod common;
 
 use anyhow::{Result, ensure};
-use common::Session;
-use cust::prelude::*;
-use vecadd_kernels::{lessons::square::square_one, step_grid};
+use vecadd::Gpu;
+use vecadd_host::internal::{Geometry, launch, launch_on_cpu};
+use vecadd_kernels::lessons::square;
 
 const LARGEST_BLOCK: usize = 1024;
 
 /// Safe to call with any slice: it checks what the kernel takes on trust.
-fn square(gpu: Option<&Session>, values: &mut [f32]) -> Result<()> {
+fn square(gpu: Option<&Gpu>, values: &mut [f32]) -> Result<()> {
     ensure!(
         (1..=LARGEST_BLOCK).contains(&values.len()),
         "one block takes 1 to {LARGEST_BLOCK} elements, not {}",
         values.len()
     );
-    let threads = values.len() as u32;
-    let Some(Session { module, stream, .. }) = gpu else {
+    let geometry = Geometry::line(1, values.len() as u32);
+    let Some(gpu) = gpu else {
         // SAFETY: one block, with a thread for each element.
-        step_grid([1; 3], [threads, 1, 1], |thread| unsafe {
-            square_one(thread, values.as_mut_ptr())
-        });
-        return Ok(());
+        return Ok(unsafe { launch_on_cpu(square::square, geometry, (values,)) }?);
     };
-    let on_device = DeviceBuffer::from_slice(values)?;
-    // SAFETY: one block, with a thread for each element, and the buffer outlives the wait.
-    unsafe { launch!(module.square<<<1, threads, 0, stream>>>(on_device.as_device_ptr()))? };
-    stream.synchronize()?;
-    Ok(on_device.copy_to(values)?)
+    let mut array = gpu.upload(values)?;
+    // SAFETY: one block, with a thread for each element.
+    unsafe { launch(gpu, square::square, geometry, (array.view_mut(..)?,))? };
+    Ok(array.download_into(values)?)
 }
 
 fn main() -> Result<()> {
-    let gpu = Session::if_there_is_a_gpu(common::LESSONS_PTX)?;
+    let gpu = common::gpu_if_any()?;
     let mut values: Vec<f32> = (0..LARGEST_BLOCK).map(|i| i as f32).collect();
     square(gpu.as_ref(), &mut values)?;
     ensure!(

@@ -3,40 +3,41 @@
 
 use anyhow::Result;
 use cust::prelude::*;
+use vecadd::Gpu;
 
 /// What build.rs compiled from kernels/src/lessons.
 pub const LESSONS_PTX: &str = include_str!(concat!(env!("OUT_DIR"), "/lessons.ptx"));
 
-/// A GPU with PTX loaded. Fields drop in order, and the context must go last.
-pub struct Session {
+/// The lessons' kernels on GPU 0, for plain cust calls. Fields drop in order, and the context must
+/// go last.
+pub struct CustGpu {
     pub stream: Stream,
     pub module: Module,
     pub device: Device,
     _context: Context,
 }
 
-impl Session {
-    pub fn new(ptx: &str) -> Result<Self> {
+impl CustGpu {
+    pub fn open() -> Result<Self> {
         require_gpu();
         let device = Device::get_device(0)?;
         let _context = Context::new(device)?;
         println!("GPU 0: {}", device.name()?);
         let (module, stream) =
-            (Module::from_ptx(ptx, &[])?, Stream::new(StreamFlags::DEFAULT, None)?);
+            (Module::from_ptx(LESSONS_PTX, &[])?, Stream::new(StreamFlags::DEFAULT, None)?);
         Ok(Self { stream, module, device, _context })
     }
+}
 
-    /// `None`, after saying so, on a machine with no GPU.
-    pub fn if_there_is_a_gpu(ptx: &str) -> Result<Option<Self>> {
-        match vecadd::gpu_count() {
-            Err(absence) if absence.is_gpu_absent() => {
-                println!(
-                    "No GPU is used: the kernel's function runs on the CPU, because {absence}"
-                );
-                Ok(None)
-            }
-            _ => Self::new(ptx).map(Some),
+/// The lessons' kernels on GPU 0, for typed launches. `None`, after saying so, with no GPU.
+pub fn gpu_if_any() -> Result<Option<Gpu>> {
+    // SAFETY: build.rs makes sure that this PTX is what the lessons' declarations compile to.
+    match unsafe { vecadd::open_gpu_with_ptx(0, LESSONS_PTX) } {
+        Err(absence) if absence.is_gpu_absent() => {
+            println!("No GPU is used: the kernel's own code runs on the CPU, because {absence}");
+            Ok(None)
         }
+        gpu => Ok(Some(gpu.inspect(|gpu| println!("GPU 0: {}", gpu.name()))?)),
     }
 }
 

@@ -203,3 +203,18 @@ fn faults_during_the_work() {
         assert_eq!(problem(&machine.run("run -n 9 --json").json())["cuda_code"], code);
     }
 }
+
+/// `Machine::run` fails if memory is freed under queued work.
+#[test]
+fn a_driver_that_refuses_every_wait() {
+    let fail = ["cuStreamSynchronize", "cuCtxSynchronize"]
+        .map(|call| json!({ "call": call, "code": 900 }));
+    let machine = Machine::new(json!({ "fail": fail }));
+    assert_diagnosed(
+        |command| machine.prepared().run(command),
+        &COMMANDS,
+        4,
+        "driver",
+        &["returned 900"],
+    );
+}

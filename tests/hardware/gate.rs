@@ -20,10 +20,11 @@ fn check_with(ptx: &str) -> Finished {
     finish(vecadd("check --device 0 --ptx").arg(file.path()))
 }
 
-/// Our PTX with an instruction after the one that loads the length of `tuned_f32`. `LEN` in it
-/// stands for the length's register.
+/// Our PTX with an instruction after the one that loads the output's length in the tuned
+/// `f32` add. `LEN` in it stands for the length's register.
 fn with_length_changed(instruction: &str) -> String {
-    let load = PORTABLE_PTX.lines().find(|line| line.ends_with("[tuned_f32_param_3];")).unwrap();
+    let load =
+        PORTABLE_PTX.lines().find(|line| line.ends_with("[tuned_f32_add_param_2+8];")).unwrap();
     let register = load.split_whitespace().nth(1).unwrap().trim_end_matches(',');
     PORTABLE_PTX.replace(load, &format!("{load}\n{}", instruction.replace("LEN", register)))
 }
@@ -51,13 +52,13 @@ fn fails_with_the_gpus_hidden() {
 }
 
 fn catches_a_subtraction() {
-    check_with(&PORTABLE_PTX.replace("add.f64", "sub.f64"))
+    check_with(&PORTABLE_PTX.replace("add.rn.f64", "sub.rn.f64"))
         .exits(1)
         .says("FAILED tuned f64: lengths");
 }
 
 fn catches_flushed_subnormals() {
-    check_with(&PORTABLE_PTX.replace("add.f32", "add.ftz.f32"))
+    check_with(&PORTABLE_PTX.replace("add.rn.f32", "add.rn.ftz.f32"))
         .exits(1)
         .says("FAILED tuned f32: special values");
 }

@@ -3,7 +3,7 @@
 use crate::scenarios::{assert_sum, noise};
 use crate::{open_default, open_portable};
 use vecadd::{Adder, Element, bf16, f16};
-use vecadd_host::internal::Number;
+use vecadd_host::internal::{Number, jobs_by_copy_engines};
 
 crate::tests![
     every_pair_of_half_floats_is_added_exactly,
@@ -39,9 +39,13 @@ fn large_pinned_buffers_go_by_the_copy_engines() {
         buffer.copy_from_slice(&noise(len, salt));
         buffer
     });
+    gpu.add_into(&a[..1 << 20], &b[..1 << 20], &mut out[..1 << 20]).unwrap();
+    assert_eq!(jobs_by_copy_engines(&gpu), 0);
     gpu.add_into(&a, &b, &mut out).unwrap();
+    assert_eq!(jobs_by_copy_engines(&gpu), 1);
     assert_sum(&a, &b, &out);
     out.copy_from_slice(&b);
     gpu.add_in_place(&mut out[1..], &a[1..]).unwrap();
+    assert_eq!(jobs_by_copy_engines(&gpu), 2);
     assert_sum(&b[1..], &a[1..], &out[1..]);
 }

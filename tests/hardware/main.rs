@@ -2,11 +2,17 @@
 //! `VECADD_REQUIRE_GPU=1` is set, and then they fail.
 
 #[macro_use]
+#[path = "../common/other_code.rs"]
+mod other_code;
+#[path = "../common/guest.rs"]
+mod guest;
+#[macro_use]
 #[path = "../common/scenarios.rs"]
 mod scenarios;
 #[path = "../common/command.rs"]
 mod command;
 mod commands;
+mod cudarc_interop;
 mod gate;
 mod large;
 
@@ -35,17 +41,20 @@ fn open_portable() -> Gpu {
 fn main() {
     let mut trials = Vec::new();
     macro_rules! with_both_builds {
-        ($($scenario:ident)*) => {$(
+        ($module:ident: $($scenario:ident)*) => {$(
             for (build, open) in [("default", open_default as fn() -> Gpu), ("portable", open_portable)] {
                 let name = format!("library::{build}::{}", stringify!($scenario));
-                trials.push(trial(name, move || scenarios::$scenario(&open())));
+                trials.push(trial(name, move || $module::$scenario(&open())));
             }
         )*};
     }
     for_each_scenario!(with_both_builds);
-    for (group, tests) in
-        [("large", large::TESTS), ("commands", commands::TESTS), ("gate", gate::TESTS)]
-    {
+    for (group, tests) in [
+        ("large", large::TESTS),
+        ("commands", commands::TESTS),
+        ("gate", gate::TESTS),
+        ("cudarc", cudarc_interop::TESTS),
+    ] {
         trials.extend(tests.iter().map(|&(name, test)| trial(format!("{group}::{name}"), test)));
     }
 

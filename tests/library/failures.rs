@@ -17,22 +17,32 @@ fn workout(a: &[u64], b: &[u64]) -> vecadd::Result<()> {
     Ok(())
 }
 
-/// A destructor has no one to tell, and a failed pinning has a way round.
-const EXCUSED: [&str; 7] =
-    ["Free", "Destroy", "Unload", "Release", "Current", "StreamSynchronize", "AllocHost"];
+/// A destructor has no one to tell, and a failed pinning or pool has a way round.
+const EXCUSED: [&str; 9] = [
+    "Free",
+    "Destroy",
+    "Unload",
+    "Release",
+    "Current",
+    "CaptureMode",
+    "StreamSynchronize",
+    "AllocHost",
+    "PoolCreate",
+];
 
 /// Returns the functions whose failure gave an error at least once. Calls are counted for each
 /// function apart, since the total varies with how the threads race.
-fn fail_each_call_in_turn(work: impl Fn() -> vecadd::Result<()>) -> BTreeSet<String> {
+fn fail_each_call_in_turn(pools: bool, work: impl Fn() -> vecadd::Result<()>) -> BTreeSet<String> {
+    let gpus = json!([{ "pools": pools }]);
     let clean_run = {
-        let fake = Fake::new(json!({}));
+        let fake = Fake::new(json!({ "gpus": gpus }));
         work().unwrap();
         fake.report()
     };
     let mut reported = BTreeSet::new();
     for (call, count) in clean_run["calls"].as_object().unwrap() {
         for nth in 1..=count.as_u64().unwrap() {
-            let fake = Fake::new(json!({ "fail_call": [call, nth] }));
+            let fake = Fake::new(json!({ "gpus": gpus, "fail_call": [call, nth] }));
             match work() {
                 Err(error) => {
                     assert_eq!(error.cuda_code(), Some(999), "call {nth} of {call}: {error}");
@@ -51,7 +61,7 @@ fn fail_each_call_in_turn(work: impl Fn() -> vecadd::Result<()>) -> BTreeSet<Str
 #[test]
 fn each_driver_call_fails_in_turn() {
     let (a, b) = (noise(1 << 18, 1), noise(1 << 18, 2));
-    let reported = fail_each_call_in_turn(|| workout(&a, &b));
+    let reported = fail_each_call_in_turn(false, || workout(&a, &b));
     for call in [
         "cuInit",
         "cuLaunchKernel",
@@ -65,7 +75,7 @@ fn each_driver_call_fails_in_turn() {
 
 #[test]
 fn each_driver_call_fails_in_turn_with_pinned_buffers() {
-    let reported = fail_each_call_in_turn(|| {
+    let reported = fail_each_call_in_turn(false, || {
         let gpu = open_gpu(0)?;
         let (mut a, mut b) = (gpu.pinned::<u8>(300_000)?, gpu.pinned(300_000)?);
         b.fill(3);
@@ -128,4 +138,54 @@ fn a_panic_with_work_queued_frees_nothing_too_early() {
         std::panic::resume_unwind(Box::new("on purpose"));
     });
     assert!(unwound.is_err());
+}
+
+#[test]
+fn each_driver_call_fails_in_turn_with_a_pool_and_two_queues() {
+    let reported = fail_each_call_in_turn(true, || {
+        let gpu = open_gpu(0)?;
+        let (second, ones) = (gpu.with_queue(&gpu.new_queue()?)?, gpu.upload(&[1u8; 9])?);
+        let mut total = gpu.add_arrays(&ones, &ones)?;
+        second.add_arrays_in_place(&mut total, &ones)?;
+        assert_eq!(total.download()?, [3; 9]);
+        Ok(())
+    });
+    assert!(
+        ["cuMemAllocFromPoolAsync", "cuStreamWaitEvent"]
+            .iter()
+            .all(|call| reported.contains(*call))
+    );
+}
+
+fn refusing_every_wait(code: u32) -> serde_json::Value {
+    let calls = ["cuStreamSynchronize", "cuEventSynchronize", "cuCtxSynchronize"];
+    json!({ "fail": calls.map(|call| json!({ "call": call, "code": code })) })
+}
+
+/// The fake objects if memory is freed, or a module unloaded, with work on it still queued.
+#[test]
+fn a_refused_wait_releases_nothing_until_the_work_has_ended() {
+    for code in [900, 999, 987] {
+        let fake = Fake::new(json!({}));
+        let gpu = open_gpu(0).unwrap();
+        let array = gpu.upload(&[1u8; 1000]).unwrap();
+        let sums = [0; 3].map(|_| gpu.add_arrays(&array, &array).unwrap());
+        fake.configure(refusing_every_wait(code));
+        drop((array, gpu, sums));
+        assert_eq!(fake.calls("cuCtxSynchronize"), 0);
+    }
+}
+
+#[test]
+fn a_refused_wait_hands_no_buffer_back_until_the_work_has_ended() {
+    let fake = Fake::new(json!({}));
+    let gpu = open_gpu(0).unwrap();
+    let (mut total, mut step) = (gpu.pinned::<u8>(1000).unwrap(), gpu.pinned(1000).unwrap());
+    let sevens = gpu.upload(&[7u8; 1000]).unwrap();
+    step.fill(3);
+    fake.configure(refusing_every_wait(900));
+    assert_eq!(gpu.add_in_place(&mut total, &step).unwrap_err().cuda_code(), Some(900));
+    assert!(total[..] == [3; 1000]);
+    assert_eq!(sevens.download_into(&mut total).unwrap_err().cuda_code(), Some(900));
+    assert!(total[..] == [7; 1000]);
 }

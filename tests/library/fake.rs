@@ -40,6 +40,17 @@ impl Fake {
         serde_json::from_slice(text.to_bytes()).unwrap()
     }
 
+    pub fn access_before_wait(&self, ptx: &str, entry: &str) -> String {
+        type Function = unsafe extern "C" fn(*const c_char, *const c_char) -> *const c_char;
+        let [ptx, entry] = [ptx, entry].map(|text| CString::new(text).unwrap());
+        // SAFETY: the function has this signature, and returns a C string that it never frees.
+        let text = unsafe {
+            let function = self.0.get::<Function>(b"fake_access_before_wait").unwrap();
+            CStr::from_ptr(function(ptx.as_ptr(), entry.as_ptr()))
+        };
+        text.to_string_lossy().into()
+    }
+
     pub fn calls(&self, function: &str) -> u64 {
         self.report()["calls"][function].as_u64().unwrap_or(0)
     }

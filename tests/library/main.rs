@@ -1,22 +1,29 @@
 //! The public library, on the fake driver.
 
 #[macro_use]
+#[path = "../common/other_code.rs"]
+mod other_code;
+#[path = "../common/guest.rs"]
+mod guest;
+#[macro_use]
 #[path = "../common/scenarios.rs"]
 mod scenarios;
 mod failures;
 mod fake;
 mod pipeline;
+mod ptx;
+mod queues;
 
 use fake::Fake;
 use serde_json::json;
 use vecadd::{Backend, Cpu, ErrorKind, Kernel, Launch, open_gpu};
 
 macro_rules! on_fake_gpu {
-    ($($scenario:ident)*) => {$(
+    ($module:ident: $($scenario:ident)*) => {$(
         #[test]
         fn $scenario() {
-            let _fake = Fake::new(json!({ "gpus": [{}, {}] }));
-            scenarios::$scenario(&open_gpu(0).unwrap());
+            let _fake = Fake::new(json!({ "gpus": [{ "pools": true }, {}] }));
+            $module::$scenario(&open_gpu(0).unwrap());
         }
     )*};
 }
@@ -106,16 +113,4 @@ fn the_cpu_stands_in_for_a_missing_gpu_but_not_for_a_broken_one() {
     fake.configure(json!({ "fail": [{ "call": "cuDevicePrimaryCtxRetain", "code": 46 }] }));
     let error = vecadd::open_gpu_or_cpu().unwrap_err();
     assert_eq!((error.kind(), error.cuda_code()), (ErrorKind::GpuBusy, Some(46)));
-}
-
-/// The fake's own checks can fail: here PTX whose entry takes an argument too many.
-#[test]
-fn the_fake_notices_a_wrong_argument_count() {
-    let fake = Fake::new(json!({}));
-    let ptx = include_str!("../../ptx/add.ptx").replace("tuned_u8(", "tuned_u8(.param .u64 extra,");
-    // SAFETY: the fake driver never runs the PTX.
-    let gpu = unsafe { vecadd::open_gpu_with_ptx(0, &ptx) }.unwrap();
-    assert!(vecadd::Adder::add(&gpu, &[1u8], &[1]).is_err());
-    assert_eq!(fake.report()["violations"], json!(["tuned_u8 takes 8 arguments, not 7"]));
-    fake.configure(json!({}));
 }

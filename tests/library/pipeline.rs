@@ -1,9 +1,10 @@
 //! Which route host slices take, and in how much memory.
 
 use crate::fake::Fake;
-use crate::scenarios::{add_slices, assert_sum, noise};
+use crate::scenarios::{add_slices, assert_sum, blend_slices, noise, open_lessons};
 use serde_json::json;
 use vecadd::{Adder, open_gpu};
+use vecadd_host::internal::jobs_by_copy_engines;
 
 #[test]
 fn arrays_larger_than_the_gpu_pass_through_a_bounded_pool_that_is_reused() {
@@ -37,6 +38,7 @@ fn pinned_slices_skip_the_staging() {
         gpu.add_in_place(&mut total, &step).unwrap();
         assert_sum(&a, &b, &total);
         assert_eq!(fake.calls("cuLaunchKernel"), launches);
+        assert_eq!(jobs_by_copy_engines(&gpu), usize::from(launches > 1));
         assert!(fake.peak_mebibytes() - (2 * 8 * len as u64 / (1 << 20)) <= 101);
     }
 }
@@ -52,4 +54,12 @@ fn where_pinning_fails_the_result_is_still_right() {
         assert!(gpu.upload(&values).unwrap().download().unwrap() == values);
         assert!(fake.peak_mebibytes() < 256);
     }
+}
+
+#[test]
+fn three_inputs_go_by_the_copy_engines_too() {
+    let _fake = Fake::new(json!({ "fail": [{ "call": "cuMemAllocHost_v2", "code": 2 }] }));
+    let gpu = open_lessons(0);
+    blend_slices(&gpu, 7_000_001);
+    assert_eq!(jobs_by_copy_engines(&gpu), 1);
 }

@@ -1,8 +1,11 @@
 //! The driver's functions. Handles and addresses are all `usize`.
 
-use crate::kernel::{Launch, entry};
-use crate::state::{CONTEXTS, INVALID_VALUE, Object, Outcome, State, Work};
+use crate::state::{
+    CAPTURE_MODE, CONTEXTS, Capture, INVALID_VALUE, Kernel, Launch, Object, Outcome, State, Work,
+};
+use crate::streams::NOT_READY;
 use std::ffi::{CStr, c_char};
+use vecadd_device::Geometry;
 
 /// Calls that let go of something. When made to fail they still do, as no caller could recover it.
 const RELEASES: [&str; 6] = ["Free", "Destroy", "Unload", "Release", "PopCurrent", "SetCurrent"];
@@ -14,7 +17,7 @@ fn dispatch(
 ) -> u32 {
     let mut state = State::lock();
     match state.injected_failure(call, gpu) {
-        None => body(&mut state).err().unwrap_or(0),
+        None => state.guard_captures(call).and_then(|()| body(&mut state)).err().unwrap_or(0),
         Some(Some(code)) => {
             if RELEASES.iter().any(|word| call.contains(word)) {
                 let _ = body(&mut state);
@@ -84,6 +87,8 @@ api! { state;
         Ok(())
     };
     cuCtxPopCurrent_v2(out: *mut usize) => put(out, CONTEXTS.with_borrow_mut(Vec::pop).ok_or(201u32)?);
+    cuCtxGetDevice(out: *mut i32) => put(out, state.current()? as i32);
+    cuThreadExchangeStreamCaptureMode(mode: *mut u32) => put(mode, CAPTURE_MODE.replace(*mode));
     cuCtxSynchronize() => state.wait_for_all();
 
     cuMemGetInfo_v2(free: *mut usize, total: *mut usize) => {
@@ -92,9 +97,29 @@ api! { state;
     };
     cuMemAlloc_v2(out: *mut usize, bytes: usize) => put(out, state.allocate(bytes, false)?);
     cuMemAllocHost_v2(out: *mut usize, bytes: usize) => put(out, state.allocate(bytes, true)?);
-    cuMemFree_v2(address: usize) => state.free(address);
+    cuMemFree_v2(address: usize) => {
+        state.finish_default_streams();
+        state.free(address)
+    };
     cuMemFreeHost(address: usize) => state.free(address);
-    cuPointerGetAttribute(out: *mut usize, which: u32, address: usize) => put(out, state.holding(address, 1).ok_or(INVALID_VALUE)?.gpu + 1);
+    cuMemPoolCreate(out: *mut usize, properties: usize) => {
+        let gpu = state.current()?;
+        if state.config.gpus[gpu].pools { put(out, state.create(Object::MemoryPool)?) } else { Err(801) }
+    };
+    cuMemPoolDestroy(pool: usize) => state.destroy(pool);
+    cuMemAllocFromPoolAsync(out: *mut usize, bytes: usize, pool: usize, stream: usize) => {
+        state.object(pool)?;
+        put(out, state.allocate(bytes, false)?)
+    };
+    cuMemFreeAsync(address: usize, stream: usize) => state.free(address);
+    cuPointerGetAttribute(out: *mut usize, which: u32, address: usize) => {
+        let block = state.holding(address, 1).ok_or(INVALID_VALUE)?;
+        match which {
+            1 => put(out, block.gpu + 1),
+            2 => put(out.cast(), if block.is_pinned { 1u32 } else { 2 }),
+            _ => put(out.cast(), block.gpu as u32),
+        }
+    };
     cuMemsetD8Async(to: usize, value: u8, bytes: usize, stream: usize) => state.queue(stream, Work::Write { to, bytes: vec![value; bytes] });
     cuMemcpyDtoDAsync_v2(to: usize, from: usize, bytes: usize, stream: usize) => state.queue(stream, Work::Copy { from, to, bytes });
     cuMemcpyHtoDAsync_v2(to: usize, from: usize, bytes: usize, stream: usize) => upload(state, from, to, bytes, stream);
@@ -102,20 +127,32 @@ api! { state;
     cuMemcpyHtoD_v2(to: usize, from: usize, bytes: usize) => upload(state, from, to, bytes, 0);
     cuMemcpyDtoH_v2(to: usize, from: usize, bytes: usize) => download(state, from, to, bytes, 0);
 
-    cuStreamCreateWithPriority(out: *mut usize, flags: u32, priority: i32) => put(out, state.create(Object::Stream(Vec::new()))?);
-    cuStreamDestroy_v2(stream: usize) => state.destroy(stream);
+    cuStreamCreateWithPriority(out: *mut usize, flags: u32, priority: i32) => put(out, state.create_stream(flags == 0)?);
+    cuStreamDestroy_v2(stream: usize) => state.destroy_stream(stream);
     cuStreamSynchronize(stream: usize) => state.wait(stream);
+    cuStreamQuery(stream: usize) => state.end_of(stream).and_then(|end| state.query(end));
+    cuStreamWaitEvent(stream: usize, event: usize, flags: u32) => state.position_of(event).and_then(|at| state.queue(stream, Work::After(at)));
+    cuStreamGetCtx(stream: usize, out: *mut usize) => {
+        let gpu = state.current()?;
+        put(out, state.streams.get(&stream).map_or(gpu, |stream| stream.gpu) + 1)
+    };
 
-    cuEventCreate(out: *mut usize, flags: u32) => put(out, state.create(Object::Event(0, None))?);
+    cuStreamIsCapturing(stream: usize, out: *mut u32) => put(out, state.stream(stream)?.capture.is_some().into());
+    cuStreamBeginCapture_v2(stream: usize, mode: u32) => put(&mut state.stream(stream)?.capture, Some(Capture::default()));
+    cuStreamEndCapture(stream: usize, out: *mut usize) => put(out, state.end_capture(stream)?);
+    cuGraphInstantiateWithFlags(out: *mut usize, graph: usize, flags: u64) => {
+        let work = state.work_of(graph)?;
+        put(out, state.create(Object::Graph(work))?)
+    };
+    cuGraphLaunch(graph: usize, stream: usize) => state.work_of(graph)?.into_iter().try_for_each(|work| state.queue(stream, work));
+    cuGraphDestroy(graph: usize) => state.destroy(graph);
+    cuGraphExecDestroy(graph: usize) => state.destroy(graph);
+
+    cuEventCreate(out: *mut usize, flags: u32) => put(out, state.create(Object::Event((0, 0), None))?);
     cuEventDestroy_v2(event: usize) => state.destroy(event);
-    cuEventRecord(event: usize, stream: usize) => {
-        *state.object(event)? = Object::Event(stream, None);
-        state.queue(stream, Work::Record(event))
-    };
-    cuEventSynchronize(event: usize) => match *state.object(event)? {
-        Object::Event(stream, _) => state.wait(stream),
-        _ => Err(INVALID_VALUE),
-    };
+    cuEventRecord(event: usize, stream: usize) => state.record(event, stream);
+    cuEventSynchronize(event: usize) => state.position_of(event).and_then(|at| state.wait_until(at));
+    cuEventQuery(event: usize) => state.position_of(event).and_then(|at| state.query(at));
     cuEventElapsedTime(out: *mut f32, start: usize, stop: usize) => put(out, ((time_of(state, stop)? - time_of(state, start)?) * 1e3) as f32);
 
     cuModuleLoadDataEx(out: *mut usize, image: *const c_char, count: u32, options: *const u32, values: *const usize) => {
@@ -128,30 +165,31 @@ api! { state;
     };
     cuModuleUnload(module: usize) => state.destroy(module);
     cuModuleGetFunction(out: *mut usize, module: usize, name: *const c_char) => {
-        let name = CStr::from_ptr(name).to_string_lossy().into_owned();
-        if !matches!(state.object(module)?, Object::Module(ptx) if entry(ptx, &name).is_some()) {
-            return Err(500);
-        }
-        state.functions.push((module, name));
-        put(out, state.functions.len())
+        let Object::Module(ptx) = state.object(module)? else { return Err(INVALID_VALUE) };
+        let kernel = Kernel::find(module, ptx, &CStr::from_ptr(name).to_string_lossy()).ok_or(500u32)?;
+        state.kernels.push(kernel);
+        put(out, state.kernels.len())
     };
 
     cuLaunchKernel(
         function: usize, gx: u32, gy: u32, gz: u32, bx: u32, by: u32, bz: u32,
-        shared: u32, stream: usize, arguments: *const *const usize, extra: usize
+        shared: u32, stream: usize, arguments: *const *const u8, extra: usize
     ) => {
-        let launch = Launch::new(state, function, [[gx, gy, gz], [bx, by, bz]], arguments, false)?;
+        let geometry = Geometry { grid: [gx, gy, gz], block: [bx, by, bz] };
+        let launch = Launch::new(state, function, geometry, arguments, false)?;
         state.queue(stream, Work::Launch(launch))
     };
-    cuLaunchKernelEx(config: *const LaunchConfig, function: usize, arguments: *const *const usize, extra: usize) => {
-        let launch = Launch::new(state, function, (*config).geometry, arguments, (*config).attribute_count > 0)?;
-        state.queue((*config).stream, Work::Launch(launch))
+    cuLaunchKernelEx(config: *const LaunchConfig, function: usize, arguments: *const *const u8, extra: usize) => {
+        let LaunchConfig { grid, block, stream, attribute_count, .. } = *config;
+        let launch = Launch::new(state, function, Geometry { grid, block }, arguments, attribute_count > 0)?;
+        state.queue(stream, Work::Launch(launch))
     };
 }
 
 #[repr(C)]
 struct LaunchConfig {
-    geometry: [[u32; 3]; 2],
+    grid: [u32; 3],
+    block: [u32; 3],
     shared_memory: u32,
     stream: usize,
     attributes: usize,
@@ -250,7 +288,6 @@ unsafe fn download(
 }
 
 fn time_of(state: &mut State, event: usize) -> Outcome<f64> {
-    const NOT_READY: u32 = 600;
     if let Object::Event(_, Some(time)) = *state.object(event)? { Ok(time) } else { Err(NOT_READY) }
 }
 

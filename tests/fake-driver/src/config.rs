@@ -40,6 +40,8 @@ pub struct GpuConfig {
     pub memory: usize,
     pub gb_per_s: f64,
     pub fault: Option<Fault>,
+    /// Whether it has memory pools, as most real GPUs do.
+    pub pools: bool,
 }
 
 impl Default for GpuConfig {
@@ -50,6 +52,7 @@ impl Default for GpuConfig {
             memory: 1 << 30,
             gb_per_s: 800.0,
             fault: None,
+            pools: false,
         }
     }
 }

@@ -1,9 +1,9 @@
 //! A fake CUDA driver, for the tests alone.
 //!
-//! It runs the kernels' own functions on the CPU. Queued work is deferred until it is waited for,
-//! so a missing wait gives a wrong result. It checks contexts, pointers, ranges and argument
-//! counts, and records each breach as a violation. Its clock is virtual: work takes its bytes
-//! divided by a configured bandwidth.
+//! It finds each kernel's declaration by name, and runs that on the CPU. Queued work is deferred
+//! until it is waited for, so a missing wait gives a wrong result. It checks contexts, pointers,
+//! ranges and arguments, and records each breach as a violation. Its clock is virtual: work takes
+//! its bytes divided by a configured bandwidth.
 //!
 //! A process configures it with JSON in `FAKE_CUDA`, or through [`fake_configure`]. If
 //! `FAKE_CUDA_LOG` names a file, each process appends its [`fake_report`] to it on exit.
@@ -12,7 +12,9 @@
 mod api;
 mod config;
 mod kernel;
+mod ptx;
 mod state;
+mod streams;
 
 use state::State;
 use std::ffi::{CStr, CString, c_char};
@@ -29,6 +31,19 @@ pub unsafe extern "C" fn fake_configure(json: *const c_char) {
 #[unsafe(no_mangle)]
 pub extern "C" fn fake_report() -> *const c_char {
     CString::new(State::lock().report()).unwrap().into_raw()
+}
+
+/// An instruction of this entry that may touch memory before `griddepcontrol.wait`, or "".
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fake_access_before_wait(
+    ptx: *const c_char,
+    name: *const c_char,
+) -> *const c_char {
+    // SAFETY: the tests pass C strings.
+    let [ptx, name] = [ptx, name].map(|text| unsafe { CStr::from_ptr(text) }.to_str().unwrap());
+    CString::new(ptx::access_before_wait(ptx::entry(ptx, name).unwrap()).unwrap_or_default())
+        .unwrap()
+        .into_raw()
 }
 
 #[used]

@@ -1,26 +1,25 @@
-//! The fake's resources, its queues, and the checks on them.
+//! The fake's resources, and the checks on them.
 
 use crate::config::Config;
-use crate::kernel::Launch;
 use std::alloc::{self, Layout};
-use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::{LazyLock, Mutex, MutexGuard};
+use vecadd_device::{Entry, Extent, Geometry};
 
 pub type Outcome<T = ()> = Result<T, u32>;
 
 pub const INVALID_VALUE: u32 = 1;
 pub const OUT_OF_MEMORY: u32 = 2;
 const INVALID_CONTEXT: u32 = 201;
-const INVALID_HANDLE: u32 = 400;
+pub const INVALID_HANDLE: u32 = 400;
 const ILLEGAL_ADDRESS: u32 = 700;
 const UNKNOWN: u32 = 999;
-
-const LAUNCH_SECONDS: f64 = 2e-6;
 
 thread_local! {
     /// The thread's contexts, the current one last. A context's handle is its GPU's number plus 1.
     pub static CONTEXTS: RefCell<Vec<usize>> = const { RefCell::new(Vec::new()) };
+    pub static CAPTURE_MODE: Cell<u32> = const { Cell::new(0) };
 }
 
 static STATE: LazyLock<Mutex<State>> = LazyLock::new(|| {
@@ -36,17 +35,68 @@ pub struct Allocation {
 }
 
 pub enum Object {
-    Stream(Vec<Work>),
-    /// The stream that it was recorded in, and the time at which that reached it.
-    Event(usize, Option<f64>),
+    /// Its work is in `State::streams`.
+    Stream,
+    /// Where it was recorded, and the time at which its stream reached it.
+    Event(Position, Option<f64>),
     Module(String),
+    MemoryPool,
+    Graph(Vec<Work>),
 }
 
+/// A stream, and a count of its pieces of work.
+pub type Position = (usize, usize);
+
+pub struct Stream {
+    pub gpu: usize,
+    /// Whether it and the default stream wait for each other.
+    pub is_blocking: bool,
+    pub queued: VecDeque<Work>,
+    pub done: usize,
+    pub capture: Option<Capture>,
+}
+
+impl Stream {
+    pub fn new(gpu: usize, is_blocking: bool) -> Self {
+        Self { gpu, is_blocking, queued: VecDeque::new(), done: 0, capture: None }
+    }
+
+    pub fn end(&self) -> usize {
+        self.done + self.queued.len()
+    }
+}
+
+#[derive(Default)]
+pub struct Capture {
+    pub work: Vec<Work>,
+    pub is_ruined: bool,
+}
+
+#[derive(Clone)]
 pub enum Work {
     Copy { from: usize, to: usize, bytes: usize },
     Write { to: usize, bytes: Vec<u8> },
     Launch(Launch),
     Record(usize),
+    After(Position),
+}
+
+/// A function of a module: its declaration, and what its PTX says.
+#[derive(Clone)]
+pub struct Kernel {
+    pub module: usize,
+    pub entry: Entry,
+    pub parameter_sizes: Vec<usize>,
+    pub access_before_wait: Option<String>,
+}
+
+#[derive(Clone)]
+pub struct Launch {
+    pub module: usize,
+    pub entry: Entry,
+    pub geometry: Geometry,
+    pub arguments: Vec<Vec<u8>>,
+    pub extents: Vec<Extent>,
 }
 
 #[derive(Default)]
@@ -56,10 +106,11 @@ pub struct State {
     pub allocations: BTreeMap<usize, Allocation>,
     /// By handle, each with its GPU.
     pub objects: BTreeMap<usize, (usize, Object)>,
-    /// A function's module and name. Its handle is its place here plus 1.
-    pub functions: Vec<(usize, String)>,
-    sticky: BTreeMap<usize, u32>,
-    clock: f64,
+    pub streams: BTreeMap<usize, Stream>,
+    /// A function's handle is its place here plus 1.
+    pub kernels: Vec<Kernel>,
+    pub sticky: BTreeMap<usize, u32>,
+    pub clock: f64,
     last_handle: usize,
     calls: BTreeMap<&'static str, usize>,
     injected: bool,
@@ -158,8 +209,6 @@ impl State {
             return self.violation(INVALID_HANDLE, format!("handle {handle} was destroyed twice"));
         };
         self.check_release(gpu);
-        // As on a real GPU, a destroyed stream's work still runs.
-        self.drain(handle);
         self.objects.remove(&handle);
         Ok(())
     }
@@ -195,6 +244,17 @@ impl State {
             return self.violation(INVALID_VALUE, "a free of what is not allocated".into());
         };
         self.check_release(block.gpu);
+        let is_inside = |start: usize| (address..address + block.bytes).contains(&start);
+        let uses_it = |work: &Work| match work {
+            Work::Copy { from, to, .. } => is_inside(*from) || is_inside(*to),
+            Work::Write { to, .. } => is_inside(*to),
+            Work::Launch(launch) => launch.extents.iter().any(|array| is_inside(array.start)),
+            Work::Record(_) | Work::After(_) => false,
+        };
+        let is_alive = !self.sticky.contains_key(&block.gpu);
+        if is_alive && self.streams.values().flat_map(|stream| &stream.queued).any(uses_it) {
+            self.violations.push("memory was freed with work on it queued".into());
+        }
         // SAFETY: `allocate` made it with this layout.
         unsafe { alloc::dealloc(address as *mut u8, layout(block.bytes)) };
         Ok(())
@@ -214,74 +274,6 @@ impl State {
             ILLEGAL_ADDRESS,
             format!("GPU {gpu} cannot reach {bytes} bytes at {address:#x}"),
         )
-    }
-
-    /// The default stream, 0, runs its work at once, after all other work.
-    pub fn queue(&mut self, stream: usize, work: Work) -> Outcome {
-        if stream == 0 {
-            let gpu = self.current()?;
-            return self.wait_for_all().and_then(|()| self.run(gpu, work));
-        }
-        let Object::Stream(queue) = self.object(stream)? else { return Err(INVALID_HANDLE) };
-        queue.push(work);
-        Ok(())
-    }
-
-    pub fn wait(&mut self, stream: usize) -> Outcome {
-        if stream == 0 {
-            return self.wait_for_all();
-        }
-        self.object(stream)?;
-        self.drain(stream);
-        self.current().map(drop)
-    }
-
-    pub fn wait_for_all(&mut self) -> Outcome {
-        let gpu = self.current()?;
-        let ours = self.objects.iter().filter(|(_, (owner, _))| *owner == gpu);
-        for handle in ours.map(|(&handle, _)| handle).collect::<Vec<_>>() {
-            self.drain(handle);
-        }
-        self.current().map(drop)
-    }
-
-    fn drain(&mut self, stream: usize) {
-        let Some(&mut (gpu, Object::Stream(ref mut queue))) = self.objects.get_mut(&stream) else {
-            return;
-        };
-        for work in std::mem::take(queue) {
-            if !self.sticky.contains_key(&gpu)
-                && let Err(code) = self.run(gpu, work)
-            {
-                self.sticky.insert(gpu, code);
-            }
-        }
-    }
-
-    fn run(&mut self, gpu: usize, work: Work) -> Outcome {
-        let bytes_moved = match work {
-            Work::Copy { from, to, bytes } => {
-                self.check_reachable(gpu, from, bytes).and(self.check_reachable(gpu, to, bytes))?;
-                // SAFETY: both ranges were just found in live allocations.
-                unsafe { (to as *mut u8).copy_from(from as *const u8, bytes) };
-                2 * bytes
-            }
-            Work::Write { to, bytes } => {
-                self.check_reachable(gpu, to, bytes.len())?;
-                // SAFETY: the range was just found in a live allocation.
-                unsafe { (to as *mut u8).copy_from(bytes.as_ptr(), bytes.len()) };
-                bytes.len()
-            }
-            Work::Launch(launch) => launch.run(self, gpu)?,
-            Work::Record(event) => {
-                if let Some((_, Object::Event(_, time))) = self.objects.get_mut(&event) {
-                    *time = Some(self.clock);
-                }
-                return Ok(());
-            }
-        };
-        self.clock += LAUNCH_SECONDS.max(bytes_moved as f64 / self.config.gpus[gpu].gb_per_s / 1e9);
-        Ok(())
     }
 }
 

@@ -1,0 +1,71 @@
+//! The fake's checks of PTX can fail, and the committed PTX passes them.
+
+use crate::fake::Fake;
+use serde_json::{Value, json};
+use vecadd::Adder;
+use vecadd_host::internal::{Build, open};
+
+const HOPPER: &str = include_str!("../../ptx/add_sm90.ptx");
+const WAIT: &str = "griddepcontrol.wait;";
+
+/// What the fake objects to in an overlapped launch of the tuned `u8` add from this PTX.
+fn violations_with(ptx: &str) -> Value {
+    let fake = Fake::new(json!({}));
+    // SAFETY: the fake driver never runs the PTX.
+    let gpu = unsafe { open(0, &[Build { ptx, capability: (9, 0) }], "") }.unwrap();
+    let array = gpu.upload(&[1u8]).unwrap();
+    let is_refused = gpu.add_arrays(&array, &array).is_err();
+    let violations = fake.report()["violations"].clone();
+    assert_eq!(is_refused, violations != json!([]));
+    fake.configure(json!({}));
+    violations
+}
+
+#[test]
+fn every_kernel_that_may_overlap_waits_before_each_load_and_store() {
+    let fake = Fake::new(json!({}));
+    let overlapping: Vec<_> = vecadd_kernels::entries().filter(|entry| entry.may_overlap).collect();
+    assert!(overlapping.len() >= 24);
+    for entry in overlapping {
+        assert_eq!(fake.access_before_wait(HOPPER, &entry.name.to_string()), "");
+    }
+}
+
+#[test]
+fn the_fake_notices_each_way_to_touch_memory_before_the_wait() {
+    assert_eq!(violations_with(HOPPER), json!([]));
+    for (replacement, culprit) in [
+        (String::new(), "ld.global"),
+        (format!("@%p1 {WAIT}"), "ld.global"),
+        (format!("@%p1 bra PAST;\n{WAIT}\nPAST:"), "ld.global"),
+        (format!("ld.global.u32 %r1, [%rd1];\n{WAIT}"), "ld.global.u32"),
+        (format!("@%p1 st.global.u32 [%rd1], %r1;\n{WAIT}"), "st.global.u32"),
+        (format!("{{ st.u32 [%rd1], %r1; }}\n{WAIT}"), "st.u32"),
+    ] {
+        let said = violations_with(&HOPPER.replace(WAIT, &replacement)).to_string();
+        assert!(
+            said.contains("without waiting") && said.contains(culprit),
+            "{replacement}: {said}"
+        );
+    }
+}
+
+/// Here PTX whose entry takes an argument too many.
+#[test]
+fn the_fake_notices_a_wrong_argument_count() {
+    let fake = Fake::new(json!({}));
+    let ptx = include_str!("../../ptx/add.ptx")
+        .replace("tuned_u8_add(", "tuned_u8_add(.param .u64 extra,");
+    // SAFETY: the fake driver never runs the PTX.
+    let gpu = unsafe { vecadd::open_gpu_with_ptx(0, &ptx) }.unwrap();
+    assert!(gpu.add(&[1u8], &[1]).is_err());
+    assert_eq!(fake.report()["violations"], json!(["tuned_u8_add takes 5 arguments, not 4"]));
+    fake.configure(json!({}));
+}
+
+#[test]
+fn the_fake_notices_an_argument_of_a_wrong_size() {
+    let said =
+        violations_with(&HOPPER.replace("tuned_u8_add_param_0[16]", "tuned_u8_add_param_0[8]"));
+    assert!(said.to_string().contains("takes arguments of [8, 16, 16, 24] bytes"), "{said}");
+}

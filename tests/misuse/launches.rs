@@ -1,0 +1,25 @@
+use vecadd::{DeviceView, DeviceViewMut, Gpu, Result};
+use vecadd_host::internal::{Geometry, Source, launch, map_slices};
+use vecadd_kernels::{add::add, lessons::square::square};
+
+unsafe fn an_argument_too_many(gpu: &Gpu, at: Geometry, values: DeviceViewMut<f32>) -> Result<()> {
+    unsafe { launch(gpu, square, at, (values, 3u32)) }
+}
+
+unsafe fn the_wrong_element_type(gpu: &Gpu, at: Geometry, values: DeviceViewMut<f64>) -> Result<()> {
+    unsafe { launch(gpu, square, at, (values,)) }
+}
+
+unsafe fn an_input_for_an_output(gpu: &Gpu, at: Geometry, values: DeviceView<f32>) -> Result<()> {
+    unsafe { launch(gpu, square, at, (values,)) }
+}
+
+unsafe fn host_memory_for_the_gpu(gpu: &Gpu, at: Geometry, values: &mut [f32]) -> Result<()> {
+    unsafe { launch(gpu, square, at, (values,)) }
+}
+
+fn an_input_too_few(gpu: &Gpu, a: &[f32], out: &mut [f32]) -> Result<()> {
+    map_slices(gpu, add, (), [Source::Array(a)], out)
+}
+
+fn main() {}
