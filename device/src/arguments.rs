@@ -37,7 +37,8 @@ pub unsafe trait Arguments: Copy {
     const COUNT: usize = 1;
 
     /// Shows each argument to `visit`.
-    fn for_each(&self, visit: &mut dyn FnMut(Argument)) {
+    #[inline]
+    fn for_each(&self, visit: &mut impl FnMut(Argument)) {
         visit(erase(self, None));
     }
 
@@ -68,7 +69,8 @@ macro_rules! arrays {
     ($($array:ident: $is_output:literal),*) => {$(
         // SAFETY: it is a `repr(C)` pair of an address and a length.
         unsafe impl<T: Copy> Arguments for $array<T> {
-            fn for_each(&self, visit: &mut dyn FnMut(Argument)) {
+            #[inline]
+    fn for_each(&self, visit: &mut impl FnMut(Argument)) {
                 let (start, len) = (self.start() as usize, self.len());
                 let extent = Extent { start, len, element_size: size_of::<T>(), is_output: $is_output };
                 visit(erase(self, Some(extent)));
@@ -83,7 +85,8 @@ arrays!(Input: false, Output: true);
 unsafe impl<A: Arguments, const N: usize> Arguments for [A; N] {
     const COUNT: usize = N * A::COUNT;
 
-    fn for_each(&self, visit: &mut dyn FnMut(Argument)) {
+    #[inline]
+    fn for_each(&self, visit: &mut impl FnMut(Argument)) {
         self.iter().for_each(|member| member.for_each(visit));
     }
 
@@ -100,7 +103,8 @@ macro_rules! tuples {
         unsafe impl<$($member: Arguments),*> Arguments for ($($member,)*) {
             const COUNT: usize = 0 $(+ $member::COUNT)*;
 
-            fn for_each(&self, visit: &mut dyn FnMut(Argument)) {
+            #[inline]
+    fn for_each(&self, visit: &mut impl FnMut(Argument)) {
                 let ($($member,)*) = self;
                 $($member.for_each(visit);)*
             }

@@ -37,6 +37,34 @@ pub struct EntryName {
     pub function: &'static str,
 }
 
+impl EntryName {
+    /// A number by which a name is found quickly. It ignores underscores, so a whole name and its
+    /// parts give the same one.
+    pub const fn key_of(parts: &[&str]) -> u64 {
+        let (mut key, mut part) = (0u64, 0);
+        while part < parts.len() {
+            let (bytes, mut at) = (parts[part].as_bytes(), 0);
+            while at < bytes.len() {
+                if bytes[at] != b'_' {
+                    key = key.wrapping_mul(131).wrapping_add(bytes[at] as u64);
+                }
+                at += 1;
+            }
+            part += 1;
+        }
+        key
+    }
+
+    /// Whether this is how the name is written.
+    pub fn is(&self, text: &str) -> bool {
+        let mut parts = [self.element, self.function].into_iter().filter(|part| !part.is_empty());
+        let rest = text.strip_prefix(self.kernel);
+        rest.and_then(|rest| {
+            parts.try_fold(rest, |rest, part| rest.strip_prefix('_')?.strip_prefix(part))
+        }) == Some("")
+    }
+}
+
 impl fmt::Display for EntryName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.kernel)?;

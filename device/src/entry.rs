@@ -12,6 +12,8 @@ type List = *const *const u8;
 pub struct Entry {
     /// The name in the PTX.
     pub name: EntryName,
+    /// See [`EntryName::key_of`].
+    pub key: u64,
     /// See [`Declaration::MAY_OVERLAP`].
     pub may_overlap: bool,
     /// How many arguments it takes.
@@ -25,6 +27,7 @@ impl Entry {
     pub const fn of<K: Declaration<T>, T>() -> Self {
         Self {
             name: K::NAME,
+            key: EntryName::key_of(&[K::NAME.kernel, K::NAME.element, K::NAME.function]),
             may_overlap: K::MAY_OVERLAP,
             argument_count: K::Arguments::COUNT,
             describe: describe::<K::Arguments>,
@@ -64,7 +67,7 @@ unsafe fn read<A: Arguments>(mut list: List) -> A {
 
 unsafe fn describe<A: Arguments>(list: List, visit: &mut dyn FnMut(Argument)) {
     // SAFETY: `Entry::describe` is given the arguments of an `A`.
-    unsafe { read::<A>(list) }.for_each(visit);
+    unsafe { read::<A>(list) }.for_each(&mut |argument| visit(argument));
 }
 
 unsafe fn run<K: Declaration<T>, T>(geometry: Geometry, blocks: [u32; 3], list: List) {

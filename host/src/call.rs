@@ -11,7 +11,7 @@ type Slot = [u64; 3];
 /// A kernel, its arguments and its grid.
 #[derive(Clone, Copy)]
 pub struct Call {
-    pub entry: Entry,
+    pub entry: &'static Entry,
     pub geometry: Geometry,
     /// The corner of the grid that can have work. On the CPU, all of a huge grid would take years.
     busy_blocks: [u32; 3],
@@ -28,7 +28,12 @@ impl Call {
             // SAFETY: `Arguments` guarantees that the value has `size` bytes, and so has the slice.
             unsafe { slot[..argument.size].as_mut_ptr().copy_from(argument.value, argument.size) };
         });
-        Self { entry: Entry::of::<K, T>(), geometry, busy_blocks: geometry.grid, arguments: slots }
+        Self {
+            entry: const { &Entry::of::<K, T>() },
+            geometry,
+            busy_blocks: geometry.grid,
+            arguments: slots,
+        }
     }
 
     /// Notes that only threads whose `index` is below `threads` have work.

@@ -101,13 +101,15 @@ impl Timeline {
         let pending = must_finish.then(|| self.stream.pending());
         let queued = work(&self.stream);
         let marked = if !self.stream.is_borrowed() {
-            let number = self.queued.fetch_add(1, Ordering::AcqRel) + 1;
-            self.note(resources, &Mark::Numbered(Arc::clone(self), number));
+            let number = self.queued.load(Ordering::Relaxed) + 1;
+            self.queued.store(number, Ordering::Release);
+            self.note(resources, Some(number), &|| Mark::Numbered(Arc::clone(self), number));
             Ok(())
         } else if has_array && !is_capturing {
             // Later the stream may be gone, or captured, or full of its owner's other work.
             Event::after(&self.stream)
-                .map(|event| self.note(resources, &Mark::Event(Arc::new(event))))
+                .map(Arc::new)
+                .map(|event| self.note(resources, None, &|| Mark::Event(Arc::clone(&event))))
                 .inspect_err(|_| _ = self.stream.wait())
         } else {
             Ok(())
@@ -116,10 +118,15 @@ impl Timeline {
         queued.and(marked).and(pending.map_or(Ok(()), |pending| pending.finish()))
     }
 
-    fn note<'a>(&self, resources: impl Iterator<Item = (Resource<'a>, Access)>, mark: &Mark) {
+    fn note<'a>(
+        &self,
+        resources: impl Iterator<Item = (Resource<'a>, Access)>,
+        number: Option<u64>,
+        mark: &dyn Fn() -> Mark,
+    ) {
         for (resource, access) in resources {
             if let Resource::Array(uses) | Resource::Program(uses) = resource {
-                uses.note(self.id, access, mark);
+                uses.note(self.id, access, number, mark);
             }
         }
     }
@@ -212,8 +219,19 @@ impl Uses {
     }
 
     /// Records a use. It replaces those that come before it and conflict with no more than it does.
-    fn note(&self, timeline: u64, access: Access, mark: &Mark) {
+    fn note(&self, timeline: u64, access: Access, number: Option<u64>, mark: &dyn Fn() -> Mark) {
         let mut uses = lock(&self.0);
+        // The usual case, of one queue that does the same again, only moves a number on.
+        if let (
+            [Use { timeline: same, access: alike, mark: Mark::Numbered(_, last), followers }],
+            Some(number),
+        ) = (&mut uses[..], number)
+            && (*same, *alike) == (timeline, access)
+        {
+            followers.clear();
+            *last = number;
+            return;
+        }
         uses.retain(|used| {
             let is_covered = access == Access::Write || used.access == Access::Read;
             !(is_covered && used.comes_before(timeline)) && !used.mark.is_known_to_have_ended()
@@ -222,7 +240,7 @@ impl Uses {
         if uses.len() + followers >= USES_BEFORE_PRUNING {
             uses.retain(|used| !used.mark.has_ended());
         }
-        uses.push(Use { timeline, access, mark: mark.clone(), followers: Vec::new() });
+        uses.push(Use { timeline, access, mark: mark(), followers: Vec::new() });
     }
 }
 

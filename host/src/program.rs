@@ -2,10 +2,10 @@
 
 use crate::call::Call;
 use crate::driver::{Context, Function, Module, Stream};
-use crate::error::{ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::order::{Resource, Uses};
-use std::sync::{Arc, PoisonError, RwLock};
-use vecadd_device::EntryName;
+use std::sync::Arc;
+use vecadd_device::{Entry, EntryName};
 
 /// The first CUDA whose graphs can hold an overlapped launch.
 const OVERLAPS_IN_GRAPHS: (u32, u32) = (12, 3);
@@ -23,9 +23,8 @@ pub struct Build<'a> {
 pub struct Program {
     /// First, so that a drop waits for queued kernels before it unloads them.
     uses: Uses,
-    /// Looked up on first use.
-    functions: RwLock<Vec<(EntryName, Arc<Function>)>>,
-    module: Arc<Module>,
+    /// Every entry of the PTX, sorted by the key of its name.
+    functions: Vec<(u64, String, Function)>,
     can_overlap: bool,
 }
 
@@ -33,21 +32,26 @@ impl Program {
     /// Loads the first of the `newer` builds that the GPU and its driver take, or else `portable`.
     pub fn load(context: &Arc<Context>, newer: &[Build], portable: &str) -> Result<Self> {
         use ErrorKind::{DriverTooOld, GpuTooOld, InvalidPtx};
-        let program = |module, can_overlap| Self {
-            uses: Uses::default(),
-            functions: RwLock::default(),
-            module,
-            can_overlap,
-        };
         for build in
             newer.iter().filter(|build| build.capability <= context.info.compute_capability)
         {
             match Module::load(context, build.ptx) {
                 Err(error) if matches!(error.kind(), DriverTooOld | GpuTooOld | InvalidPtx) => {}
-                module => return Ok(program(module?, build.capability >= (9, 0))),
+                module => return Self::new(&module?, build.ptx, build.capability >= (9, 0)),
             }
         }
-        Ok(program(Module::load(context, portable)?, false))
+        Self::new(&Module::load(context, portable)?, portable, false)
+    }
+
+    /// The driver loads a kernel when it is first looked up, and the next launch then waits for all
+    /// other work on the GPU. So all are looked up now, when opening has had to wait anyway.
+    fn new(module: &Arc<Module>, ptx: &str, can_overlap: bool) -> Result<Self> {
+        let mut functions = module.functions(entry_names(ptx))?;
+        functions.sort_by_key(|(name, _)| EntryName::key_of(&[name]));
+        let functions = functions
+            .into_iter()
+            .map(|(name, function)| (EntryName::key_of(&[&name]), name, function));
+        Ok(Self { uses: Uses::default(), functions: functions.collect(), can_overlap })
     }
 
     pub fn as_resource(&self) -> Resource<'_> {
@@ -60,16 +64,15 @@ impl Program {
             && (!stream.is_borrowed() || stream.context.cuda_version >= OVERLAPS_IN_GRAPHS)
     }
 
-    fn function(&self, name: EntryName) -> Result<Arc<Function>> {
-        let known = self.functions.read().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, function)) = known.iter().find(|(other, _)| *other == name) {
-            return Ok(Arc::clone(function));
-        }
-        drop(known);
-        let function = Arc::new(self.module.function(&name.to_string())?);
-        let mut known = self.functions.write().unwrap_or_else(PoisonError::into_inner);
-        known.push((name, Arc::clone(&function)));
-        Ok(function)
+    fn function(&self, entry: &Entry) -> Result<&Function> {
+        let first = self.functions.partition_point(|(key, ..)| *key < entry.key);
+        let mut candidates =
+            self.functions[first..].iter().take_while(|(key, ..)| *key == entry.key);
+        let found = candidates.find(|(_, name, _)| entry.name.is(name));
+        found.map(|(.., function)| function).ok_or_else(|| {
+            Error::new(ErrorKind::InvalidPtx, format!("the PTX has no kernel {}", entry.name))
+                .note("it needs the entries that this version's kernels/ declares")
+        })
     }
 
     /// Queues a launch. With `overlap`, a kernel that allows it may start early.
@@ -79,9 +82,17 @@ impl Program {
     /// `overlap` is set only where [`overlaps_on`](Self::overlaps_on) says so.
     pub unsafe fn queue(&self, stream: &Stream, call: &Call, overlap: bool) -> Result<()> {
         let (function, overlapped) =
-            (self.function(call.entry.name)?, overlap && call.entry.may_overlap);
+            (self.function(call.entry)?, overlap && call.entry.may_overlap);
         // SAFETY: `Call` holds the arguments of the entry of this name, and the caller guarantees
         // the rest. A kernel that may overlap waits before it touches memory.
         call.with_list(|list| unsafe { function.queue(stream, call.geometry, list, overlapped) })
     }
+}
+
+/// The word after each `.entry`.
+fn entry_names(ptx: &str) -> impl Iterator<Item = &str> {
+    let is_in_name = |c: char| c.is_ascii_alphanumeric() || "_$%".contains(c);
+    ptx.split(".entry")
+        .skip(1)
+        .filter_map(move |rest| rest.trim_start().split(|c| !is_in_name(c)).next())
 }

@@ -81,9 +81,13 @@ fn adds_of_arrays_are_queued_without_waiting() {
     let fake = Fake::new(json!({}));
     let gpu = open_gpu(0).unwrap();
     let (mut total, step) = (gpu.zeros(4).unwrap(), gpu.upload(&[1, 2, 3, 4]).unwrap());
-    let waits = fake.calls("cuStreamSynchronize");
+    // Looking a kernel up loads it, and the real driver then waits for all other work.
+    let (waits, lookups) = (fake.calls("cuStreamSynchronize"), fake.calls("cuModuleGetFunction"));
     (0..50).for_each(|_| gpu.add_arrays_in_place(&mut total, &step).unwrap());
-    assert_eq!((fake.calls("cuStreamSynchronize"), fake.calls("cuModuleGetFunction")), (waits, 1));
+    assert_eq!(
+        (fake.calls("cuStreamSynchronize"), fake.calls("cuModuleGetFunction")),
+        (waits, lookups)
+    );
     assert_eq!(total.download().unwrap(), [50, 100, 150, 200]);
 }
 

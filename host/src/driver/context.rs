@@ -65,6 +65,22 @@ impl Context {
         self.enter(calls).during(format_args!("{doing} on {}", self.info))
     }
 
+    /// As [`run`](Self::run), in fewer calls, since every add pays for them. No capture forbids a
+    /// launch, and a program that also uses the CUDA runtime has this context current already.
+    #[inline]
+    pub(super) fn run_launch(&self, launch: impl FnOnce() -> CallResult<()>) -> Result<()> {
+        require_same_process()?;
+        let mut current: *mut c_void = ptr::null_mut();
+        // SAFETY: `current` has room for a handle, and the context is alive while `self` is.
+        let launched = unsafe {
+            match raw!(cuCtxGetCurrent((&raw mut current).cast())) {
+                Ok(()) if current == self.raw() => launch(),
+                _ => with_current(self.raw(), launch),
+            }
+        };
+        launched.during(format_args!("launching a kernel on {}", self.info))
+    }
+
     /// Waits for some work with the call `block`. Even if this fails, that work is over: it has
     /// ended, or the context is dead.
     ///

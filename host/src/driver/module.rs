@@ -30,25 +30,24 @@ impl Module {
         }
     }
 
-    pub fn function(self: &Arc<Self>, name: &str) -> Result<Function> {
-        let context = &self.0.context;
-        match context.enter(|| call("cuModuleGetFunction", || self.0.get_function(name))) {
-            Ok(function) => {
-                use cust::function::Function as Borrowed;
+    /// The kernels that have these names, each with its name. A name that no kernel has is left out.
+    pub fn functions<'a>(
+        self: &Arc<Self>,
+        names: impl Iterator<Item = &'a str>,
+    ) -> Result<Vec<(String, Function)>> {
+        use cust::function::Function as Borrowed;
+        let find = |name: &str| match call("cuModuleGetFunction", || self.0.get_function(name)) {
+            Err(failure) if failure.code == NOT_FOUND => None,
+            found => Some(found.map(|function| {
                 // SAFETY: it borrows the module, which `_module` keeps alive as long as it lives.
                 let inner =
                     unsafe { std::mem::transmute::<Borrowed<'_>, Borrowed<'static>>(function) };
-                Ok(Function { inner, _module: Arc::clone(self) })
-            }
-            Err(failure) if failure.code == NOT_FOUND => {
-                let error =
-                    Error::new(ErrorKind::InvalidPtx, format!("the PTX has no kernel {name}"));
-                Err(failure.attach_to(
-                    error.note("it needs the entries that this version's kernels/ declares"),
-                ))
-            }
-            Err(failure) => Err(failure.during(format_args!("loading {name} on {}", context.info))),
-        }
+                (name.into(), Function { inner, _module: Arc::clone(self) })
+            })),
+        };
+        self.0.context.run("loading the kernels", || {
+            names.filter(|name| !name.is_empty()).filter_map(find).collect()
+        })
     }
 }
 
@@ -133,7 +132,7 @@ impl Function {
     ) -> Result<()> {
         let tuple = <(u32, u32, u32)>::from;
         // SAFETY: the caller guarantees the arguments. This is cust's `launch!`, for a list of them.
-        stream.context.run("launching a kernel", || unsafe {
+        stream.context.run_launch(|| unsafe {
             if overlapped {
                 return self.queue_overlapped(stream, geometry, arguments);
             }

@@ -1,7 +1,8 @@
 //! The driver's functions. Handles and addresses are all `usize`.
 
+use crate::ptx;
 use crate::state::{
-    CAPTURE_MODE, CONTEXTS, Capture, INVALID_VALUE, Kernel, Launch, Object, Outcome, State, Work,
+    CAPTURE_MODE, CONTEXTS, Capture, Function, INVALID_VALUE, Launch, Object, Outcome, State, Work,
 };
 use crate::streams::NOT_READY;
 use std::ffi::{CStr, c_char};
@@ -165,10 +166,12 @@ api! { state;
     };
     cuModuleUnload(module: usize) => state.destroy(module);
     cuModuleGetFunction(out: *mut usize, module: usize, name: *const c_char) => {
-        let Object::Module(ptx) = state.object(module)? else { return Err(INVALID_VALUE) };
-        let kernel = Kernel::find(module, ptx, &CStr::from_ptr(name).to_string_lossy()).ok_or(500u32)?;
-        state.kernels.push(kernel);
-        put(out, state.kernels.len())
+        let name = CStr::from_ptr(name).to_string_lossy().into_owned();
+        if !matches!(state.object(module)?, Object::Module(text) if ptx::entry(text, &name).is_some()) {
+            return Err(500);
+        }
+        state.functions.push(Function { module, name, kernel: None });
+        put(out, state.functions.len())
     };
 
     cuLaunchKernel(

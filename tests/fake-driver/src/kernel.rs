@@ -2,20 +2,21 @@
 
 use crate::config::Fault;
 use crate::ptx;
-use crate::state::{INVALID_VALUE, Kernel, Launch, Object, Outcome, State};
+use crate::state::{Function, INVALID_VALUE, Kernel, Launch, Object, Outcome, State};
 use vecadd_device::{Extent, Geometry};
 
 impl Kernel {
     /// Finds the entry `name` in a module's PTX, and the declaration that it was made from.
-    pub fn find(module: usize, ptx: &str, name: &str) -> Option<Self> {
-        let text = ptx::entry(ptx, name)?;
+    fn find(ptx: &str, name: &str) -> Self {
+        let text = ptx::entry(ptx, name).unwrap();
         let mut declared = vecadd_kernels::entries().chain(vecadd_kernels::lesson_entries());
-        Some(Self {
-            module,
-            entry: *declared.find(|entry| entry.name.to_string() == name)?,
+        Self {
+            entry: *declared
+                .find(|entry| entry.name.to_string() == name)
+                .expect("an undeclared kernel"),
             parameter_sizes: ptx::parameter_sizes(text),
             access_before_wait: ptx::access_before_wait(text).map(String::from),
-        })
+        }
     }
 }
 
@@ -31,9 +32,11 @@ impl Launch {
         list: *const *const u8,
         is_overlapped: bool,
     ) -> Outcome<Self> {
-        let kernel = state.kernels[function - 1].clone();
-        let Object::Module(_) = state.object(kernel.module)? else { return Err(INVALID_VALUE) };
-        let (name, mut arguments, mut extents) = (kernel.entry.name, Vec::new(), Vec::new());
+        let Function { module, name, kernel } = state.functions[function - 1].clone();
+        let Object::Module(ptx) = state.object(module)? else { return Err(INVALID_VALUE) };
+        let kernel = kernel.unwrap_or_else(|| Kernel::find(ptx, &name));
+        state.functions[function - 1].kernel = Some(kernel.clone());
+        let (mut arguments, mut extents) = (Vec::new(), Vec::new());
         // SAFETY: the caller guarantees the list, and each argument has the bytes that it says.
         unsafe {
             kernel.entry.describe(list, &mut |argument| {
@@ -56,13 +59,7 @@ impl Launch {
             } else if *taken != given {
                 format!("{name} takes arguments of {taken:?} bytes, not {given:?}")
             } else {
-                return Ok(Self {
-                    module: kernel.module,
-                    entry: kernel.entry,
-                    geometry,
-                    arguments,
-                    extents,
-                });
+                return Ok(Self { module, entry: kernel.entry, geometry, arguments, extents });
             };
         state.violation(INVALID_VALUE, breach)
     }

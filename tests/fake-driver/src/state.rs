@@ -81,10 +81,17 @@ pub enum Work {
     After(Position),
 }
 
-/// A function of a module: its declaration, and what its PTX says.
+#[derive(Clone)]
+pub struct Function {
+    pub module: usize,
+    pub name: String,
+    /// Worked out at its first launch.
+    pub kernel: Option<Kernel>,
+}
+
+/// A function's declaration, and what its PTX says.
 #[derive(Clone)]
 pub struct Kernel {
-    pub module: usize,
     pub entry: Entry,
     pub parameter_sizes: Vec<usize>,
     pub access_before_wait: Option<String>,
@@ -108,7 +115,7 @@ pub struct State {
     pub objects: BTreeMap<usize, (usize, Object)>,
     pub streams: BTreeMap<usize, Stream>,
     /// A function's handle is its place here plus 1.
-    pub kernels: Vec<Kernel>,
+    pub functions: Vec<Function>,
     pub sticky: BTreeMap<usize, u32>,
     pub clock: f64,
     last_handle: usize,
