@@ -22,13 +22,13 @@ fn slowly(gpu: &Gpu) -> Gpu {
 }
 
 /// Takes every route that allocates, copies, waits or frees.
-fn use_everything(gpu: &Gpu) {
+fn use_everything(gpu: &Gpu, on_other_queue: &Gpu) {
     for len in [1000, 1 << 22] {
         add_slices::<f32>(gpu, len);
         let a = noise::<u32>(len, 1);
         let (on_a, mut total) = (gpu.upload(&a).unwrap(), gpu.zeros(len).unwrap());
         gpu.add_arrays_in_place(&mut total, &on_a).unwrap();
-        let doubled = on_new_queue(gpu).add_arrays(&total, &on_a).unwrap();
+        let doubled = on_other_queue.add_arrays(&total, &on_a).unwrap();
         assert_sum(&a, &a, &doubled.download().unwrap());
         gpu.synchronize().unwrap();
     }
@@ -118,8 +118,9 @@ fn occupy(handle: &Gpu) -> [DeviceArray<u32>; 2] {
 
 pub fn nothing_waits_for_a_busy_default_stream(gpu: &Gpu) {
     let _context = enter_context(gpu.ordinal());
+    let on_other_queue = on_new_queue(gpu);
     let _arrays = occupy(&on_stream(gpu, null_mut()));
-    use_everything(gpu);
+    use_everything(gpu, &on_other_queue);
     assert!(is_busy(null_mut()));
 }
 
@@ -144,7 +145,7 @@ pub fn another_threads_capture_and_our_work_both_succeed(gpu: &Gpu) {
         assert_eq!(unsafe { cuda!(cuMemsetD8Async(start, 7u8, 4usize, theirs.raw())) }, 0);
         let open_and_use = || {
             let fresh = vecadd::open_gpu(gpu.ordinal()).unwrap();
-            use_everything(&fresh);
+            use_everything(&fresh, &on_new_queue(&fresh));
             drop(fresh.pinned::<u8>(9).unwrap());
         };
         std::thread::scope(|scope| scope.spawn(open_and_use).join().unwrap());

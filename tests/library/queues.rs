@@ -40,6 +40,8 @@ fn an_array_that_many_queues_read_keeps_few_of_them_alive() {
     let fake = Fake::new(json!({}));
     let gpu = open_gpu(0).unwrap();
     let shared = gpu.upload(&[1u8]).unwrap();
+    let live = || fake.calls("cuStreamCreateWithPriority") - fake.calls("cuStreamDestroy_v2");
+    let at_first = live();
     let _sums: Vec<_> = (0..200)
         .map(|_| {
             let handle = gpu.with_queue(&gpu.new_queue().unwrap()).unwrap();
@@ -48,7 +50,17 @@ fn an_array_that_many_queues_read_keeps_few_of_them_alive() {
             sum
         })
         .collect();
-    assert!(fake.calls("cuStreamCreateWithPriority") - fake.calls("cuStreamDestroy_v2") < 40);
+    assert!(live() - at_first < 40);
+}
+
+/// The real driver may wait for all other work when it makes a stream.
+#[test]
+fn the_pipeline_makes_no_stream_once_the_gpu_is_open() {
+    let fake = Fake::new(json!({}));
+    let gpu = open_gpu(0).unwrap();
+    let made = fake.calls("cuStreamCreateWithPriority");
+    crate::scenarios::add_slices::<f32>(&gpu, 1 << 22);
+    assert_eq!(fake.calls("cuStreamCreateWithPriority"), made);
 }
 
 #[test]

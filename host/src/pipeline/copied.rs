@@ -14,6 +14,7 @@ const SMALLEST_BUFFER: usize = 512 << 10;
 
 #[derive(Debug)]
 pub struct CopyEngines {
+    streams: Vec<Stream>,
     room: Mutex<Option<Room>>,
     allocator: Arc<Allocator>,
     jobs_done: AtomicUsize,
@@ -22,7 +23,6 @@ pub struct CopyEngines {
 /// A buffer on the device for each stream.
 #[derive(Debug)]
 struct Room {
-    streams: Vec<Stream>,
     memory: DeviceMemory,
     buffer_bytes: usize,
 }
@@ -30,8 +30,6 @@ struct Room {
 impl Room {
     /// On a crowded GPU it makes do with smaller buffers.
     fn new(allocator: &Allocator) -> Result<Self> {
-        let streams =
-            (0..STREAMS).map(|_| Stream::new(&allocator.context)).collect::<Result<_>>()?;
         let mut buffer_bytes = LARGEST_BUFFER;
         loop {
             match allocator.allocate(STREAMS * buffer_bytes) {
@@ -40,15 +38,22 @@ impl Room {
                 {
                     buffer_bytes /= 4
                 }
-                memory => return Ok(Self { streams, memory: memory?, buffer_bytes }),
+                memory => return Ok(Self { memory: memory?, buffer_bytes }),
             }
         }
     }
 }
 
 impl CopyEngines {
-    pub fn new(allocator: &Arc<Allocator>) -> Self {
-        Self { room: Mutex::default(), allocator: Arc::clone(allocator), jobs_done: 0.into() }
+    pub fn new(allocator: &Arc<Allocator>) -> Result<Self> {
+        Ok(Self {
+            streams: (0..STREAMS)
+                .map(|_| Stream::new(&allocator.context))
+                .collect::<Result<_>>()?,
+            room: Mutex::default(),
+            allocator: Arc::clone(allocator),
+            jobs_done: 0.into(),
+        })
     }
 
     pub fn has_room(&self) -> bool {
@@ -63,14 +68,14 @@ impl CopyEngines {
     /// The job's operands are valid, and are those that its operation takes.
     pub unsafe fn run(&self, job: Job) -> Result<()> {
         let mut room = lock(&self.room);
-        let Room { streams, memory, buffer_bytes } = match &mut *room {
+        let Room { memory, buffer_bytes } = match &mut *room {
             Some(room) => &*room,
             none => none.insert(Room::new(&self.allocator)?),
         };
         let (bytes, chunk) = (job.operands.bytes(), buffer_bytes / job.buffer_parts());
-        let pending: Vec<Pending> = streams.iter().map(Stream::pending).collect();
+        let pending: Vec<Pending> = self.streams.iter().map(Stream::pending).collect();
         for (start, (number, stream)) in
-            (0..bytes).step_by(chunk).zip(streams.iter().enumerate().cycle())
+            (0..bytes).step_by(chunk).zip(self.streams.iter().enumerate().cycle())
         {
             let host = job.operands.part(start..bytes.min(start + chunk));
             let buffer = memory.start().offset(number * buffer_bytes);

@@ -5,7 +5,7 @@ use crate::driver::{Context, PinnedMemory, Stream};
 use crate::error::Result;
 use crate::pointer::{HostPointer, Pointer};
 use crate::threads::lock;
-use std::sync::{Arc, Condvar, Mutex, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
 pub const SLOT_BYTES: usize = 2 << 20;
 pub const MOST_LANES: usize = 16;
@@ -52,17 +52,10 @@ struct Lane {
 }
 
 impl Lane {
-    /// `None` if memory cannot be pinned. Should that be because the context is dead, the
-    /// caller's next call says so.
-    fn new(context: &Arc<Context>) -> Result<Option<Self>> {
-        let Ok(memory) = PinnedMemory::allocate(context, 2 * SLOT_BYTES) else {
-            return Ok(None);
-        };
-        let slot = |number: usize| {
-            let start = memory.start().offset(number * SLOT_BYTES);
-            Stream::new(context).map(|stream| Slot { stream, start })
-        };
-        Ok(Some(Self { slots: [slot(0)?, slot(1)?], _memory: memory }))
+    fn new(streams: [Stream; 2], memory: PinnedMemory) -> Self {
+        let [first, second] = streams;
+        let slot = |stream, offset| Slot { stream, start: memory.start().offset(offset) };
+        Self { slots: [slot(first, 0), slot(second, SLOT_BYTES)], _memory: memory }
     }
 }
 
@@ -73,40 +66,50 @@ pub struct Lanes {
     changed: Condvar,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 struct Stock {
     idle: Vec<Lane>,
-    /// Lanes in use or being made.
-    leased: usize,
+    /// The streams of the lanes that have no memory yet.
+    spare_streams: Vec<[Stream; 2]>,
 }
 
 impl Lanes {
-    pub fn new(context: &Arc<Context>) -> Self {
-        Self { context: Arc::clone(context), stock: Mutex::default(), changed: Condvar::new() }
+    /// Memory is pinned when it is first needed. The streams are made now, since making one later
+    /// might wait for other code's work.
+    pub fn new(context: &Arc<Context>) -> Result<Self> {
+        let pair = |_| Ok([Stream::new(context)?, Stream::new(context)?]);
+        let spare_streams = (0..MOST_LANES).map(pair).collect::<Result<_>>()?;
+        let stock = Mutex::new(Stock { idle: Vec::new(), spare_streams });
+        Ok(Self { context: Arc::clone(context), stock, changed: Condvar::new() })
     }
 
-    /// Leases a lane, waiting for one if all are in use. `None` if memory cannot be pinned.
+    /// Leases a lane, waiting for one if all are in use. `None` if memory cannot be pinned. Should
+    /// that be because the context is dead, the caller's next call says so.
     ///
     /// No thread waits for another while it has a lease, so this cannot deadlock.
-    pub fn lease(&self) -> Result<Option<Lease<'_>>> {
-        let stock = self.changed.wait_while(lock(&self.stock), |stock| stock.leased == MOST_LANES);
+    pub fn lease(&self) -> Option<Lease<'_>> {
+        let is_empty = |stock: &mut Stock| stock.idle.is_empty() && stock.spare_streams.is_empty();
+        let stock = self.changed.wait_while(lock(&self.stock), is_empty);
         self.take(stock.unwrap_or_else(PoisonError::into_inner))
     }
 
     /// As [`lease`](Self::lease), but `None` in place of waiting.
-    pub fn try_lease(&self) -> Result<Option<Lease<'_>>> {
-        let stock = lock(&self.stock);
-        if stock.leased == MOST_LANES { Ok(None) } else { self.take(stock) }
+    pub fn try_lease(&self) -> Option<Lease<'_>> {
+        self.take(lock(&self.stock))
     }
 
-    fn take(&self, mut stock: std::sync::MutexGuard<Stock>) -> Result<Option<Lease<'_>>> {
-        stock.leased += 1;
-        let mut lease = Lease { lanes: self, lane: stock.idle.pop() };
-        drop(stock);
-        if lease.lane.is_none() {
-            lease.lane = Lane::new(&self.context)?;
+    fn take(&self, mut stock: MutexGuard<Stock>) -> Option<Lease<'_>> {
+        if let Some(lane) = stock.idle.pop() {
+            return Some(Lease { lanes: self, lane: Some(lane) });
         }
-        Ok(lease.lane.is_some().then_some(lease))
+        let streams = stock.spare_streams.pop()?;
+        drop(stock);
+        let Ok(memory) = PinnedMemory::allocate(&self.context, 2 * SLOT_BYTES) else {
+            lock(&self.stock).spare_streams.push(streams);
+            self.changed.notify_one();
+            return None;
+        };
+        Some(Lease { lanes: self, lane: Some(Lane::new(streams, memory)) })
     }
 }
 
@@ -124,9 +127,7 @@ impl Lease<'_> {
 
 impl Drop for Lease<'_> {
     fn drop(&mut self) {
-        let mut stock = lock(&self.lanes.stock);
-        stock.leased -= 1;
-        stock.idle.extend(self.lane.take());
+        lock(&self.lanes.stock).idle.extend(self.lane.take());
         self.lanes.changed.notify_one();
     }
 }

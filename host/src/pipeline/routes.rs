@@ -33,8 +33,8 @@ impl Pipeline {
     pub fn new(allocator: &Arc<Allocator>) -> Result<Self> {
         Ok(Self {
             pinned: PinnedRanges::default(),
-            lanes: Lanes::new(&allocator.context),
-            copy_engines: CopyEngines::new(allocator),
+            lanes: Lanes::new(&allocator.context)?,
+            copy_engines: CopyEngines::new(allocator)?,
             transfers: Stream::new(&allocator.context)?,
         })
     }

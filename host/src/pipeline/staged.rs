@@ -35,27 +35,20 @@ pub unsafe fn run(
     chunk: usize,
     staging: &dyn Staging,
 ) -> Option<Result<()>> {
-    let own_lease = match lanes.lease().transpose()? {
-        Ok(lease) => lease,
-        Err(error) => return Some(Err(error)),
-    };
+    let own_lease = lanes.lease()?;
     let chunks = Chunks::new(bytes, chunk);
     let first_error = OnceLock::new();
-    let work = |lease: Result<Option<Lease>>| {
-        let drained = match lease {
-            // SAFETY: the caller guarantees the memory, and that a chunk fits.
-            Ok(Some(lease)) => unsafe { drain(&lease, &chunks, staging) },
-            no_lease => no_lease.map(drop),
-        };
-        if let Err(error) = drained {
+    let work = |lease: Lease| {
+        // SAFETY: the caller guarantees the memory, and that a chunk fits.
+        if let Err(error) = unsafe { drain(&lease, &chunks, staging) } {
             chunks.cancel();
             let _ = first_error.set(error);
         }
     };
     threads::with_helpers(
         chunks.count().min(MOST_LANES),
-        || work(Ok(Some(own_lease))),
-        || work(lanes.try_lease()),
+        || work(own_lease),
+        || lanes.try_lease().map_or((), work),
     );
     Some(first_error.into_inner().map_or(Ok(()), Err))
 }
