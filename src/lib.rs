@@ -12,6 +12,7 @@
 //! - [`DeviceArray`] keeps data on the GPU between adds, which is where a GPU pays.
 //! - [`PinnedBuffer`] is host memory that needs no staging.
 //! - [`Queue`] orders that work, on a stream of vecadd's or on one of yours.
+//! - [`StreamOps`], [`Cpu::dot`] and [`Gpu::dot_arrays`] are the STREAM benchmark's other operations.
 //! - [`verify`] checks a result bit for bit.
 //!
 //! Running needs Linux and NVIDIA's driver, 520 or newer. Building needs no CUDA toolkit, given
@@ -26,8 +27,9 @@ pub use vecadd_host::CustElement;
 #[cfg(feature = "cust")]
 pub use vecadd_host::cust_half;
 pub use vecadd_host::{
-    Adder, Backend, Cpu, DeviceArray, DeviceView, DeviceViewMut, Element, Error, ErrorKind, Gpu,
-    Kernel, Launch, Mismatch, PinnedBuffer, Queue, Result, Verification, gpu_count, verify,
+    Adder, Backend, Cpu, DeviceArray, DeviceView, DeviceViewMut, Element, Error, ErrorKind, Float,
+    Gpu, Kernel, Launch, Mismatch, PinnedBuffer, Queue, Result, StreamOps, Verification, gpu_count,
+    verify,
 };
 
 use vecadd_host::internal::{Build, open};
@@ -35,8 +37,11 @@ use vecadd_host::internal::{Build, open};
 const PORTABLE: &str = include_str!(concat!(env!("OUT_DIR"), "/add.ptx"));
 
 /// Newest first.
-const NEWER_BUILDS: &[Build] =
-    &[Build { ptx: include_str!(concat!(env!("OUT_DIR"), "/add_sm90.ptx")), capability: (9, 0) }];
+const NEWER_BUILDS: &[Build] = &[
+    Build { ptx: include_str!(concat!(env!("OUT_DIR"), "/add_sm90.ptx")), capability: (9, 0) },
+    Build { ptx: include_str!(concat!(env!("OUT_DIR"), "/add_sm80.ptx")), capability: (8, 0) },
+    Build { ptx: include_str!(concat!(env!("OUT_DIR"), "/add_sm60.ptx")), capability: (6, 0) },
+];
 
 /// Opens a GPU, counting from 0 among the visible ones.
 ///

@@ -92,6 +92,33 @@ mod hardware {
     }
 }
 
+/// Adds of two values in one instruction. Like the add in `f32`, they round once and keep subnormals.
+#[cfg(all(target_os = "cuda", feature = "sm_60"))]
+pub mod packed {
+    use core::arch::asm;
+
+    #[inline(always)]
+    pub fn sum_f16(x: u32, y: u32) -> u32 {
+        let sums;
+        // SAFETY: an add between registers.
+        unsafe { asm!("add.rn.f16x2 {}, {}, {};", out(reg32) sums, in(reg32) x, in(reg32) y) };
+        sums
+    }
+
+    /// As `x * 1 + y`, since a plain add of `bf16` needs sm_90.
+    #[cfg(feature = "sm_80")]
+    #[inline(always)]
+    pub fn sum_bf16(x: u32, y: u32) -> u32 {
+        const ONES: u32 = 0x3f80_3f80;
+        let sums;
+        // SAFETY: arithmetic between registers.
+        unsafe {
+            asm!("fma.rn.bf16x2 {}, {}, {}, {};", out(reg32) sums, in(reg32) x, in(reg32) ONES, in(reg32) y);
+        }
+        sums
+    }
+}
+
 #[cfg(not(target_os = "cuda"))]
 mod software {
     const INFINITY: u32 = 0x7c00;

@@ -11,11 +11,16 @@
 //! internal to vecadd and changes without notice.
 #![no_std]
 #![warn(unsafe_op_in_unsafe_fn)]
-#![cfg_attr(target_os = "cuda", feature(asm_experimental_arch))]
+#![cfg_attr(
+    target_os = "cuda",
+    feature(asm_experimental_arch, register_attr),
+    register_attr(nvvm_internal)
+)]
 
 pub mod elementwise;
 pub mod hopper;
 pub mod pack;
+pub mod reduction;
 
 mod arguments;
 mod array;
@@ -33,7 +38,7 @@ pub use declaration::{Declaration, EntryName};
 #[cfg(not(target_os = "cuda"))]
 pub use entry::Entry;
 pub use half::{bf16, f16};
-pub use scalar::{Arithmetic, Scalar};
+pub use scalar::{Arithmetic, Real, Scalar};
 pub use thread::{Dim3, Geometry, Thread};
 
 #[cfg(target_os = "cuda")]

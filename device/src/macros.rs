@@ -4,7 +4,9 @@
 ///
 /// The first parameter is the [`Thread`](crate::Thread), and the rest are what a launch passes. A
 /// generic kernel gets an entry for each of its `types`, which is a list such as `[f32, f64]`, or
-/// `all`. The name becomes a value, which a launch takes.
+/// `all`. The name becomes a value, which a launch takes. A kernel that calls
+/// [`wait_for_previous_launch`](crate::hopper::wait_for_previous_launch) before it touches memory
+/// can add `may_overlap: true`.
 ///
 /// ```
 /// use vecadd_device::{kernel, Output, Thread};
@@ -56,7 +58,7 @@ macro_rules! kernel {
 
 /// Declares an element-wise function: one to three inputs, then after a `;` any scalars.
 ///
-/// It gets the two kernels of [`elementwise`](mod@crate::elementwise) for each of its `types`, which
+/// It gets the kernels of [`elementwise`](mod@crate::elementwise) for each of its `types`, which
 /// is a list such as `[f32, f64]`, or `all`. Arrays of `f16` and `bf16` are computed in `f32`.
 /// `packed` may name a method of [`Scalar`](crate::Scalar) that gives the same results for a whole
 /// word in fewer instructions.
@@ -94,7 +96,7 @@ macro_rules! elementwise {
             const INPUTS: usize = [$(stringify!($input)),+].len();
             assert!(INPUTS <= 3, "an element-wise function takes at most three arrays");
 
-            // SAFETY: the entries below are the two of this name, and apply this function.
+            // SAFETY: the entries below are those of this name, and apply this function.
             unsafe impl $(<$generic: $crate::Arithmetic + $bound>)?
                 $crate::elementwise::Function<$result, INPUTS> for $name
             {
@@ -160,10 +162,12 @@ macro_rules! entries {
     (@functions $name:ident $generic:tt $count:ident $parameters:tt [$($element:ident),+]) => {
         $crate::entries!(@list $name: $(
             $crate::Entry::of::<$crate::elementwise::Tuned<$name, $count>, $crate::types::$element>(),
+            $crate::Entry::of::<$crate::elementwise::Paired<$name, $count>, $crate::types::$element>(),
             $crate::Entry::of::<$crate::elementwise::General<$name, $count>, $crate::types::$element>()
         ),+);
         $(
             $crate::entries!(@function tuned Tuned $name $generic $count $parameters $element);
+            $crate::entries!(@function paired Paired $name $generic $count $parameters $element);
             $crate::entries!(@function general General $name $generic $count $parameters $element);
         )+
     };

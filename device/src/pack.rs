@@ -1,6 +1,7 @@
 //! The 16 bytes that a thread moves with one instruction.
 
 use crate::hopper;
+use crate::scalar::Scalar;
 
 /// The size of a [`Pack`], and its alignment.
 pub const PACK_BYTES: usize = 16;
@@ -11,6 +12,13 @@ pub const PACK_BYTES: usize = 16;
 pub struct Pack(pub u64, pub u64);
 
 impl Pack {
+    /// The element at this place, with the pack seen as an array of `S`.
+    #[inline(always)]
+    pub fn lane<S: Scalar>(self, place: usize) -> S {
+        let bit = 8 * core::mem::size_of::<S>() * place;
+        S::from_word(if bit < 64 { self.0 } else { self.1 } >> (bit % 64))
+    }
+
     /// Reads a pack. With `HOLD`, the L2 is asked to evict it last.
     ///
     /// # Safety

@@ -3,6 +3,7 @@
 use crate::arguments::Arguments;
 use crate::half::{bf16, f16};
 use core::mem::size_of;
+use core::ops::{Add, Mul};
 
 /// A type that arrays hold.
 ///
@@ -41,9 +42,15 @@ pub unsafe trait Scalar: Copy + 'static {
 }
 
 /// A type that kernels compute in.
-pub trait Arithmetic: Arguments {
+pub trait Arithmetic: Arguments + Sync {
     /// The sum. Integers wrap.
     fn plus(self, other: Self) -> Self;
+}
+
+/// `f32` or `f64`.
+pub trait Real: Scalar + Arithmetic + Add<Output = Self> + Mul<Output = Self> {
+    /// What can be added to any value without changing it. That is -0, since -0 + 0 is 0.
+    const NOTHING: Self;
 }
 
 /// Sees each word as an array of `S`, and applies `function` to the elements at each place.
@@ -138,6 +145,10 @@ macro_rules! floats {
             bits_as_words!($bits);
         }
 
+        impl Real for $float {
+            const NOTHING: Self = -0.0;
+        }
+
         impl Arithmetic for $float {
             #[inline(always)]
             fn plus(self, other: Self) -> Self {
@@ -150,7 +161,7 @@ macro_rules! floats {
 // A sum in `f32`, rounded back, equals one exact rounding: an `f32` has at least twice the
 // precision of these types, and two bits more.
 macro_rules! halves {
-    ($($half:ident)*) => {$(
+    ($($half:ident: $target:literal $sum_pairs:ident),*) => {$(
         // SAFETY: it wraps a `u16`, and any bits are a float.
         unsafe impl Scalar for $half {
             const NAME: &'static str = stringify!($half);
@@ -166,10 +177,17 @@ macro_rules! halves {
             fn narrow(wide: f32) -> Self {
                 Self::from_f32(wide)
             }
+
+            #[cfg(all(target_os = "cuda", feature = $target))]
+            #[inline(always)]
+            fn sum_lanes([x, y]: [u64; 2]) -> u64 {
+                let sum = |shift: u32| crate::half::packed::$sum_pairs((x >> shift) as u32, (y >> shift) as u32);
+                u64::from(sum(32)) << 32 | u64::from(sum(0))
+            }
         }
     )*};
 }
 
 integers!(i8 i16 i32 i64 u8 u16 u32 u64);
 floats!(f32: u32, f64: u64);
-halves!(f16 bf16);
+halves!(f16: "sm_60" sum_f16, bf16: "sm_80" sum_bf16);

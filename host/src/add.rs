@@ -3,7 +3,7 @@
 use crate::call::Call;
 use crate::element::{Dtype, Element};
 use crate::error::Result;
-use crate::launch::{Kernel, ValidLaunch};
+use crate::launch::{Kernel, Turn, ValidLaunch};
 use crate::operands::Operands;
 use crate::operation::{Applied, Operation, kernel_arrays};
 use crate::pointer::{DevicePointer, HostPointer};
@@ -22,11 +22,11 @@ impl<T: Element> Operation for Add<T> {
         &self,
         launch: &ValidLaunch,
         operands: Operands<DevicePointer>,
-        overlapped: bool,
+        turn: Turn,
     ) -> Result<Call> {
         let (([a, b], out), len) = (kernel_arrays::<T::VecaddInKernel, 2>(operands), operands.len);
         match launch.kernel() {
-            Kernel::Tuned => self.0.call(launch, operands, overlapped),
+            Kernel::Tuned => self.0.call(launch, operands, turn),
             Kernel::Simple => {
                 Ok(Call::new::<simple, _>(launch.fit_threads(len), (a, b, out)).with_threads(len))
             }

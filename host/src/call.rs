@@ -19,6 +19,7 @@ pub struct Call {
 }
 
 impl Call {
+    #[inline(always)]
     pub fn new<K: Declaration<T>, T>(geometry: Geometry, arguments: K::Arguments) -> Self {
         const { assert!(K::Arguments::COUNT <= MOST_ARGUMENTS, "a kernel has too many arguments") };
         let mut slots = [Slot::default(); MOST_ARGUMENTS];
@@ -57,7 +58,10 @@ impl Call {
 
     /// Lends the arguments as the driver takes them: a list of pointers.
     pub fn with_list<R>(&self, launch: impl FnOnce(&[*mut c_void]) -> R) -> R {
-        let list = self.arguments.each_ref().map(|slot| slot.as_ptr().cast_mut().cast());
+        let mut list = [std::ptr::null_mut(); MOST_ARGUMENTS];
+        for (pointer, slot) in list.iter_mut().zip(&self.arguments) {
+            *pointer = slot.as_ptr().cast_mut().cast();
+        }
         launch(&list[..self.entry.argument_count])
     }
 

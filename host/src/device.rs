@@ -50,6 +50,7 @@ impl Device {
     }
 
     /// Checks that `what`, which belongs to `owner`, can be used here.
+    #[inline]
     pub fn require_same(&self, owner: &Self, what: &str, fix: &str) -> Result<()> {
         if std::ptr::eq(self, owner) {
             return Ok(());

@@ -2,6 +2,7 @@
 
 use half::{bf16, f16};
 use std::fmt;
+use std::ops::{Add, Mul};
 
 /// A type that vecadd adds: `f16`, `bf16`, `f32`, `f64`, and the integers of 8 to 64 bits.
 ///
@@ -11,6 +12,13 @@ pub trait Element:
     Sealed + Copy + Default + PartialEq + fmt::Debug + fmt::Display + Send + Sync
 {
 }
+
+/// `f32` or `f64`: the types of [`StreamOps`](crate::StreamOps) and of the dot product. The trait is
+/// sealed.
+pub trait Float: Element + Add<Output = Self> + Mul<Output = Self> {}
+
+impl Float for f32 {}
+impl Float for f64 {}
 
 /// Every user's `T: Element` brings these names into scope, where plain ones could clash.
 #[doc(hidden)]
@@ -116,10 +124,10 @@ macro_rules! elements {
 }
 
 elements! {
-    F16: f16 as vecadd_device::f16, std::ops::Add::add, f16::is_nan;
-    Bf16: bf16 as vecadd_device::bf16, std::ops::Add::add, bf16::is_nan;
-    F32: f32 as f32, std::ops::Add::add, f32::is_nan;
-    F64: f64 as f64, std::ops::Add::add, f64::is_nan;
+    F16: f16 as vecadd_device::f16, Add::add, f16::is_nan;
+    Bf16: bf16 as vecadd_device::bf16, Add::add, bf16::is_nan;
+    F32: f32 as f32, Add::add, f32::is_nan;
+    F64: f64 as f64, Add::add, f64::is_nan;
     I8: i8 as i8, i8::wrapping_add, never;
     I16: i16 as i16, i16::wrapping_add, never;
     I32: i32 as i32, i32::wrapping_add, never;

@@ -128,10 +128,14 @@ pub(crate) fn same_length<'a>(
 }
 
 /// As [`same_length`], for element-wise work. An input that is `None` is the output itself.
+#[inline]
 pub(crate) fn same_length_as_output<const N: usize>(
     inputs: [Option<usize>; N],
     out: usize,
 ) -> Result<usize> {
+    if inputs.iter().all(|&len| len.is_none_or(|len| len == out)) {
+        return Ok(out);
+    }
     let named = ["a", "b", "c"].into_iter().zip(inputs.map(|len| len.unwrap_or(out)));
     same_length(named.chain((!inputs.contains(&None)).then_some(("the output", out))))
 }

@@ -8,8 +8,8 @@ use crate::device::Device;
 use crate::element::{Element, Number};
 use crate::engine::Engine;
 use crate::error::{Error, ErrorKind, Result, same_length, same_length_as_output};
-use crate::launch::{Launch, ValidLaunch};
-use crate::operands::{Operands, Source};
+use crate::launch::{Launch, Turn, ValidLaunch};
+use crate::operands::{MOST_INPUTS, Operands, Source};
 use crate::operation::Operation;
 use crate::pinned::PinnedBuffer;
 use crate::pipeline::Job;
@@ -79,8 +79,8 @@ impl Gpu {
         &self.device().info().name
     }
 
-    /// A handle that adds device arrays with `launch`. It fails if that is beyond the GPU's limits.
-    /// Adds of host slices go on choosing their own.
+    /// A handle that does element-wise work on device arrays with `launch`. It fails if that is
+    /// beyond the GPU's limits. Work on host slices, and the dot product, go on choosing their own.
     ///
     /// ```no_run
     /// use vecadd::{Kernel, Launch};
@@ -99,6 +99,8 @@ impl Gpu {
     }
 
     /// A new queue on this GPU, for [`with_queue`](Self::with_queue).
+    ///
+    /// Make queues early and keep them: now and then the driver waits for the whole GPU to make one.
     pub fn new_queue(&self) -> Result<Queue> {
         self.queue.sibling()
     }
@@ -115,7 +117,7 @@ impl Gpu {
     /// - vecadd does not see the launches of a graph. Until the last has ended, its arrays stay
     ///   alive, and you order all other uses of them with it.
     /// - Until a graph's last launch has ended, or work on nothing but [views](Queue::view) of
-    ///   other code's memory, this handle or a clone of it stays alive.
+    ///   other code's memory, the queue and a handle on it stay alive.
     pub unsafe fn borrow_stream(&self, stream: *mut c_void) -> Result<Queue> {
         // SAFETY: the caller guarantees that the stream outlives its uses.
         unsafe { self.queue.borrowing(stream) }
@@ -144,7 +146,7 @@ impl Gpu {
         let mut array = DeviceArray::allocate(self.device(), len)?;
         let view = DeviceViewMut::from(&mut array);
         // SAFETY: the range is the whole array, which `submit` makes outlive the zeroing.
-        self.queue.submit([view.operand()].into_iter(), None, |stream| unsafe {
+        self.queue.submit(&[view.operand()], None, |stream| unsafe {
             stream.queue_zeroing(view.as_view().start(), view.as_view().bytes())
         })?;
         Ok(array)
@@ -213,35 +215,44 @@ impl Gpu {
         let starts = views.map(|view| view.unwrap_or(out.as_view()).start());
         let operands = Operands::new::<T, N>(starts, out.as_view().start(), len);
         require_no_overlap(operands)?;
-        let call = operation.call(
-            &self.launch,
-            operands,
-            self.program.overlaps_on(self.queue.stream()),
-        )?;
-        let arrays = views.iter().flatten().map(DeviceView::operand).chain([out.operand()]);
+        let stream = self.queue.stream();
+        let turn = Turn {
+            is_overlapped: self.program.overlaps_on(stream),
+            share: stream.multiprocessor_share,
+        };
+        let call = operation.call(&self.launch, operands, turn)?;
+        let mut arrays = [out.operand(); MOST_INPUTS + 1];
+        let mut count = 1;
+        for view in views.iter().flatten() {
+            arrays[count] = view.operand();
+            count += 1;
+        }
+        let arrays = &arrays[..count];
         if len == 0 {
             return self.queue.submit(arrays, None, |_| Ok(()));
         }
         // SAFETY: the views make the operands valid, and the call was fitted to them.
-        unsafe { self.queue_call(&call, arrays) }
+        unsafe { self.queue_calls(std::slice::from_ref(&call), arrays) }
     }
 
     /// # Safety
-    /// The call meets its kernel's conditions, and uses no memory but these arrays.
-    pub(crate) unsafe fn queue_call<'a>(
+    /// Each call meets its kernel's conditions, and uses no memory but these arrays.
+    pub(crate) unsafe fn queue_calls<'a>(
         &'a self,
-        call: &Call,
-        arrays: impl Iterator<Item = Operand<'a>> + Clone,
+        calls: &[Call],
+        arrays: &[Operand<'a>],
     ) -> Result<()> {
-        // SAFETY: `submit` makes the arrays and the program outlive the kernel, and orders it with
+        // SAFETY: `submit` makes the arrays and the program outlive the kernels, and orders them with
         // their other uses. The caller guarantees the rest.
-        self.queue.submit(arrays, Some(self.program.as_resource()), |stream| unsafe {
-            self.program.queue(stream, call, self.program.overlaps_on(stream))
+        self.queue.submit(arrays, Some(self.program.uses()), |stream| unsafe {
+            let overlap = self.program.overlaps_on(stream);
+            calls.iter().try_for_each(|call| self.program.queue(stream, call, overlap))
         })
     }
 }
 
 /// The borrow checker keeps our own arrays apart, but not views of other code's memory.
+#[inline]
 fn require_no_overlap(operands: Operands<DevicePointer>) -> Result<()> {
     let distance = |input: &DevicePointer| input.address().abs_diff(operands.out.address());
     if operands.inputs().iter().any(|input| (1..operands.bytes()).contains(&distance(input))) {

@@ -5,6 +5,7 @@ use crate::driver::{Context, GpuInfo};
 use crate::element::{Element, Number};
 use crate::error::Result;
 use crate::gpu::Gpu;
+use crate::launch::Turn;
 use crate::operands::Operands;
 use crate::view::DeviceView;
 use vecadd_device::Geometry;
@@ -19,7 +20,7 @@ pub fn free_memory_of(ordinal: usize) -> Result<usize> {
     Context::retain(ordinal)?.free_memory()
 }
 
-/// The threads in a block that this handle chooses for a small add, and for a large one.
+/// The threads in a block that is chosen on this GPU for a small add, and for a large one.
 pub fn default_blocks(gpu: &Gpu) -> [usize; 2] {
     gpu.launch().default_blocks()
 }
@@ -31,10 +32,16 @@ pub fn geometry_of_add<T: Element>(
     out: DeviceView<T>,
 ) -> Result<Geometry> {
     let operands = Operands::new::<T, 2>(inputs.map(|view| view.start()), out.start(), out.len());
-    Ok(add::operation(T::DTYPE).call(gpu.launch(), operands, false)?.geometry)
+    Ok(add::operation(T::DTYPE).call(gpu.launch(), operands, Turn::default())?.geometry)
 }
 
 /// How many times work on host slices has gone by this GPU's copy engines.
 pub fn jobs_by_copy_engines(gpu: &Gpu) -> usize {
     gpu.device().pipeline.jobs_by_copy_engines()
+}
+
+/// Waits for the handle's queue, and then lets the L2 evict held inputs as it would any others. That
+/// also ends whatever other code has asked the L2 to keep, so it is for benchmarks alone.
+pub fn release_held_inputs(gpu: &Gpu) -> Result<()> {
+    gpu.synchronize().inspect(|()| gpu.device().context.reset_cache_priorities())
 }

@@ -8,9 +8,14 @@ use vecadd_device::Geometry;
 use vecadd_device::elementwise::Plan;
 
 const SMALL_BLOCK: u32 = 256;
+/// A launch that fills the GPU only this many times gains most from having every thread at work.
+const WAVES_OF_A_SHORT_LAUNCH: usize = 4;
+/// For two packs a thread. Small blocks leave the fewest places empty while a block ends.
+const PAIRED_BLOCK: u32 = 128;
 const MATRIX_BLOCK: [u32; 3] = [16, 16, 1];
 
-/// Which kernel adds. All give the same result, with any valid grid and block.
+/// Which kernel adds. All give the same result, with any valid grid and block. Other element-wise
+/// work always takes the tuned one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Kernel {
@@ -42,6 +47,7 @@ pub struct Launch {
     kernel: Kernel,
     grid: Option<[u32; 3]>,
     block: Option<[u32; 3]>,
+    holds_inputs: bool,
 }
 
 impl Launch {
@@ -61,8 +67,19 @@ impl Launch {
     pub fn block(self, threads: [u32; 3]) -> Self {
         Self { block: Some(threads), ..self }
     }
+
+    /// Has the tuned kernel ask the L2 cache to evict its inputs last. It is off by default, and does
+    /// nothing below compute capability 9.0.
+    ///
+    /// Large arrays are then added about 1% faster. But the inputs stay in the cache after the add,
+    /// and a following kernel that needs the cache is slower by far more.
+    #[must_use]
+    pub fn hold_inputs(self, hold: bool) -> Self {
+        Self { holds_inputs: hold, ..self }
+    }
 }
 
+#[inline]
 fn product(dimensions: [u32; 3]) -> u128 {
     dimensions.into_iter().map(u128::from).product()
 }
@@ -72,8 +89,7 @@ fn product(dimensions: [u32; 3]) -> u128 {
 pub struct ValidLaunch {
     launch: Launch,
     limits: Limits,
-    /// The tuned kernel's block for arrays that fill the GPU.
-    full_block: u32,
+    full_blocks: [u32; 2],
     multiprocessors: usize,
     threads_per_multiprocessor: usize,
 }
@@ -84,7 +100,7 @@ impl ValidLaunch {
         let valid = Self {
             launch,
             limits: gpu.map_or(Limits::CUDA, |gpu| gpu.limits),
-            full_block: gpu.map_or(SMALL_BLOCK, full_block),
+            full_blocks: gpu.map_or([SMALL_BLOCK; 2], full_blocks),
             multiprocessors: gpu.map_or(1, |gpu| gpu.multiprocessors as usize),
             threads_per_multiprocessor: gpu
                 .map_or(0, |gpu| gpu.threads_per_multiprocessor as usize),
@@ -96,7 +112,7 @@ impl ValidLaunch {
         let invalid = |message: String, fix: &str| {
             Err(Error::new(ErrorKind::InvalidLaunch, message).note(fix))
         };
-        let block = self.block_for(usize::MAX);
+        let block = self.plain_block();
         let grid = self.launch.grid.unwrap_or([1; 3]);
         let smaller_block = "try a block of 256, or leave the block out";
         let smaller_grid = "use a smaller grid, which still covers the data, or leave the grid out";
@@ -137,6 +153,7 @@ impl ValidLaunch {
     }
 
     /// The kernel that was asked for.
+    #[inline]
     pub fn kernel(&self) -> Kernel {
         self.launch.kernel
     }
@@ -148,26 +165,30 @@ impl ValidLaunch {
 
     /// The threads in a block that is chosen for a small add, and for a large one.
     pub fn default_blocks(&self) -> [usize; 2] {
-        [0, usize::MAX].map(|threads| product(self.block_for(threads)) as usize)
+        [SMALL_BLOCK, self.full_blocks[1]].map(|threads| threads as usize)
     }
 
-    fn block_for(&self, threads: usize) -> [u32; 3] {
-        let fills_gpu = threads >= self.multiprocessors * self.full_block as usize;
+    /// The block that was asked for, or else the one for the simple or the matrix kernel.
+    fn plain_block(&self) -> [u32; 3] {
         self.launch.block.unwrap_or(match self.launch.kernel {
             Kernel::Matrix { .. } => MATRIX_BLOCK,
-            Kernel::Tuned if fills_gpu => [self.full_block, 1, 1],
-            _ => [SMALL_BLOCK, 1, 1],
+            Kernel::Tuned | Kernel::Simple => [SMALL_BLOCK, 1, 1],
         })
     }
 
     /// Blocks of `each` that cover `items` along an axis, as far as the GPU allows.
+    #[inline]
     fn blocks(&self, items: usize, each: u32, axis: usize) -> u32 {
         items.div_ceil(each as usize).clamp(1, self.limits.grid[axis] as usize) as u32
     }
 
     /// The launch for a kernel that has work for this many threads.
     pub(crate) fn fit_threads(&self, threads: usize) -> Geometry {
-        let block = self.block_for(threads);
+        self.cover(threads, self.plain_block())
+    }
+
+    #[inline]
+    fn cover(&self, threads: usize, block: [u32; 3]) -> Geometry {
         let covering = || [self.blocks(threads, product(block) as u32, 0), 1, 1];
         Geometry { grid: self.launch.grid.unwrap_or_else(covering), block }
     }
@@ -178,18 +199,15 @@ impl ValidLaunch {
             let message = format!("{len} elements do not make whole rows of {columns} columns");
             return Err(Error::new(ErrorKind::InvalidLaunch, message));
         }
-        let (rows, block) = (len / columns.max(1), self.block_for(len));
+        let (rows, block) = (len / columns.max(1), self.plain_block());
         let covering =
             [self.blocks(columns, block[0], 0), self.blocks(rows, block[1] * block[2], 1), 1];
         Ok((rows, Geometry { grid: self.launch.grid.unwrap_or(covering), block }))
     }
 
-    /// Divides element-wise work among threads. An `overlapped` launch fetches its first inputs early.
-    pub(crate) fn fit_elementwise(
-        &self,
-        operands: Operands<DevicePointer>,
-        overlapped: bool,
-    ) -> Fit {
+    /// Divides element-wise work among threads.
+    #[inline(always)]
+    pub(crate) fn fit_elementwise(&self, operands: Operands<DevicePointer>, turn: Turn) -> Fit {
         let Operands { out, len, element_size, .. } = operands;
         let inputs: [usize; MOST_INPUTS] =
             std::array::from_fn(|n| operands.inputs().get(n).unwrap_or(&out).address());
@@ -198,24 +216,42 @@ impl ValidLaunch {
         // Smaller blocks might need more of them than a grid can have.
         let is_one_covering_line = self.launch.grid.is_none()
             && matches!(self.launch.block, None | Some([32..=u32::MAX, 1, 1]));
-        let is_common_case = is_one_covering_line && plan.suits_tuned_kernel();
-        let geometry = self.fit_threads(if is_common_case {
-            plan.packs + edges
+        let places = plan.packs + edges;
+        let is_long = operands.inputs().len() > 1
+            && plan.packs
+                > WAVES_OF_A_SHORT_LAUNCH * self.multiprocessors * self.threads_per_multiprocessor;
+        let full_block = self.full_blocks[usize::from(is_long && !self.launch.holds_inputs)];
+        let fills_gpu = turn.share.is_none_or(|share| share as usize >= self.multiprocessors)
+            && plan.packs >= self.multiprocessors * full_block as usize;
+        let block =
+            self.launch.block.unwrap_or([if fills_gpu { full_block } else { SMALL_BLOCK }, 1, 1]);
+        let is_small_share =
+            turn.share.is_some_and(|share| 2 * share as usize <= self.multiprocessors);
+        let (shape, geometry) = if !is_one_covering_line || !plan.suits_tuned_kernel() {
+            (Shape::Any, self.cover(plan.packs.max(edges), block))
+        } else if is_small_share && self.launch.block.is_none() && !self.launch.holds_inputs {
+            (
+                Shape::TwoPacks,
+                Geometry::line(self.blocks(places, 2 * PAIRED_BLOCK, 0), PAIRED_BLOCK),
+            )
         } else {
-            plan.packs.max(edges)
-        });
-        if overlapped {
-            plan.prefetched = plan.packs.min(self.resident_threads(geometry.block)) as u32;
+            (Shape::OnePack, self.cover(places, block))
+        };
+        if turn.is_overlapped {
+            let multiprocessors = turn.share.map_or(self.multiprocessors, |share| share as usize);
+            plan.prefetched =
+                plan.packs.min(multiprocessors * self.resident_threads(geometry.block)) as u32;
         }
-        plan.holds_inputs = 1;
-        Fit { plan, geometry, is_common_case }
+        plan.holds_inputs = self.launch.holds_inputs.into();
+        Fit { plan, geometry, shape }
     }
 
-    /// Threads that the GPU holds at once. Later ones have nothing to wait for, and a prefetch
+    /// Threads that a multiprocessor holds at once. Later ones have nothing to wait for, and a prefetch
     /// just ahead of their load only slows them.
+    #[inline]
     fn resident_threads(&self, block: [u32; 3]) -> usize {
         let block = product(block) as usize;
-        self.multiprocessors * (self.threads_per_multiprocessor / block * block)
+        self.threads_per_multiprocessor / block * block
     }
 }
 
@@ -223,15 +259,33 @@ impl ValidLaunch {
 pub(crate) struct Fit {
     pub plan: Plan,
     pub geometry: Geometry,
-    /// Whether the tuned kernel will do. Otherwise it takes the general one.
-    pub is_common_case: bool,
+    pub shape: Shape,
 }
 
-/// On Hopper, two blocks that fill a multiprocessor are faster than many small ones. No other
-/// family has been measured.
-fn full_block(gpu: &GpuInfo) -> u32 {
+/// What a thread does, and so which element-wise kernel is launched.
+pub(crate) enum Shape {
+    OnePack,
+    TwoPacks,
+    Any,
+}
+
+/// The conditions in which a launch gets its turn on the GPU.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Turn {
+    /// Whether it may start, and fetch its first inputs, while the launch before it ends.
+    pub is_overlapped: bool,
+    /// The multiprocessors that it may use, if not all.
+    pub share: Option<u32>,
+}
+
+/// The block for arrays that fill the GPU, and the one for a long launch on two inputs or more.
+///
+/// Over such a launch, Hopper's memory is fastest with fewer loads in flight than a full
+/// multiprocessor makes, unless the inputs are held. Two blocks of 768 leave a quarter of its threads
+/// unused. No other family has been measured.
+fn full_blocks(gpu: &GpuInfo) -> [u32; 2] {
     match (gpu.compute_capability.0, gpu.threads_per_multiprocessor) {
-        (9, 2048) => 1024,
-        _ => SMALL_BLOCK,
+        (9, 2048) => [1024, 768],
+        _ => [SMALL_BLOCK; 2],
     }
 }

@@ -27,6 +27,7 @@ mod cpu;
 mod operation;
 mod pipeline;
 mod reference;
+mod stream_functions;
 mod verify;
 
 // Memory and queues.
@@ -34,16 +35,19 @@ mod array;
 mod device;
 mod pinned;
 mod queue;
+mod scratch;
 mod view;
 
 // What users call.
 mod adder;
 mod all_cores;
 mod backend;
+mod dot;
 mod engine;
 mod gpu;
 #[cfg(feature = "cust")]
 mod interop;
+mod stream_ops;
 
 // What the tools, the examples and the tests call.
 mod bare_copies;
@@ -58,12 +62,13 @@ pub use all_cores::Cpu;
 pub use array::DeviceArray;
 pub use backend::Backend;
 pub use driver::gpu_count;
-pub use element::Element;
+pub use element::{Element, Float};
 pub use error::{Error, ErrorKind, Result};
 pub use gpu::Gpu;
 pub use launch::{Kernel, Launch};
 pub use pinned::PinnedBuffer;
 pub use queue::Queue;
+pub use stream_ops::StreamOps;
 pub use verify::{Mismatch, Verification, verify};
 pub use view::{DeviceView, DeviceViewMut};
 #[cfg(feature = "cust")]
@@ -80,12 +85,13 @@ pub mod internal {
     pub use crate::host_vec::zeroed_vec;
     pub use crate::inspect::{
         default_blocks, free_memory_of, geometry_of_add, info_of, jobs_by_copy_engines,
+        release_held_inputs,
     };
     pub use crate::launch::ValidLaunch;
     pub use crate::map::{map_arrays, map_slices, verify_map};
     pub use crate::operands::Source;
     pub use crate::program::Build;
-    pub use crate::reference::reference_add;
+    pub use crate::reference::{reference_add, reference_dot};
     pub use crate::simulator::Simulator;
     pub use crate::stopwatch::Stopwatch;
     pub use crate::threads::{for_each_chunk_mut, thread_count};

@@ -4,23 +4,23 @@ use crate::call::Call;
 use crate::cpu::map_lines;
 use crate::element::{Element, Wide};
 use crate::error::Result;
-use crate::launch::ValidLaunch;
+use crate::launch::{Shape, Turn, ValidLaunch};
 use crate::operands::Operands;
 use crate::pointer::{DevicePointer, HostPointer};
 use std::array::from_fn;
 use std::marker::PhantomData;
-use vecadd_device::elementwise::{Function, General, Tuned};
+use vecadd_device::elementwise::{Function, General, Paired, Tuned};
 use vecadd_device::{Input, Output};
 
 /// A function with its element type and its scalars, erased. Its methods must be given operands of
 /// that type, with as many inputs as the function has.
 pub trait Operation: Sync {
-    /// The launch that does it. With `overlapped`, that may fetch inputs before its turn.
+    /// The launch that does it.
     fn call(
         &self,
         launch: &ValidLaunch,
         operands: Operands<DevicePointer>,
-        overlapped: bool,
+        turn: Turn,
     ) -> Result<Call>;
 
     /// Does it on this thread. With `streaming`, the output is written past the cache.
@@ -55,14 +55,15 @@ impl<F: Function<Wide<T>, N>, T: Element, const N: usize> Operation for Applied<
         &self,
         launch: &ValidLaunch,
         operands: Operands<DevicePointer>,
-        overlapped: bool,
+        turn: Turn,
     ) -> Result<Call> {
         let (inputs, out) = kernel_arrays::<T::VecaddInKernel, N>(operands);
-        let fit = launch.fit_elementwise(operands, overlapped);
+        let fit = launch.fit_elementwise(operands, turn);
         let arguments = (inputs, out, fit.plan, self.0);
-        Ok(match fit.is_common_case {
-            true => Call::new::<Tuned<F, N>, _>(fit.geometry, arguments),
-            false => {
+        Ok(match fit.shape {
+            Shape::OnePack => Call::new::<Tuned<F, N>, _>(fit.geometry, arguments),
+            Shape::TwoPacks => Call::new::<Paired<F, N>, _>(fit.geometry, arguments),
+            Shape::Any => {
                 Call::new::<General<F, N>, _>(fit.geometry, arguments).with_threads(operands.len)
             }
         })

@@ -33,8 +33,6 @@ pub enum Resource<'a> {
     Array(&'a Uses),
     /// Other code's memory, which its owner orders on this stream.
     Foreign(&'a Timeline),
-    /// Loaded kernels, which must not be unloaded while they run.
-    Program(&'a Uses),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,7 +45,7 @@ impl Resource<'_> {
     /// Waits on the host for the work that this access conflicts with.
     pub fn wait_for(self, access: Access) -> Result<()> {
         match self {
-            Self::Array(uses) | Self::Program(uses) => uses.wait_for(access, None),
+            Self::Array(uses) => uses.wait_for(access, None),
             Self::Foreign(timeline) => timeline.wait(),
         }
     }
@@ -68,9 +66,12 @@ impl Timeline {
     }
 
     /// Has `work` queue something that uses these resources, in order with all other uses of them.
+    /// A `program` is loaded kernels, which need no order, but must not be unloaded while they run.
+    #[inline]
     pub fn submit<'a>(
         self: &Arc<Self>,
         resources: impl Iterator<Item = (Resource<'a>, Access)> + Clone,
+        program: Option<&'a Uses>,
         work: impl FnOnce(&Stream) -> Result<()>,
     ) -> Result<()> {
         require_same_process()?;
@@ -100,35 +101,30 @@ impl Timeline {
 
         let pending = must_finish.then(|| self.stream.pending());
         let queued = work(&self.stream);
+        let note = |number, mark: &dyn Fn() -> Mark| {
+            for (resource, access) in resources {
+                if let Resource::Array(uses) = resource {
+                    uses.note(self.id, access, number, mark);
+                }
+            }
+            program.inspect(|uses| uses.note(self.id, Access::Read, number, mark));
+        };
         let marked = if !self.stream.is_borrowed() {
             let number = self.queued.load(Ordering::Relaxed) + 1;
             self.queued.store(number, Ordering::Release);
-            self.note(resources, Some(number), &|| Mark::Numbered(Arc::clone(self), number));
+            note(Some(number), &|| Mark::Numbered(Arc::clone(self), number));
             Ok(())
         } else if has_array && !is_capturing {
             // Later the stream may be gone, or captured, or full of its owner's other work.
             Event::after(&self.stream)
                 .map(Arc::new)
-                .map(|event| self.note(resources, None, &|| Mark::Event(Arc::clone(&event))))
+                .map(|event| note(None, &|| Mark::Event(Arc::clone(&event))))
                 .inspect_err(|_| _ = self.stream.wait())
         } else {
             Ok(())
         };
         drop(turn);
         queued.and(marked).and(pending.map_or(Ok(()), |pending| pending.finish()))
-    }
-
-    fn note<'a>(
-        &self,
-        resources: impl Iterator<Item = (Resource<'a>, Access)>,
-        number: Option<u64>,
-        mark: &dyn Fn() -> Mark,
-    ) {
-        for (resource, access) in resources {
-            if let Resource::Array(uses) | Resource::Program(uses) = resource {
-                uses.note(self.id, access, number, mark);
-            }
-        }
     }
 }
 
@@ -234,7 +230,8 @@ impl Uses {
         }
         uses.retain(|used| {
             let is_covered = access == Access::Write || used.access == Access::Read;
-            !(is_covered && used.comes_before(timeline)) && !used.mark.is_known_to_have_ended()
+            let is_superseded = is_covered && used.comes_before(timeline);
+            !is_superseded && !used.mark.is_known_to_have_ended()
         });
         let followers: usize = uses.iter().map(|used| used.followers.len()).sum();
         if uses.len() + followers >= USES_BEFORE_PRUNING {

@@ -3,8 +3,9 @@
 use crate::call::Call;
 use crate::driver::{Context, Function, Module, Stream};
 use crate::error::{Error, ErrorKind, Result};
-use crate::order::{Resource, Uses};
+use crate::order::Uses;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use vecadd_device::{Entry, EntryName};
 
 /// The first CUDA whose graphs can hold an overlapped launch.
@@ -25,6 +26,8 @@ pub struct Program {
     uses: Uses,
     /// Every entry of the PTX, sorted by the key of its name.
     functions: Vec<(u64, String, Function)>,
+    /// The place of the latest one that was launched, which is likely to be the next one too.
+    latest: AtomicUsize,
     can_overlap: bool,
 }
 
@@ -51,25 +54,38 @@ impl Program {
         let functions = functions
             .into_iter()
             .map(|(name, function)| (EntryName::key_of(&[&name]), name, function));
-        Ok(Self { uses: Uses::default(), functions: functions.collect(), can_overlap })
+        Ok(Self {
+            uses: Uses::default(),
+            functions: functions.collect(),
+            latest: 0.into(),
+            can_overlap,
+        })
     }
 
-    pub fn as_resource(&self) -> Resource<'_> {
-        Resource::Program(&self.uses)
+    #[inline]
+    pub fn uses(&self) -> &Uses {
+        &self.uses
     }
 
     /// Whether a kernel on this queue's stream may start before the one before it has ended.
+    #[inline]
     pub fn overlaps_on(&self, stream: &Stream) -> bool {
         self.can_overlap
             && (!stream.is_borrowed() || stream.context.cuda_version >= OVERLAPS_IN_GRAPHS)
     }
 
     fn function(&self, entry: &Entry) -> Result<&Function> {
-        let first = self.functions.partition_point(|(key, ..)| *key < entry.key);
-        let mut candidates =
-            self.functions[first..].iter().take_while(|(key, ..)| *key == entry.key);
-        let found = candidates.find(|(_, name, _)| entry.name.is(name));
-        found.map(|(.., function)| function).ok_or_else(|| {
+        let is_it = |&place: &usize| {
+            let function = self.functions.get(place);
+            function.is_some_and(|(key, name, _)| *key == entry.key && entry.name.is(name))
+        };
+        let found = Some(self.latest.load(Relaxed)).filter(is_it).or_else(|| {
+            let first = self.functions.partition_point(|(key, ..)| *key < entry.key);
+            (first..self.functions.len())
+                .find(is_it)
+                .inspect(|&place| self.latest.store(place, Relaxed))
+        });
+        found.map(|place| &self.functions[place].2).ok_or_else(|| {
             Error::new(ErrorKind::InvalidPtx, format!("the PTX has no kernel {}", entry.name))
                 .note("it needs the entries that this version's kernels/ declares")
         })

@@ -4,8 +4,9 @@ use crate::device::Device;
 use crate::driver::Stream;
 use crate::element::Element;
 use crate::error::Result;
-use crate::order::{Access, Resource, Timeline};
+use crate::order::{Timeline, Uses};
 use crate::pointer::DevicePointer;
+use crate::scratch::Scratch;
 use crate::view::{DeviceView, DeviceViewMut, Operand};
 use std::ffi::c_void;
 use std::fmt;
@@ -30,12 +31,13 @@ use std::sync::Arc;
 #[derive(Clone)]
 pub struct Queue {
     timeline: Arc<Timeline>,
+    pub(crate) scratch: Arc<Scratch>,
     pub(crate) device: Arc<Device>,
 }
 
 impl Queue {
     pub(crate) fn first(device: Arc<Device>) -> Self {
-        Self { timeline: Arc::clone(&device.first_timeline), device }
+        Self { timeline: Arc::clone(&device.first_timeline), scratch: Arc::default(), device }
     }
 
     /// Another queue on the same GPU.
@@ -51,7 +53,11 @@ impl Queue {
     }
 
     fn with_stream(&self, stream: Stream) -> Self {
-        Self { timeline: Timeline::new(stream), device: Arc::clone(&self.device) }
+        Self {
+            timeline: Timeline::new(stream),
+            scratch: Arc::default(),
+            device: Arc::clone(&self.device),
+        }
     }
 
     pub(crate) fn stream(&self) -> &Stream {
@@ -96,16 +102,16 @@ impl Queue {
     /// Has `work` queue something on these arrays, in order with all other uses of them.
     pub(crate) fn submit<'a>(
         &self,
-        arrays: impl Iterator<Item = Operand<'a>> + Clone,
-        program: Option<Resource<'a>>,
+        arrays: &[Operand<'a>],
+        program: Option<&Uses>,
         work: impl FnOnce(&Stream) -> Result<()>,
     ) -> Result<()> {
         let fix = "download it from the one and upload it to the other";
         arrays
-            .clone()
+            .iter()
             .try_for_each(|array| self.device.require_same(array.device, "an array", fix))?;
-        let resources = arrays.map(|array| (array.resource, array.access));
-        self.timeline.submit(resources.chain(program.map(|code| (code, Access::Read))), work)
+        let resources = arrays.iter().map(|array| (array.resource, array.access));
+        self.timeline.submit(resources, program, work)
     }
 }
 

@@ -3,7 +3,7 @@
 use crate::adder::Adder;
 use crate::engine::Engine;
 use crate::error::Result;
-use crate::launch::{Launch, ValidLaunch};
+use crate::launch::{Launch, Turn, ValidLaunch};
 use crate::operands::Operands;
 use crate::operation::Operation;
 use crate::pointer::HostPointer;
@@ -35,7 +35,7 @@ impl Engine for Simulator {
     unsafe fn run(&self, operation: &dyn Operation, operands: Operands<HostPointer>) -> Result<()> {
         let operands =
             operands.moved(|_, at| at.as_seen_by_kernels(), operands.out.as_seen_by_kernels());
-        let call = operation.call(&self.launch, operands, false)?;
+        let call = operation.call(&self.launch, operands, Turn::default())?;
         self.last_geometry.set(Some(call.geometry));
         // SAFETY: the caller guarantees that the operands are valid, and the call was fitted to them.
         unsafe { call.run_on_cpu() };

@@ -27,15 +27,4 @@ impl Stopwatch {
         self.stop.record(self.queue.stream())?;
         self.stop.seconds_since(&self.start)
     }
-
-    /// The seconds for `repeats` calls of `queue`. One more goes first, untimed, so that the
-    /// clock starts on a GPU that is already busy.
-    pub fn time_back_to_back(
-        &self,
-        repeats: usize,
-        mut queue: impl FnMut() -> Result<()>,
-    ) -> Result<f64> {
-        queue()?;
-        self.time(|| (0..repeats).try_for_each(|_| queue()))
-    }
 }

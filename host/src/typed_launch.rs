@@ -102,7 +102,7 @@ pub unsafe fn launch<'a, K: Declaration<T>, T>(
     let mut arrays = OnGpu::default();
     let call = Call::new::<K, T>(geometry, arguments.pass(&mut arrays));
     // SAFETY: these are all the call's arrays, and the caller guarantees the kernel's conditions.
-    unsafe { gpu.queue_call(&call, arrays.0.iter().copied()) }
+    unsafe { gpu.queue_calls(&[call], &arrays.0) }
 }
 
 /// Runs a kernel's own code on the CPU, one thread after another.

@@ -106,6 +106,7 @@ impl<'a, T: Element> DeviceView<'a, T> {
     }
 
     /// A view of `range` within this one. It fails if that is out of bounds.
+    #[inline]
     pub fn view(&self, range: impl RangeBounds<usize>) -> Result<Self> {
         // Wide, so that `..=usize::MAX` is out of bounds and not an overflow.
         let start = match range.start_bound() {
@@ -119,8 +120,7 @@ impl<'a, T: Element> DeviceView<'a, T> {
             Bound::Unbounded => self.len as u128,
         };
         if start > end || end > self.len as u128 {
-            let message = format!("the range {start}..{end} is not within {} elements", self.len);
-            return Err(Error::new(ErrorKind::OutOfRange, message));
+            return Err(out_of_range(start, end, self.len));
         }
         let first = self.start.offset(start as usize * size_of::<T>());
         Ok(Self { start: first, len: (end - start) as usize, ..*self })
@@ -156,6 +156,14 @@ impl<'a, T: Element> DeviceView<'a, T> {
 pub struct DeviceViewMut<'a, T>(DeviceView<'a, T>);
 
 impl<'a, T: Element> DeviceViewMut<'a, T> {
+    /// The same memory as elements of a type that is no larger.
+    pub(crate) fn cast<U: Element>(self) -> DeviceViewMut<'a, U> {
+        const { assert!(size_of::<U>() <= size_of::<T>()) };
+        let (DeviceView { device, resource, start, .. }, len) =
+            (self.0, self.0.bytes() / size_of::<U>());
+        DeviceViewMut(DeviceView { device, resource, start, len, element: PhantomData })
+    }
+
     pub(crate) fn operand(&self) -> Operand<'a> {
         Operand { access: Access::Write, ..self.0.operand() }
     }
@@ -211,4 +219,12 @@ impl<T: Element> fmt::Debug for DeviceViewMut<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(f)
     }
+}
+
+#[cold]
+fn out_of_range(start: u128, end: u128, len: usize) -> Error {
+    Error::new(
+        ErrorKind::OutOfRange,
+        format!("the range {start}..{end} is not within {len} elements"),
+    )
 }

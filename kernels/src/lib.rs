@@ -12,17 +12,23 @@
 
 #[cfg(any(not(target_os = "cuda"), feature = "add"))]
 pub mod add;
+#[cfg(any(not(target_os = "cuda"), feature = "add"))]
+pub mod dot;
 #[cfg(any(not(target_os = "cuda"), feature = "lessons", feature = "nested"))]
 pub mod lessons;
 #[cfg(any(not(target_os = "cuda"), feature = "add"))]
 pub mod matrix;
 #[cfg(any(not(target_os = "cuda"), feature = "add"))]
 pub mod simple;
+#[cfg(any(not(target_os = "cuda"), feature = "add"))]
+pub mod stream;
 
 /// The entries of the library's PTX.
 #[cfg(not(target_os = "cuda"))]
 pub fn entries() -> impl Iterator<Item = &'static vecadd_device::Entry> {
-    [simple::simple::ENTRIES, matrix::matrix::ENTRIES, add::add::ENTRIES].into_iter().flatten()
+    let adds = [simple::simple::ENTRIES, matrix::matrix::ENTRIES, add::add::ENTRIES];
+    let others = [stream::copy::ENTRIES, stream::scale::ENTRIES, stream::triad::ENTRIES];
+    adds.into_iter().chain(others).chain([dot::dot::ENTRIES, dot::total::ENTRIES]).flatten()
 }
 
 /// The entries of the examples' PTX that have a declaration.

@@ -15,6 +15,7 @@ macro_rules! for_each_scenario {
     ($each:ident) => {
         $each! { scenarios:
             any_launch_adds_any_view_and_touches_nothing_else
+            any_launch_may_hold_its_inputs
             each_add_of_a_chain_sees_the_one_before
             host_slices_are_added_at_every_size_and_offset
             pinned_and_pageable_slices_mix
@@ -38,6 +39,14 @@ macro_rules! for_each_scenario {
             memory_goes_in_and_out_by_its_pointer
             a_bad_pointer_is_refused
             a_forked_child_adds_on_the_cpu_and_is_refused_the_gpu
+        }
+        $each! { stream:
+            copy_scale_and_triad_of_host_slices_equal_the_cpus
+            copy_scale_and_triad_of_arrays_equal_the_cpus
+            a_dot_has_the_same_bits_at_any_alignment_and_on_the_cpu
+            a_dot_keeps_signed_zeros_infinities_and_subnormals
+            a_dot_is_captured_and_replayed
+            stream_operations_refuse_unequal_lengths
         }
         #[cfg(feature = "cust")]
         $each! { scenarios: cust_buffers_are_added_where_they_are }
@@ -111,6 +120,21 @@ pub fn any_launch_adds_any_view_and_touches_nothing_else(gpu: &Gpu) {
         },
     );
     outcome.unwrap();
+}
+
+/// With the handle's own launch, around the sizes of a pack and of a block, aligned and not.
+pub fn add_views_of_every_type(gpu: &Gpu) {
+    for dtype in Dtype::ALL {
+        for bytes in [8, 24, 2040, 2048, 2056, 4088, 4104, 6136, 100_008] {
+            for (offsets, in_place) in [([0; 3], false), ([0; 3], true), ([1, 2, 3], false)] {
+                with_dtype!(dtype, T => add_views::<T>(gpu, bytes / dtype.size(), offsets, in_place));
+            }
+        }
+    }
+}
+
+pub fn any_launch_may_hold_its_inputs(gpu: &Gpu) {
+    add_views_of_every_type(&gpu.with_launch(Launch::default().hold_inputs(true)).unwrap());
 }
 
 /// Launches overlap, so this is where a missing wait would show. Each add reads the last one's

@@ -1,12 +1,14 @@
 //! Sizes that only a real GPU gets through in good time.
 
 use crate::scenarios::{assert_sum, noise};
+use crate::stream::ordinary;
 use crate::{open_default, open_portable};
-use vecadd::{Adder, Element, bf16, f16};
+use vecadd::{Adder, Element, ErrorKind, bf16, f16};
 use vecadd_host::internal::{Number, jobs_by_copy_engines};
 
 crate::tests![
     every_pair_of_half_floats_is_added_exactly,
+    a_dot_of_three_rounds_equals_the_cpus,
     large_pinned_buffers_go_by_the_copy_engines
 ];
 
@@ -26,10 +28,23 @@ fn every_pair_of_half_floats_is_added_exactly() {
             assert_sum(&a, &b[shift..shift + LEN], &sum);
         }
     }
-    for gpu in [open_default(), open_portable()] {
+    // SAFETY: these are our own kernels, as built for the cards between the oldest and this one.
+    let between = [include_str!("../../ptx/add_sm60.ptx"), include_str!("../../ptx/add_sm80.ptx")]
+        .map(|ptx| unsafe { vecadd::open_gpu_with_ptx(0, ptx) });
+    let between = between
+        .into_iter()
+        .filter(|gpu| !gpu.as_ref().is_err_and(|error| error.kind() == ErrorKind::GpuTooOld));
+    for gpu in [open_default(), open_portable()].into_iter().chain(between.map(Result::unwrap)) {
         check::<f16>(&gpu);
         check::<bf16>(&gpu);
     }
+}
+
+fn a_dot_of_three_rounds_equals_the_cpus() {
+    let (gpu, [a, b]) =
+        (open_default(), [1, 2].map(|salt| ordinary(40_000_001, salt, |x| x as f32)));
+    let on_gpu = gpu.dot_arrays(&gpu.upload(&a).unwrap(), &gpu.upload(&b).unwrap()).unwrap();
+    assert_eq!(on_gpu.to_bits(), vecadd::Cpu::new().dot(&a, &b).unwrap().to_bits());
 }
 
 fn large_pinned_buffers_go_by_the_copy_engines() {

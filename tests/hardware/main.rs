@@ -6,6 +6,8 @@
 mod other_code;
 #[path = "../common/guest.rs"]
 mod guest;
+#[path = "../common/stream.rs"]
+mod stream;
 #[macro_use]
 #[path = "../common/scenarios.rs"]
 mod scenarios;
@@ -14,6 +16,7 @@ mod command;
 mod commands;
 mod cudarc_interop;
 mod gate;
+mod green_context;
 mod large;
 
 use libtest_mimic::{Arguments, Trial};
@@ -54,6 +57,7 @@ fn main() {
         ("commands", commands::TESTS),
         ("gate", gate::TESTS),
         ("cudarc", cudarc_interop::TESTS),
+        ("green_context", green_context::TESTS),
     ] {
         trials.extend(tests.iter().map(|&(name, test)| trial(format!("{group}::{name}"), test)));
     }

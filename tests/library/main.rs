@@ -5,6 +5,8 @@
 mod other_code;
 #[path = "../common/guest.rs"]
 mod guest;
+#[path = "../common/stream.rs"]
+mod stream;
 #[macro_use]
 #[path = "../common/scenarios.rs"]
 mod scenarios;
@@ -33,6 +35,40 @@ for_each_scenario!(on_fake_gpu);
 #[test]
 fn the_cpu_adds_at_every_size_and_offset() {
     scenarios::add_slices_of_every_size(&Cpu::new());
+}
+
+#[test]
+fn the_cpu_copies_scales_and_makes_triads_at_every_size() {
+    stream::slices_of_every_size(&Cpu::new());
+}
+
+#[test]
+fn inputs_are_held_in_the_cache_only_on_request() {
+    let fake = Fake::new(json!({}));
+    let gpu = open_gpu(0).unwrap();
+    let array = gpu.upload(&[1u8; 999]).unwrap();
+    for (launch, held) in [(Launch::default(), 0), (Launch::default().hold_inputs(true), 2)] {
+        let gpu = gpu.with_launch(launch).unwrap();
+        gpu.add_arrays(&array, &array).unwrap();
+        gpu.add_arrays(array.view(1..).unwrap(), array.view(..998).unwrap()).unwrap();
+        assert_eq!(fake.report()["launches_holding_inputs"], held);
+    }
+    assert_eq!(fake.report()["launches"], json!({ "general_u8_add": 2, "tuned_u8_add": 2 }));
+}
+
+/// The fake GPU has two multiprocessors.
+#[test]
+fn a_stream_with_half_of_the_gpu_or_less_gets_two_packs_a_thread() {
+    for (share, used, unused) in [(1, "paired", "tuned"), (2, "tuned", "paired")] {
+        let fake = Fake::new(json!({ "gpus": [{ "green_multiprocessors": share }] }));
+        let (gpu, _context) = (open_gpu(0).unwrap(), other_code::enter_context(0));
+        let theirs = other_code::TheirStream::new();
+        // SAFETY: the stream outlives the queue.
+        let queue = unsafe { gpu.borrow_stream(theirs.raw()) }.unwrap();
+        scenarios::add_views_of_every_type(&gpu.with_queue(&queue).unwrap());
+        let launches = |kernel| fake.report()["launches"][format!("{kernel}_f32_add")].clone();
+        assert_eq!([launches(used), launches(unused)], [json!(18), json!(null)]);
+    }
 }
 
 #[test]

@@ -32,6 +32,24 @@ fn every_kernel_that_may_overlap_waits_before_each_load_and_store() {
 }
 
 #[test]
+fn half_floats_are_added_in_pairs_where_the_target_can_and_nothing_is_fused() {
+    for (ptx, has_packed) in [
+        (include_str!("../../ptx/add.ptx"), [false, false]),
+        (include_str!("../../ptx/add_sm60.ptx"), [true, false]),
+        (include_str!("../../ptx/add_sm80.ptx"), [true, true]),
+        (HOPPER, [true, true]),
+    ] {
+        assert_eq!(
+            ["add.rn.f16x2", "fma.rn.bf16x2"].map(|instruction| ptx.contains(instruction)),
+            has_packed
+        );
+        // With no rounding named, the driver's compiler would be free to fuse them.
+        let fusable = ["fma.rn.f32", "fma.rn.f64", "mul.f32", "mul.f64", "add.f32", "add.f64"];
+        assert_eq!(fusable.into_iter().find(|instruction| ptx.contains(instruction)), None);
+    }
+}
+
+#[test]
 fn the_fake_notices_each_way_to_touch_memory_before_the_wait() {
     assert_eq!(violations_with(HOPPER), json!([]));
     for (replacement, culprit) in [

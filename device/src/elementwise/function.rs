@@ -6,8 +6,8 @@ use crate::scalar::{map_lanes, Scalar};
 /// A function of `N` numbers of type `T`, and of some scalars that are the same for all elements.
 ///
 /// # Safety
-/// The PTX has the two entries of this [`NAME`](Self::NAME) that
-/// [`elementwise!`](crate::elementwise!) makes, or neither.
+/// The PTX has the entries of this [`NAME`](Self::NAME) that
+/// [`elementwise!`](crate::elementwise!) makes, or none of them.
 pub unsafe trait Function<T, const N: usize>: 'static {
     /// The last part of its entries' names.
     const NAME: &'static str;

@@ -1,8 +1,8 @@
 //! Applies any function of one to three numbers to whole arrays, 16 bytes of each array a thread.
 //!
-//! [`elementwise!`](crate::elementwise!) gives a [`Function`] two kernels. [`Tuned`] takes the
-//! common case in few instructions, and [`General`] takes any alignment, grid and length. The host
-//! makes a [`Plan`], which says whether the first will do.
+//! [`elementwise!`](crate::elementwise!) gives a [`Function`] three kernels. [`Tuned`] takes the
+//! common case in few instructions, [`Paired`] takes it on a small part of a GPU, and [`General`]
+//! takes any alignment, grid and length. The host makes a [`Plan`], and chooses among them.
 
 mod function;
 mod general;
@@ -13,4 +13,4 @@ mod tuned;
 pub use function::Function;
 pub use general::General;
 pub use plan::Plan;
-pub use tuned::Tuned;
+pub use tuned::{Paired, Tuned};

@@ -1,4 +1,4 @@
-//! The steps that both element-wise kernels are made of.
+//! The steps that the element-wise kernels are made of.
 
 use super::function::Function;
 use super::plan::Plan;
@@ -8,7 +8,7 @@ use crate::pack::Pack;
 use crate::scalar::Scalar;
 use core::array::from_fn;
 
-/// What both kernels take: the inputs, the output, the plan and the function's scalars.
+/// What the kernels take: the inputs, the output, the plan and the function's scalars.
 pub type Parameters<S, Scalars, const N: usize> = ([Input<S>; N], Output<S>, Plan, Scalars);
 
 /// Arrays from some element on, and what to compute from them.
@@ -57,7 +57,14 @@ impl<F: Function<S::Wide, N>, S: Scalar, const N: usize> Operands<F, S, N> {
     /// inputs it is aligned too, or with `SHIFTED` has a pack's margin on each side.
     #[inline(always)]
     pub unsafe fn pack<const SHIFTED: bool, const HOLD: bool>(&self, index: usize) {
-        let packs: [Pack; N] = from_fn(|n| {
+        // SAFETY: the caller guarantees what both steps need.
+        unsafe { self.store(index, self.load::<SHIFTED, HOLD>(index)) }
+    }
+
+    /// The first half of [`pack`](Self::pack), with its conditions.
+    #[inline(always)]
+    pub unsafe fn load<const SHIFTED: bool, const HOLD: bool>(&self, index: usize) -> [Pack; N] {
+        from_fn(|n| {
             let from = self.inputs[n].cast::<Pack>().wrapping_add(index);
             // SAFETY: the caller guarantees the alignment, or the margin, that the read needs.
             unsafe {
@@ -66,7 +73,12 @@ impl<F: Function<S::Wide, N>, S: Scalar, const N: usize> Operands<F, S, N> {
                     false => Pack::read::<HOLD>(from),
                 }
             }
-        });
+        })
+    }
+
+    /// The second half of [`pack`](Self::pack), with its conditions.
+    #[inline(always)]
+    pub unsafe fn store(&self, index: usize, packs: [Pack; N]) {
         let low = F::apply_to_lanes::<S>(from_fn(|n| packs[n].0), self.scalars);
         let high = F::apply_to_lanes::<S>(from_fn(|n| packs[n].1), self.scalars);
         // SAFETY: the caller guarantees that this pack is in bounds, aligned and this thread's alone.

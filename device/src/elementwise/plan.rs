@@ -32,6 +32,7 @@ unsafe impl Arguments for Plan {}
 
 impl Plan {
     /// Divides `len` elements of `size` bytes, at these addresses, with no prefetch and no holding.
+    #[inline]
     pub fn new(inputs: &[usize], out: usize, len: usize, size: usize) -> Self {
         let bytes = len * size;
         // A shifted read reaches up to a pack either side, and must stay inside the input.
@@ -47,11 +48,13 @@ impl Plan {
     }
 
     /// Elements in the head and the tail together.
+    #[inline]
     pub fn edges(&self, len: usize, size: usize) -> usize {
         len - self.packs * (PACK_BYTES / size)
     }
 
     /// Whether [`Tuned`](super::Tuned) can follow this plan. Shifted inputs always give a head.
+    #[inline]
     pub fn suits_tuned_kernel(&self) -> bool {
         // The margin leaves room for the tail's threads, and for the last block's spare ones.
         self.head == 0 && self.packs <= (u32::MAX - (1 << 16)) as usize

@@ -2,6 +2,7 @@
 
 mod copy;
 mod dispatch;
+mod dot;
 mod instructions;
 mod map;
 #[cfg(target_arch = "x86_64")]
@@ -9,5 +10,6 @@ mod x86;
 
 pub use copy::copy_past_cache;
 pub use dispatch::instruction_set;
+pub use dot::{pairwise_sum, sum_of_products};
 pub use instructions::STREAMING_BYTES;
 pub use map::map_lines;

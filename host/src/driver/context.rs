@@ -121,6 +121,12 @@ impl Context {
         self.ask_free_memory().during(format_args!("measuring free memory on {}", self.info))
     }
 
+    /// Gives every line of the L2 cache the normal priority again, where the GPU allows that.
+    pub fn reset_cache_priorities(&self) {
+        // SAFETY: the call takes no arguments, and changes no memory.
+        let _not_supported_here = self.enter(|| unsafe { raw!(cuCtxResetPersistingL2Cache()) });
+    }
+
     /// Whether `address` is in this GPU's own memory, and this context can use it.
     pub fn owns(&self, address: DevicePointer) -> Result<bool> {
         const CONTEXT: u32 = 1;

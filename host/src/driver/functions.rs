@@ -15,6 +15,7 @@ type Ptr = *mut c_void;
 macro_rules! functions {
     (
         for_us { $($ours:ident $our_arguments:tt;)* }
+        optional { $($optional:ident $optional_arguments:tt;)* }
         for_both { $($shared:ident $shared_arguments:tt;)* }
         for_cust { $($theirs:ident $their_arguments:tt;)* }
     ) => {
@@ -22,6 +23,7 @@ macro_rules! functions {
         pub const REQUIRED: &[&str] = &[$(stringify!($ours),)* $(stringify!($shared)),*];
 
         $(functions!(@call $ours $our_arguments);)*
+        $(functions!(@call $optional $optional_arguments);)*
         $(functions!(@call $shared $shared_arguments); functions!(@link $shared $shared_arguments);)*
         $(functions!(@call $theirs $their_arguments); functions!(@link $theirs $their_arguments);)*
     };
@@ -66,6 +68,10 @@ functions! {
         cuStreamIsCapturing(a: Ptr, b: Ptr);
         cuStreamQuery(a: Ptr);
         cuThreadExchangeStreamCaptureMode(a: Ptr);
+    }
+    optional {
+        cuCtxResetPersistingL2Cache();
+        cuCtxGetDevResource(a: Ptr, b: Ptr, c: u32);
     }
     for_both {
         cuCtxGetCurrent(a: Ptr);

@@ -22,6 +22,8 @@ enum Handle {
 pub struct Stream {
     handle: Handle,
     pub context: Arc<Context>,
+    /// The multiprocessors that its kernels may use, if it is in a green context.
+    pub multiprocessor_share: Option<u32>,
 }
 
 /// cust can neither make a stream that is independent of the default one, nor take a handle.
@@ -30,8 +32,25 @@ fn wrap(handle: *mut c_void) -> cust::stream::Stream {
     unsafe { std::mem::transmute::<*mut c_void, cust::stream::Stream>(handle) }
 }
 
+/// `None` where the driver is too old to say, and so to have green contexts.
+///
+/// # Safety
+/// `context` is a live context.
+unsafe fn multiprocessors_of(context: *mut c_void) -> Option<u32> {
+    const MULTIPROCESSORS: u32 = 1;
+    /// In a `CUdevResource`, the count follows the type and 92 bytes of padding.
+    const COUNT: usize = 96 / size_of::<u64>();
+    let mut resource = [0u64; 32];
+    // SAFETY: the caller guarantees the context, and `resource` is larger than that struct.
+    unsafe { raw!(cuCtxGetDevResource(context, resource.as_mut_ptr().cast(), MULTIPROCESSORS)) }
+        .ok()?;
+    Some(resource[COUNT] as u32).filter(|&count| count > 0)
+}
+
 impl Stream {
     /// A stream that does not wait for the default stream, which is other code's.
+    ///
+    /// Every few dozen streams, the driver waits for the whole GPU before it makes another.
     pub fn new(context: &Arc<Context>) -> Result<Self> {
         const NON_BLOCKING: u32 = 1;
         let create = || {
@@ -42,14 +61,14 @@ impl Stream {
         };
         let doing = format_args!("creating a stream on {}", context.info);
         let handle = Handle::Own(Owned::create(context, create).during(doing)?);
-        Ok(Self { handle, context: Arc::clone(context) })
+        Ok(Self { handle, context: Arc::clone(context), multiprocessor_share: None })
     }
 
     /// The context's default stream, on which cust copies.
     #[cfg(feature = "cust")]
     pub fn default_of(context: &Arc<Context>) -> Self {
         let handle = Handle::Borrowed(ManuallyDrop::new(wrap(ptr::null_mut())));
-        Self { handle, context: Arc::clone(context) }
+        Self { handle, context: Arc::clone(context), multiprocessor_share: None }
     }
 
     /// Other code's stream. It fails if that is on another GPU.
@@ -57,22 +76,31 @@ impl Stream {
     /// # Safety
     /// `handle` is a stream, and stays one for as long as the result is used.
     pub unsafe fn borrow(context: &Arc<Context>, handle: *mut c_void) -> Result<Self> {
-        let is_on_this_gpu = context.run("finding a stream's GPU", || {
-            let mut owner: *mut c_void = ptr::null_mut();
-            // SAFETY: the caller guarantees the stream, and `owner` has room for a context.
-            unsafe { raw!(cuStreamGetCtx(handle, (&raw mut owner).cast()))? };
-            // A green context, which is a part of the primary one, has a handle of its own.
-            let its_device = || call("cuCtxGetDevice", cust::context::CurrentContext::get_device);
-            // SAFETY: a live stream's context is live.
-            Ok(owner == context.raw()
-                || unsafe { with_current(owner, its_device)? } == context.device)
-        })?;
+        let (is_on_this_gpu, multiprocessor_share) =
+            context.run("finding a stream's GPU", || {
+                let mut owner: *mut c_void = ptr::null_mut();
+                // SAFETY: the caller guarantees the stream, and `owner` has room for a context.
+                unsafe { raw!(cuStreamGetCtx(handle, (&raw mut owner).cast()))? };
+                if owner == context.raw() {
+                    return Ok((true, None));
+                }
+                // A green context, which is a part of the primary one, has a handle of its own.
+                let its_device =
+                    || call("cuCtxGetDevice", cust::context::CurrentContext::get_device);
+                // SAFETY: a live stream's context is live.
+                unsafe {
+                    Ok((
+                        with_current(owner, its_device)? == context.device,
+                        multiprocessors_of(owner),
+                    ))
+                }
+            })?;
         if !is_on_this_gpu {
             let message = format!("the stream does not belong to {}", context.info);
             return Err(Error::new(ErrorKind::WrongGpu, message).note("open the GPU that it is on"));
         }
         let handle = Handle::Borrowed(ManuallyDrop::new(wrap(handle)));
-        Ok(Self { handle, context: Arc::clone(context) })
+        Ok(Self { handle, context: Arc::clone(context), multiprocessor_share })
     }
 
     pub fn is_borrowed(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use crate::driver::Stream;
 use crate::error::Result;
-use crate::launch::ValidLaunch;
+use crate::launch::{Turn, ValidLaunch};
 use crate::operands::Operands;
 use crate::operation::Operation;
 use crate::pointer::{DevicePointer, HostPointer};
@@ -33,7 +33,7 @@ impl Job<'_> {
         stream: &Stream,
         chunk: Operands<DevicePointer>,
     ) -> Result<()> {
-        let call = self.operation.call(self.launch, chunk, false)?;
+        let call = self.operation.call(self.launch, chunk, Turn::default())?;
         // SAFETY: the call was fitted to the chunk, which the caller guarantees.
         unsafe { self.program.queue(stream, &call, false) }
     }

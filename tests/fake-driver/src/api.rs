@@ -11,6 +11,9 @@ use vecadd_device::Geometry;
 /// Calls that let go of something. When made to fail they still do, as no caller could recover it.
 const RELEASES: [&str; 6] = ["Free", "Destroy", "Unload", "Release", "PopCurrent", "SetCurrent"];
 
+/// A green context's handle is its primary context's plus this.
+const GREEN: usize = 1000;
+
 fn dispatch(
     call: &'static str,
     gpu: Option<usize>,
@@ -84,7 +87,7 @@ api! { state;
         Ok(())
     });
     cuCtxPushCurrent_v2(context: usize) => {
-        CONTEXTS.with_borrow_mut(|stack| stack.push(context));
+        CONTEXTS.with_borrow_mut(|stack| stack.push(context % GREEN));
         Ok(())
     };
     cuCtxPopCurrent_v2(out: *mut usize) => put(out, CONTEXTS.with_borrow_mut(Vec::pop).ok_or(201u32)?);
@@ -135,7 +138,11 @@ api! { state;
     cuStreamWaitEvent(stream: usize, event: usize, flags: u32) => state.position_of(event).and_then(|at| state.queue(stream, Work::After(at)));
     cuStreamGetCtx(stream: usize, out: *mut usize) => {
         let gpu = state.current()?;
-        put(out, state.streams.get(&stream).map_or(gpu, |stream| stream.gpu) + 1)
+        let gpu = state.streams.get(&stream).map_or(gpu, |stream| stream.gpu);
+        put(out, gpu + 1 + state.config.gpus[gpu].green_multiprocessors.map_or(0, |_| GREEN))
+    };
+    cuCtxGetDevResource(context: usize, out: *mut u32, kind: u32) => {
+        put(out.add(24), state.config.gpus[context % GREEN - 1].green_multiprocessors.ok_or(INVALID_VALUE)?)
     };
 
     cuStreamIsCapturing(stream: usize, out: *mut u32) => put(out, state.stream(stream)?.capture.is_some().into());
@@ -154,7 +161,10 @@ api! { state;
     cuEventRecord(event: usize, stream: usize) => state.record(event, stream);
     cuEventSynchronize(event: usize) => state.position_of(event).and_then(|at| state.wait_until(at));
     cuEventQuery(event: usize) => state.position_of(event).and_then(|at| state.query(at));
-    cuEventElapsedTime(out: *mut f32, start: usize, stop: usize) => put(out, ((time_of(state, stop)? - time_of(state, start)?) * 1e3) as f32);
+    cuEventElapsedTime(out: *mut f32, start: usize, stop: usize) => {
+        let (gpu, seconds) = (state.current()?, time_of(state, stop)? - time_of(state, start)?);
+        put(out, (seconds * 1e3 * state.config.gpus[gpu].event_time_factor) as f32)
+    };
 
     cuModuleLoadDataEx(out: *mut usize, image: *const c_char, count: u32, options: *const u32, values: *const usize) => {
         let ptx = CStr::from_ptr(image).to_string_lossy().into_owned();

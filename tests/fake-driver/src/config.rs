@@ -42,6 +42,10 @@ pub struct GpuConfig {
     pub fault: Option<Fault>,
     /// Whether it has memory pools, as most real GPUs do.
     pub pools: bool,
+    /// Its events give this many times the true time.
+    pub event_time_factor: f64,
+    /// Makes every stream say that it is in a green context of this many multiprocessors.
+    pub green_multiprocessors: Option<u32>,
 }
 
 impl Default for GpuConfig {
@@ -53,6 +57,8 @@ impl Default for GpuConfig {
             gb_per_s: 800.0,
             fault: None,
             pools: false,
+            event_time_factor: 1.0,
+            green_multiprocessors: None,
         }
     }
 }

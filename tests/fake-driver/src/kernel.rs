@@ -3,6 +3,7 @@
 use crate::config::Fault;
 use crate::ptx;
 use crate::state::{Function, INVALID_VALUE, Kernel, Launch, Object, Outcome, State};
+use vecadd_device::elementwise::Plan;
 use vecadd_device::{Extent, Geometry};
 
 impl Kernel {
@@ -35,6 +36,7 @@ impl Launch {
         let Function { module, name, kernel } = state.functions[function - 1].clone();
         let Object::Module(ptx) = state.object(module)? else { return Err(INVALID_VALUE) };
         let kernel = kernel.unwrap_or_else(|| Kernel::find(ptx, &name));
+        *state.launches.entry(name.clone()).or_default() += 1;
         state.functions[function - 1].kernel = Some(kernel.clone());
         let (mut arguments, mut extents) = (Vec::new(), Vec::new());
         // SAFETY: the caller guarantees the list, and each argument has the bytes that it says.
@@ -43,6 +45,12 @@ impl Launch {
                 arguments.push(std::slice::from_raw_parts(argument.value, argument.size).to_vec());
                 extents.extend(argument.extent);
             });
+        }
+        if kernel.entry.name.function == "add" {
+            // SAFETY: an element-wise kernel's plan follows its arrays.
+            let plan: Plan =
+                unsafe { arguments[extents.len()].as_ptr().cast::<Plan>().read_unaligned() };
+            state.launches_holding_inputs += plan.holds_inputs as usize;
         }
         let (taken, given) =
             (&kernel.parameter_sizes, Vec::from_iter(arguments.iter().map(Vec::len)));

@@ -118,6 +118,9 @@ pub struct State {
     pub functions: Vec<Function>,
     pub sticky: BTreeMap<usize, u32>,
     pub clock: f64,
+    /// By the entry's name.
+    pub launches: BTreeMap<String, usize>,
+    pub launches_holding_inputs: usize,
     last_handle: usize,
     calls: BTreeMap<&'static str, usize>,
     injected: bool,
@@ -134,6 +137,7 @@ impl State {
         self.config = serde_json::from_str(json).unwrap();
         (self.sticky, self.calls, self.injected, self.violations, self.peak_bytes) =
             Default::default();
+        (self.launches, self.launches_holding_inputs) = Default::default();
     }
 
     pub fn report(&self) -> String {
@@ -142,6 +146,7 @@ impl State {
         let report = serde_json::json!({
             "calls": self.calls, "violations": self.violations,
             "live": live, "peak_bytes": self.peak_bytes,
+            "launches": self.launches, "launches_holding_inputs": self.launches_holding_inputs,
         });
         report.to_string()
     }
