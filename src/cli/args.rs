@@ -1,7 +1,7 @@
 //! The commands.
 
 use super::common::Common;
-use super::{add, bench, check, run};
+use super::{add, bench, check, compare, run};
 use clap::error::ErrorKind;
 use clap::parser::ValueSource;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
@@ -37,6 +37,8 @@ pub enum Command {
     Add(add::Options),
     /// Measure the GPU against the CPU, and say from what size it pays
     Bench(bench::Options),
+    /// Compare two saved runs of bench, with no GPU
+    Compare(compare::Options),
     /// Check that each GPU computes correctly at its normal speed
     Check(check::Options),
     /// List the driver and the GPUs

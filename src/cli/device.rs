@@ -11,9 +11,21 @@ const LARGEST_PTX: u64 = 64 << 20;
 
 /// Opens the one device that a command works on. A fall back to the CPU is announced.
 pub fn open(common: &Common) -> Result<Backend> {
+    open_choice(common.device.unwrap_or(Choice::Auto), common)
+}
+
+/// As [`open`], with `auto` meaning a GPU.
+pub fn open_without_fallback(common: &Common) -> Result<Backend> {
+    open_choice(
+        common.device.filter(|&choice| choice != Choice::Auto).unwrap_or(Choice::Gpu),
+        common,
+    )
+}
+
+fn open_choice(choice: Choice, common: &Common) -> Result<Backend> {
     let ptx = read_ptx(common)?;
     let ptx = ptx.as_deref();
-    match common.device.unwrap_or(Choice::Auto) {
+    match choice {
         Choice::All => Err(bad_input!(
             "--device all is only for check and devices\n  give auto, gpu, cpu, or a GPU's number"
         )),

@@ -6,6 +6,7 @@ mod args;
 mod bench;
 mod check;
 mod common;
+mod compare;
 mod device;
 mod devices;
 mod output;
@@ -35,6 +36,7 @@ fn dispatch(command: Command, common: &Common) -> Result<Exit> {
         Command::Run(options) => run::main(&options, common),
         Command::Add(options) => add::main(&options, common),
         Command::Bench(options) => bench::main(&options, common),
+        Command::Compare(options) => compare::main(&options, common),
         Command::Check(options) => check::main(&options, common),
         Command::Devices => devices::main(common),
         Command::Completions { .. } if common.json => {

@@ -21,7 +21,7 @@ fn tuned_baseline(machine: &Machine) -> String {
 fn every_contender_is_measured_and_verified_and_the_report_ends_in_words() {
     let machine = small_gpu("Fake GPU", 50.0);
     let report = machine.run("bench --sizes 2^16,1000 --dtype u8,f64,u8 --json").exits(0).json();
-    assert_eq!(rows(&report).len(), 2 * 2 * 10);
+    assert_eq!(rows(&report).len(), 2 * 2 * 14);
     assert_eq!(
         json!([report["verified"], report["gpu"]["name"], report["driver"]["cuda_version"]]),
         json!([true, "Fake GPU", "13.0"])
@@ -48,6 +48,104 @@ fn every_contender_is_measured_and_verified_and_the_report_ends_in_words() {
 }
 
 #[test]
+fn the_answer_comes_first_and_most_rows_only_on_request() {
+    let machine = small_gpu("Fake GPU", 50.0);
+    let short = machine.run("bench --sizes 100,1000 --plot chart.svg").exits(0).stdout;
+    assert!(short.find("When they are warm").unwrap() < short.find("GB/s").unwrap(), "{short}");
+    assert!(short.lines().count() <= 30 && !short.contains("one launch"), "{short}");
+    machine
+        .run("bench --sizes 100 --all-rows")
+        .exits(0)
+        .says("tuned, one launch")
+        .says("tuned, holding inputs");
+    assert!(
+        ["CPU loop, warm", "cold: ", "warm: "]
+            .iter()
+            .all(|text| machine.read("chart.svg").contains(text))
+    );
+}
+
+#[test]
+fn each_operation_is_verified_and_counts_its_own_arrays() {
+    let report = small_gpu("Fake GPU", 50.0)
+        .run("bench --op all --dtype f64 --sizes 2^16 --json")
+        .exits(0)
+        .json();
+    assert_eq!(report["verified"], true);
+    for (op, arrays, count) in [
+        ("copy", 2.0, 11),
+        ("scale", 2.0, 11),
+        ("add", 3.0, 14),
+        ("triad", 3.0, 11),
+        ("dot", 2.0, 8),
+    ] {
+        let of_op: Vec<_> = rows(&report).iter().filter(|row| row["op"] == op).collect();
+        let bytes =
+            of_op[0]["gb_per_s"].as_f64().unwrap() * 1e9 * of_op[0]["seconds"].as_f64().unwrap();
+        assert_eq!((of_op.len(), bytes.round()), (count, arrays * 8.0 * 65_536.0), "{op}");
+    }
+    assert_eq!(report["conclusions"].as_array().unwrap().len(), 5);
+}
+
+#[test]
+fn a_wrong_output_of_any_operation_exits_1() {
+    let report = with_fault(json!("skip_last"))
+        .run("bench --op triad,dot --sizes 100 --json")
+        .exits(1)
+        .json();
+    for row in rows(&report) {
+        assert_eq!(
+            row["mismatches"] == 0,
+            row["contender"].as_str().unwrap().starts_with("cpu"),
+            "{row}"
+        );
+    }
+}
+
+#[test]
+fn impossible_event_times_give_way_to_the_hosts_clock() {
+    for (factor, clock) in
+        [(1.0, "gpu"), (0.0, "host"), (-1.0, "host"), (1e-4, "host"), (1e9, "host")]
+    {
+        let machine =
+            Machine::new(json!({ "gpus": [{ "event_time_factor": factor, "memory": 32 << 20 }] }));
+        let bench = machine.run("bench --op copy --sizes 1000 --json").exits(0);
+        assert_eq!(bench.stderr.contains("timed by the host's clock"), clock == "host");
+        assert_eq!(
+            rows(&bench.json()).iter().find(|row| row["contender"] == "tuned").unwrap()["clock"],
+            clock
+        );
+        assert_eq!(machine.run("run -n 1000 --json").exits(0).json()["kernel_clock"], clock);
+    }
+    let machine = Machine::new(json!({ "gpus": [{ "event_time_factor": 0.0 }] }));
+    machine.run("check").exits(0).says("timed by the host's clock");
+}
+
+#[test]
+fn a_result_has_its_date_and_the_gpus_state_and_every_field_is_documented() {
+    fn assert_documented(value: &Value) {
+        for (name, inner) in value.as_object().into_iter().flatten() {
+            assert!(
+                include_str!("../../docs/benchmark.md").contains(&format!("`{name}`")),
+                "{name}"
+            );
+            assert_documented(inner);
+        }
+        value.as_array().into_iter().flatten().for_each(assert_documented);
+    }
+    let machine = small_gpu("Fake GPU", 40.0);
+    machine.write("old.json", tuned_baseline(&small_gpu("Fake GPU", 50.0)));
+    let text = machine.run("bench --baseline old.json --json").exits(1).stdout;
+    let report: Value = serde_json::from_str(&text).unwrap();
+    assert!(humantime::parse_rfc3339(report["created"].as_str().unwrap()).is_ok());
+    assert_eq!(report["gpu_state"]["ecc"], true);
+    assert_documented(&report);
+    assert_documented(
+        &machine.write("new.json", text).run("compare old.json new.json --json").exits(1).json(),
+    );
+}
+
+#[test]
 fn with_no_gpu_it_runs_the_cpu_rows_and_says_so() {
     let machine = with_no_gpu();
     assert!(machine.run("bench --sizes 1000").exits(0).stdout.starts_with("No GPU was used"));
@@ -55,7 +153,7 @@ fn with_no_gpu_it_runs_the_cpu_rows_and_says_so() {
     let contenders: Vec<_> = rows(&report).iter().map(|row| &row["contender"]).collect();
     assert_eq!(
         json!([report["backend"], report["gpu"], contenders]),
-        json!(["cpu", null, ["cpu_loop", "cpu_all_cores"]])
+        json!(["cpu", null, ["cpu_loop", "cpu_all_cores", "cpu_loop_warm", "cpu_all_cores_warm"]])
     );
 }
 
@@ -73,7 +171,7 @@ fn the_default_sweep_is_cut_to_what_fits() {
 fn a_wrong_output_exits_1_in_each_gpu_row() {
     let report = with_fault(json!("skip_last")).run("bench --sizes 5000 --json").exits(1).json();
     let wrong: Vec<bool> = rows(&report).iter().map(|row| row["mismatches"] != 0).collect();
-    assert_eq!(wrong, [[false; 2].as_slice(), &[true; 8]].concat());
+    assert_eq!(wrong, [[false; 2].as_slice(), &[true; 8], &[false; 2], &[true; 2]].concat());
 }
 
 #[test]
@@ -81,7 +179,7 @@ fn where_nothing_can_be_pinned_the_other_rows_remain() {
     let machine = Machine::new(json!({ "fail": [{ "call": "cuMemAllocHost_v2", "code": 2 }] }));
     assert_eq!(
         rows(&machine.run("bench --sizes 100 --json").exits(0).says("would not pin").json()).len(),
-        9
+        13
     );
 }
 
@@ -91,10 +189,10 @@ fn a_gpus_name_stays_text_in_csv_and_svg() {
     let machine = small_gpu(name, 800.0);
     let text = machine.run("bench --sizes 1,2^12 --csv --plot chart.SVG").exits(0).stdout;
     let mut reader = csv::Reader::from_reader(text.as_bytes());
-    let header = "dtype,length,contender,seconds,spread,samples,gb_per_s,percent_of_peak,speedup_over_cpu_loop,mismatches,gpu,cpu";
+    let header = "dtype,length,contender,seconds,spread,samples,gb_per_s,percent_of_peak,speedup_over_cpu_loop,mismatches,gpu,cpu,op,clock,created";
     assert_eq!(reader.headers().unwrap(), &header.split(',').collect::<Vec<_>>());
     let gpus: Vec<String> = reader.records().map(|record| record.unwrap()[10].into()).collect();
-    assert_eq!((gpus.len(), gpus[0].as_str(), &gpus[2]), (20, "", &format!("'{name}")));
+    assert_eq!((gpus.len(), gpus[0].as_str(), &gpus[2]), (28, "", &format!("'{name}")));
 
     let svg = machine.read("chart.SVG");
     let document = roxmltree::Document::parse(&svg).unwrap();
@@ -124,7 +222,7 @@ fn a_baseline_fails_only_a_slowdown_and_names_other_hardware() {
     compare("Old", 40.0).exits(1).says("SLOWER: 2^17 f32, tuned, back to back").says("+25%");
     with_no_gpu()
         .write("old.json", &baseline)
-        .run("bench --baseline old.json")
+        .run("bench --baseline old.json --device cpu")
         .exits(2)
         .says("none of this run's rows");
 }
@@ -156,6 +254,8 @@ fn bad_input_exits_2() {
     for (flags, message) in [
         ("--sizes 0", "an empty add"),
         ("--sizes 2^50", "cannot fit"),
+        ("--op sum", "give all, or any of copy, scale"),
+        ("--op all --dtype f32,u8", "copy takes f32 and f64, and not u8"),
         ("--csv --json", "choose one"),
         ("--plot chart.png", "should end in .svg"),
         ("--plot no/chart.svg", "cannot write no/chart.svg"),

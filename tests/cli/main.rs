@@ -5,6 +5,7 @@ mod bench;
 mod check;
 #[path = "../common/command.rs"]
 mod command;
+mod compare;
 mod completions;
 mod diagnosis;
 mod machine;

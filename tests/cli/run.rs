@@ -31,6 +31,20 @@ fn every_type_verifies_with_each_kernel_on_both_backends() {
 }
 
 #[test]
+fn the_default_block_suits_the_card_and_the_length() {
+    for (capability, flags, block) in [
+        (90, "-n 4000", 256),
+        (90, "-n 60000", 1024),
+        (90, "-n 70000", 768),
+        (90, "-n 70000 --hold-inputs", 1024),
+        (86, "-n 70000", 256),
+    ] {
+        let machine = Machine::new(json!({ "gpus": [{ "capability": capability }] }));
+        assert_eq!(machine.run(&format!("--json {flags}")).exits(0).json()["block"][0], block);
+    }
+}
+
+#[test]
 fn launches_are_as_asked_and_cover_the_data() {
     for machine in [with_gpu(), with_no_gpu()] {
         for (flags, grid, block) in [

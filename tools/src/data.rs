@@ -46,8 +46,13 @@ pub fn ramp_pair<T: Value>(index: usize) -> (T, T) {
 /// A value that the verifier tells from `a + b`.
 #[inline]
 pub fn poison<T: Element>(a: T, b: T) -> T {
-    let sum = a.reference_sum(b);
-    T::from_low_bits(if sum.is_nan() { 0 } else { !sum.bits() })
+    other_than(a.reference_sum(b))
+}
+
+/// A value that the verifier tells from `expected`.
+#[inline]
+pub fn other_than<T: Element>(expected: T) -> T {
+    T::from_low_bits(if expected.is_nan() { 0 } else { !expected.bits() })
 }
 
 /// Sets each element to a function of its index, on all cores.

@@ -3,6 +3,7 @@
 use nvml_wrapper::Nvml;
 use serde::{Deserialize, Serialize};
 use std::fmt;
+use std::sync::LazyLock;
 use vecadd_host::internal::{GpuInfo, driver_info};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -67,6 +68,8 @@ impl fmt::Display for Driver {
 }
 
 /// NVML, which comes with the driver, though a container may be given only CUDA.
-pub fn management_library() -> Option<Nvml> {
-    Nvml::builder().lib_path("libnvidia-ml.so.1".as_ref()).init().ok()
+pub fn management_library() -> Option<&'static Nvml> {
+    static STARTED: LazyLock<Option<Nvml>> =
+        LazyLock::new(|| Nvml::builder().lib_path("libnvidia-ml.so.1".as_ref()).init().ok());
+    STARTED.as_ref()
 }

@@ -85,8 +85,19 @@ impl Problem {
     }
 }
 
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Problem {}
+
 impl From<&anyhow::Error> for Problem {
     fn from(error: &anyhow::Error) -> Self {
+        if let Some(problem) = error.downcast_ref::<Self>() {
+            return problem.clone();
+        }
         let library = error.downcast_ref::<vecadd_host::Error>();
         let (kind, exit) = match library {
             Some(library) => classify(library.kind()),

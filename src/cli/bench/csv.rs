@@ -2,20 +2,64 @@
 
 use anyhow::Result;
 use serde::Serialize;
-use vecadd_tools::bench::BenchReport;
+use vecadd_tools::bench::{BenchReport, Contender, Op, Row};
+use vecadd_tools::measure::Clock;
 
+/// Columns keep their places, so a new one goes at the end.
 #[derive(Serialize)]
-struct Hardware {
+struct Record<'a> {
+    dtype: &'static str,
+    length: usize,
+    contender: Contender,
+    seconds: f64,
+    spread: f64,
+    samples: usize,
+    gb_per_s: f64,
+    percent_of_peak: Option<f64>,
+    speedup_over_cpu_loop: f64,
+    mismatches: usize,
     gpu: String,
     cpu: String,
+    op: Op,
+    clock: Clock,
+    created: &'a str,
 }
 
 pub fn render(report: &BenchReport) -> Result<String> {
     let mut writer = csv::Writer::from_writer(Vec::new());
     for row in &report.rows {
         let gpu = report.machine.gpu.as_ref().filter(|_| row.contender.uses_gpu());
-        let gpu = as_text(gpu.map_or("", |gpu| &gpu.name));
-        writer.serialize((row, Hardware { gpu, cpu: as_text(&report.machine.cpu.name) }))?;
+        let Row {
+            length,
+            contender,
+            seconds,
+            spread,
+            samples,
+            gb_per_s,
+            percent_of_peak,
+            speedup_over_cpu_loop,
+            mismatches,
+            op,
+            clock,
+            ..
+        } = *row;
+        writer.serialize(Record {
+            dtype: row.dtype.name(),
+            length,
+            contender,
+            seconds,
+            spread,
+            samples,
+            gb_per_s,
+            percent_of_peak,
+            speedup_over_cpu_loop,
+            mismatches,
+            gpu: as_text(gpu.map_or("", |gpu| &gpu.name)),
+            cpu: as_text(&report.machine.cpu.name),
+            op,
+            clock,
+            created: &report.created,
+        })?;
     }
     Ok(String::from_utf8(writer.into_inner()?)?)
 }

@@ -3,6 +3,7 @@
 use crate::cli::output::{Report, write_warnings};
 use std::fmt::{self, Display, Formatter};
 use vecadd_tools::gate::{CheckReport, Figures, Flaw, GpuReport};
+use vecadd_tools::measure::{Clock, HOST_CLOCK_WARNING};
 use vecadd_tools::problem::Exit;
 use vecadd_tools::units::{bytes, rounded, time};
 
@@ -86,6 +87,9 @@ pub fn figures_text(figures: &Figures) -> impl Display {
                 .floor_gb_per_s
                 .iter()
                 .try_for_each(|floor| write!(f, "; the floor is {} GB/s", rounded(*floor)))?;
+        }
+        if figures.kernel_clock == Some(Clock::Host) {
+            write!(f, "\n  warning: {HOST_CLOCK_WARNING}")?;
         }
         if let Some(link) = &figures.link {
             write!(

@@ -38,6 +38,10 @@ pub struct Options {
     #[arg(long)]
     kernel: Option<KernelName>,
 
+    /// Ask the L2 cache to keep the inputs: about 1% faster, and slower for whatever runs next
+    #[arg(long)]
+    hold_inputs: bool,
+
     /// Blocks in the grid; too few still cover the data [default: enough]
     #[arg(long, value_name = "X[,Y[,Z]]", value_parser = parse::dimensions)]
     grid: Option<[u32; 3]>,
@@ -62,7 +66,8 @@ impl Options {
             (_, Some([_, columns])) => (Kernel::Matrix { columns }, "matrix"),
             (Some(KernelName::Simple), None) => (Kernel::Simple, "simple"),
         };
-        let launch = self.grid.map_or(Launch::new(kernel), |grid| Launch::new(kernel).grid(grid));
+        let launch = Launch::new(kernel).hold_inputs(self.hold_inputs);
+        let launch = self.grid.map_or(launch, |grid| launch.grid(grid));
         Request {
             dtype: self.dtype,
             len: self.shape.map_or(self.length, |[rows, columns]| rows * columns),

@@ -1,4 +1,6 @@
-//! The ways of adding that are compared.
+//! The ways of doing an operation that are compared.
+
+use super::op::Op;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Contender {
@@ -12,12 +14,16 @@ pub enum Contender {
     RoundTrip,
     Pageable,
     Pinned,
+    CpuLoopWarm,
+    CpuAllCoresWarm,
+    TunedWarm,
+    TunedHolding,
 }
 
 use Contender::*;
 
 impl Contender {
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 14] = [
         CpuLoop,
         CpuAllCores,
         Simple,
@@ -28,6 +34,10 @@ impl Contender {
         RoundTrip,
         Pageable,
         Pinned,
+        CpuLoopWarm,
+        CpuAllCoresWarm,
+        TunedWarm,
+        TunedHolding,
     ];
 
     /// Its name in JSON, CSV and baselines, which never changes; and its label for people.
@@ -40,9 +50,13 @@ impl Contender {
             SimpleSingle => ("simple_single_launch", "simple, one launch"),
             TunedSingle => ("tuned_single_launch", "tuned, one launch"),
             CopyAddCopy => ("copy_add_copy", "copy, add, copy"),
-            RoundTrip => ("upload_add_download", "upload, add, download"),
+            RoundTrip => ("upload_add_download", "upload, run, download"),
             Pageable => ("host_to_host_pageable", "host to host, pageable"),
             Pinned => ("host_to_host_pinned", "host to host, pinned"),
+            CpuLoopWarm => ("cpu_loop_warm", "CPU loop, warm"),
+            CpuAllCoresWarm => ("cpu_all_cores_warm", "CPU, all cores, warm"),
+            TunedWarm => ("tuned_warm", "tuned, warm"),
+            TunedHolding => ("tuned_holding_inputs", "tuned, holding inputs"),
         }
     }
 
@@ -54,13 +68,30 @@ impl Contender {
         self.names().1
     }
 
+    pub fn with_id(id: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|contender| contender.id() == id)
+    }
+
     pub fn uses_gpu(self) -> bool {
-        !matches!(self, CpuLoop | CpuAllCores)
+        !matches!(self, CpuLoop | CpuAllCores | CpuLoopWarm | CpuAllCoresWarm)
     }
 
     /// Whether its data stays on the GPU, and so it is timed by the GPU's clock.
     pub fn is_resident(self) -> bool {
-        matches!(self, Simple | Tuned | SimpleSingle | TunedSingle)
+        matches!(self, Simple | Tuned | SimpleSingle | TunedSingle | TunedWarm | TunedHolding)
+    }
+
+    /// Whether it works on the same arrays again and again, so that they may stay in a cache.
+    pub fn is_warm(self) -> bool {
+        matches!(self, CpuLoopWarm | CpuAllCoresWarm | TunedWarm)
+    }
+
+    pub fn does(self, op: Op) -> bool {
+        match self {
+            Simple | SimpleSingle | CopyAddCopy => op == Op::Add,
+            Pageable | Pinned | TunedHolding => op != Op::Dot,
+            _ => true,
+        }
     }
 }
 

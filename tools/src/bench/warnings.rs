@@ -2,6 +2,7 @@
 
 use super::contender::Contender;
 use super::row::Row;
+use crate::measure::{Clock, HOST_CLOCK_WARNING};
 
 const NOISY_SPREAD: f64 = 0.10;
 const SLOWING_DRIFT: f64 = 0.10;
@@ -29,6 +30,9 @@ pub fn about(rows: &[Row], throttled_by: &[&str]) -> Vec<String> {
             "the GPU was throttled by {}; the figures are kept, but may be low",
             throttled_by.join(" and ")
         ));
+    }
+    if rows.iter().any(|row| row.contender.is_resident() && row.clock == Clock::Host) {
+        warnings.push(HOST_CLOCK_WARNING.into());
     }
     let count = |contender| rows.iter().filter(|row| row.contender == contender).count();
     if count(Contender::Pinned) < count(Contender::Pageable) {

@@ -12,9 +12,13 @@ impl Shape {
         self.0.iter().product()
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.contains(&0)
+    }
+
     /// Whether C and Fortran order store the elements differently.
     pub fn depends_on_order(&self) -> bool {
-        self.len() > 0 && self.0.iter().filter(|&&size| size > 1).count() > 1
+        !self.is_empty() && self.0.iter().filter(|&&size| size > 1).count() > 1
     }
 
     /// Where Fortran order stores each element, counting them in C order from `first`.

@@ -2,7 +2,7 @@
 
 use super::protocol::{Figures, Flaw};
 use crate::identity::Identity;
-use crate::measure::{Effort, Link};
+use crate::measure::{Effort, KernelTimer, Link};
 use crate::units::{add_gb_per_s, rounded};
 use crate::{data, measure};
 use anyhow::Result;
@@ -19,8 +19,10 @@ pub fn of_memory(gpu: &Gpu, identity: &Identity, figures: &mut Figures) -> Resul
     let [a, b] = data::generate_pair::<f32>(len, |i| data::random_pair(4, i))?;
     let mut out = data::generate(len, |i| data::poison(a[i], b[i]))?;
     let (on_a, on_b, mut on_out) = (gpu.upload(&a)?, gpu.upload(&b)?, gpu.upload(&out)?);
-    let add = || gpu.add_arrays_into(&on_a, &on_b, &mut on_out);
-    let seconds = measure::seconds_a_launch(gpu, Effort::FULL, add)?;
+    let (timer, add) =
+        (KernelTimer::new(gpu)?, &mut || gpu.add_arrays_into(&on_a, &on_b, &mut on_out));
+    let seconds = timer.median(Effort::FULL, 3 * size_of_val(&a[..]), add)?;
+    figures.kernel_clock = Some(timer.clock());
     on_out.download_into(&mut out)?;
 
     let speed = add_gb_per_s(size_of_val(&a[..]), seconds);

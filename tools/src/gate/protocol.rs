@@ -3,7 +3,7 @@
 use super::floor::Floor;
 use crate::data::{WrongElement, wrong_elements};
 use crate::identity::{Driver, Identity};
-use crate::measure::LinkRates;
+use crate::measure::{Clock, LinkRates};
 use crate::problem::Problem;
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
@@ -73,6 +73,7 @@ impl Flaw {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Figures {
     pub kernel_gb_per_s: Option<f64>,
+    pub kernel_clock: Option<Clock>,
     pub percent_of_peak: Option<f64>,
     pub floor_gb_per_s: Option<f64>,
     #[serde(flatten)]

@@ -1,6 +1,6 @@
 //! Measures bare copies: within the GPU, and across its link to the host.
 
-use super::kernel::seconds_a_launch;
+use super::kernel::KernelTimer;
 use super::sampling::{Effort, sample_interleaved};
 use crate::{data, units};
 use anyhow::Result;
@@ -26,11 +26,11 @@ pub struct Link<'a, T> {
 
 impl<T: Element> Link<'_, T> {
     /// GB/s, counting bytes read and written. It leaves the first array in the third.
-    pub fn measure_device_copy(&mut self) -> Result<f64> {
+    pub fn measure_device_copy(&mut self, timer: &KernelTimer) -> Result<f64> {
         let [from, _, to] = &mut *self.arrays;
-        let copy = || queue_device_copy(self.gpu.queue(), (&*from).into(), (&mut *to).into());
-        let seconds = seconds_a_launch(self.gpu, Effort::FULL, copy)?;
-        Ok(units::gb_per_s(2 * from.len() * size_of::<T>(), seconds))
+        let bytes = 2 * from.len() * size_of::<T>();
+        let copy = &mut || queue_device_copy(self.gpu.queue(), (&*from).into(), (&mut *to).into());
+        Ok(units::gb_per_s(bytes, timer.median(Effort::FULL, bytes, copy)?))
     }
 
     /// `None` with no pinned buffers. It leaves the device's third array in the host's.

@@ -6,7 +6,7 @@ mod rotation;
 mod sampling;
 mod statistics;
 
-pub use kernel::seconds_a_launch;
+pub use kernel::{Clock, HOST_CLOCK_WARNING, KernelTimer};
 pub use link::{Link, LinkRates};
 pub use rotation::{Rotation, footprint};
 pub use sampling::{Effort, sample_interleaved};

@@ -4,7 +4,7 @@ use super::arrays::{HostArrays, timed};
 use super::report::GpuFigures;
 use super::request::Request;
 use crate::identity::Identity;
-use crate::measure::{self, Effort, Rotation};
+use crate::measure::{self, Clock, Effort, HOST_CLOCK_WARNING, KernelTimer, Rotation};
 use crate::{host_memory, units};
 use anyhow::Result;
 use std::ops::Range;
@@ -71,7 +71,11 @@ impl<T: Element> DeviceArrays<T> {
         downloaded?;
         let mut found = host.verify()?;
 
-        let kernel_seconds = self.time_kernel()?;
+        let timer = KernelTimer::new(&self.gpu)?;
+        let kernel_seconds = self.time_kernel(&timer)?;
+        if timer.clock() == Clock::Host {
+            warn(HOST_CLOCK_WARNING.into());
+        }
         // The first pass warms up. A wrong result is kept for the report, and ends the run.
         let mut host_to_host_seconds = None;
         for _ in 0..2 {
@@ -91,6 +95,7 @@ impl<T: Element> DeviceArrays<T> {
             gpu,
             upload_seconds,
             kernel_seconds,
+            kernel_clock: timer.clock(),
             kernel_gb_per_s,
             percent_of_peak,
             download_seconds,
@@ -107,7 +112,7 @@ impl<T: Element> DeviceArrays<T> {
         }
     }
 
-    fn time_kernel(&mut self) -> Result<f64> {
+    fn time_kernel(&mut self, timer: &KernelTimer) -> Result<f64> {
         // Zeros would be quicker to move than real data, so the run's own is repeated all along.
         for array in self.a.iter_mut().chain([&mut self.b, &mut self.out]) {
             let mut filled = self.len;
@@ -118,7 +123,7 @@ impl<T: Element> DeviceArrays<T> {
                 filled += more;
             }
         }
-        let (gpu, mut rotation) = (self.gpu.clone(), Rotation::new(self.out.len()));
-        measure::seconds_a_launch(&gpu, Effort::BRIEF, || self.launch(rotation.window(self.len)))
+        let (bytes, mut rotation) = (3 * self.len * size_of::<T>(), Rotation::new(self.out.len()));
+        timer.median(Effort::BRIEF, bytes, &mut || self.launch(rotation.window(self.len)))
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::data::WrongElement;
 use crate::identity::Identity;
+use crate::measure::Clock;
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -30,6 +31,7 @@ pub struct GpuFigures {
     pub gpu: Identity,
     pub upload_seconds: f64,
     pub kernel_seconds: f64,
+    pub kernel_clock: Clock,
     pub kernel_gb_per_s: f64,
     pub percent_of_peak: Option<f64>,
     pub download_seconds: f64,

@@ -14,8 +14,8 @@ use vecadd_host::{Gpu, with_dtype};
 /// Gives the GPU to run on, or `None` for the CPU.
 type Open<'a> = &'a dyn Fn() -> Result<Option<Gpu>>;
 
-/// Bad input is refused before `open` is called, and so alike on every machine. `warn` is told if
-/// the run will take very long.
+/// Bad input is refused before `open` is called, and so alike on every machine. `warn` is told of
+/// a launch that will take very long, and of a clock that cannot be trusted.
 pub fn run(request: &Request, open: Open, warn: &dyn Fn(String)) -> Result<RunReport> {
     with_dtype!(request.dtype, T => run_typed::<T>(request, open, warn))
 }

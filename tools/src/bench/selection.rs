@@ -1,0 +1,14 @@
+//! Which part of the benchmark was asked for.
+
+use super::op::Op;
+use vecadd_host::internal::Dtype;
+
+/// An empty list leaves that choice to the baseline, or to the default.
+#[derive(Default)]
+pub struct Selection {
+    pub ops: Vec<Op>,
+    pub dtypes: Vec<Dtype>,
+    pub sizes: Vec<usize>,
+    /// Whether the GPU's rows are left out on purpose.
+    pub is_cpu_only: bool,
+}
