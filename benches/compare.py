@@ -2,14 +2,18 @@
 
 import argparse
 
+import conditions
 import from_host
 import resident
+import stream
 import torch
 from native import Native
 
 PARTS = {
     "resident": resident.against_peers,
     "alignment": resident.off_alignment,
+    "conditions": conditions.against_cub,
+    "stream": stream.against_peers,
     "host": from_host.against_peers,
     "sizes": from_host.at_every_size,
     "tenfold": from_host.at_ten_times_the_size,

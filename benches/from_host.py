@@ -28,7 +28,9 @@ def settled(contender: Contender) -> Contender:
         time.sleep(SETTLE_SECONDS)
         return contender.time(repeats)
 
-    return Contender(contender.name, contender.windows, after_a_pause, contender.adds)
+    return Contender(
+        contender.name, contender.windows, after_a_pause, contender.is_verified_by_race
+    )
 
 
 def from_python(name: str, windows: Windows, add: Callable[[Any, Any, Any], object]) -> Contender:
@@ -50,7 +52,7 @@ def against_peers(native: Native) -> None:
     pageable = Windows(arrays, LENGTH)
     pinned = Windows([native.pinned_copy(array) for array in arrays], LENGTH)
     floor = native.contender("link floor", "link_floor", pinned)
-    floor.adds = False
+    floor.is_verified_by_race = False
     contenders = [
         floor,
         native.contender("vecadd, pinned", "vecadd_host_to_host", pinned),

@@ -11,6 +11,15 @@ import torch
 
 # Places in the Rust `Dtype::ALL`.
 DTYPES = {torch.float16: 0, torch.float32: 2, torch.float64: 3, torch.uint8: 8}
+# As the Rust `Op::ALL`, each with what it computes. The factor is that of `vecadd bench`.
+FACTOR = 0.4
+OPS: dict[str, Callable[[Any, Any], Any]] = {
+    "copy": lambda a, _: a,
+    "scale": lambda a, _: FACTOR * a,
+    "add": lambda a, b: a + b,
+    "triad": lambda a, b: a + FACTOR * b,
+    "dot": torch.dot,
+}
 ROUNDS = 3
 # Even the largest arrays rotate: a cache hint could keep part of one in the L2 for the next add.
 FEWEST_WINDOWS = 8
@@ -29,6 +38,9 @@ class Batch(ctypes.Structure):
         ("windows", Size),
         ("first_window", Size),
         ("repeats", Size),
+        ("op", Size),
+        ("stream", ctypes.c_void_p),
+        ("neighbour", ctypes.c_void_p),
     )
 
 
@@ -36,8 +48,16 @@ class Windows:
     """Views of `length` elements that rotate through three long tensors."""
 
     def __init__(
-        self, arrays: Sequence[Any], length: int, offsets: Sequence[int] = (0, 0, 0)
+        self,
+        arrays: Sequence[Any],
+        length: int,
+        offsets: Sequence[int] = (0, 0, 0),
+        op: str = "add",
     ) -> None:
+        self.op = op
+        # A stream for the native contenders to share, and a C function that follows each launch.
+        self.stream: int | None = None
+        self.neighbour: int | None = None
         self.stride = -(-length // 256) * 256 + (256 if any(offsets) else 0)
         self.count = min(MOST_WINDOWS, max(1, len(arrays[0]) // self.stride))
         self.views = [
@@ -48,9 +68,9 @@ class Windows:
 
     @cached_property
     def expected(self) -> Any:
-        """The bytes of the first window's sum, by the CPU."""
+        """The bytes of the first window's result, by the CPU."""
         a, b, out = self.views[0]
-        return (a.cpu() + b.cpu()).to(out.device).view(torch.uint8)
+        return OPS[self.op](a.cpu(), b.cpu()).to(out.device).view(torch.uint8)
 
     def take(self, adds: int) -> int:
         """The number of the first of the next `adds` windows."""
@@ -61,7 +81,8 @@ class Windows:
         a = self.views[0][0]
         addresses = (Size * 3)(*(view.data_ptr() for view in self.views[0]))
         stride, first = self.stride * a.element_size(), self.take(repeats + 1)
-        return Batch(DTYPES[a.dtype], addresses, len(a), stride, self.count, first, repeats)
+        work = (repeats, list(OPS).index(self.op), self.stream, self.neighbour)
+        return Batch(DTYPES[a.dtype], addresses, len(a), stride, self.count, first, *work)
 
 
 @dataclass
@@ -70,17 +91,17 @@ class Contender:
     windows: Windows
     time: Callable[[int], float]
     """Seconds for that many adds."""
-    adds: bool = True
+    is_verified_by_race: bool = True
 
     def verify(self) -> None:
-        """Runs the timed code into a spoiled output, and compares with the CPU's add."""
+        """Runs the timed code into a spoiled output, and compares with the CPU's result."""
         out, expected = self.windows.views[0][2].view(torch.uint8), self.windows.expected
         torch.bitwise_not(expected, out=out)
         torch.cuda.synchronize()
         self.windows.next = 0
         self.time(1)
         if not torch.equal(out, expected):
-            raise SystemExit(f"error: {self.name} gave a wrong sum")
+            raise SystemExit(f"error: {self.name} gave a wrong result")
 
 
 class Native:
@@ -94,6 +115,23 @@ class Native:
         call = getattr(self.ours if function.startswith("vecadd") else self.peers, function)
         call.restype = ctypes.c_double
         return Contender(name, windows, lambda n: float(call(ctypes.byref(windows.batch(n)))))
+
+    def stream_on(self, multiprocessors: int) -> int:
+        """A stream in a green context of that many multiprocessors, or with 0 an ordinary one."""
+        self.peers.stream_on.restype = ctypes.c_void_p
+        if not (stream := self.peers.stream_on(multiprocessors)):
+            raise SystemExit(f"error: could not make a stream on {multiprocessors} multiprocessors")
+        return int(stream)
+
+    def neighbour(self) -> int | None:
+        return ctypes.cast(self.peers.read_32_megabytes_four_times, ctypes.c_void_p).value
+
+    def reference_dot(self, a: Any, b: Any) -> float:
+        """Of two tensors in host memory, in the order that vecadd states."""
+        self.ours.vecadd_reference_dot.restype = ctypes.c_double
+        return float(
+            self.ours.vecadd_reference_dot(ctypes.byref(Windows([a, b, a], len(a)).batch(0)))
+        )
 
     def arena_length(self, length: int, dtype: Any) -> int:
         card = torch.cuda.get_device_properties(0)
@@ -112,7 +150,7 @@ class Native:
     def race(self, contenders: Sequence[Contender]) -> dict[str, float]:
         """Verifies each contender, then gives its median seconds for one add."""
         for contender in contenders:
-            if contender.adds:
+            if contender.is_verified_by_race:
                 contender.verify()
         callback = TIME_CALLBACK(lambda which, repeats: contenders[which].time(repeats))
         rounds = [(ctypes.c_double * 2 * len(contenders))() for _ in range(ROUNDS)]

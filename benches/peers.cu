@@ -3,12 +3,21 @@
 #include <cmath>
 #include <cstdint>
 #include <cstdio>
+#include <cub/device/device_reduce.cuh>
 #include <cub/device/device_transform.cuh>
+#include <cublas_v2.h>
+#include <cuda.h>
 #include <cuda/std/functional>
 #include <cuda_fp16.h>
+#include <thrust/iterator/counting_iterator.h>
+
+enum class Op : size_t { copy, scale, add, triad, dot };
 
 struct Batch {
   size_t dtype, addresses[3], len, stride, windows, first_window, repeats;
+  Op op;
+  cudaStream_t stream;
+  void (*neighbour)(cudaStream_t);
 
   template <class T> T *array(int which, size_t add) const {
     return reinterpret_cast<T *>(addresses[which] + (first_window + add) % windows * stride);
@@ -25,6 +34,29 @@ template <class T> __global__ void tutorial(const T *a, const T *b, T *out, size
 
 template <class T> void launch_tutorial(const T *a, const T *b, T *out, size_t len, cudaStream_t stream) {
   tutorial<<<(len + 255) / 256, 256, 0, stream>>>(a, b, out, len);
+}
+
+template <class T> struct Scale {
+  __device__ T operator()(T a) const { return T(0.4) * a; }
+};
+
+template <class T> struct Triad {
+  __device__ T operator()(T a, T b) const { return a + T(0.4) * b; }
+};
+
+template <class T> struct Product {
+  const T *a, *b;
+  __device__ T operator()(unsigned i) const { return a[i] * b[i]; }
+};
+
+// Stands for a kernel whose data fits in the L2. It stores only so that its loads are kept.
+__global__ void read_only(uint4 *values) {
+  unsigned sum = 0;
+  for (int n = 0; n < 4; n++) {
+    uint4 pack = values[(blockIdx.x * 4 + n) * blockDim.x + threadIdx.x];
+    sum += pack.x ^ pack.y ^ pack.z ^ pack.w;
+  }
+  if (sum == 1) values->x = sum;
 }
 
 struct Queue {
@@ -63,11 +95,13 @@ double unless_failed(double seconds) {
 // As ours is timed: one launch first, then the batch between two events.
 template <class T, class Add> double time_launches(const Batch &batch, Add add) {
   Queue &q = queue();
+  cudaStream_t stream = batch.stream ? batch.stream : q.stream;
   for (size_t n = 0; n <= batch.repeats; n++) {
-    add(batch.array<const T>(0, n), batch.array<const T>(1, n), batch.array<T>(2, n), batch.len, q.stream);
-    if (n == 0) cudaEventRecord(q.start, q.stream);
+    add(batch.array<const T>(0, n), batch.array<const T>(1, n), batch.array<T>(2, n), batch.len, stream);
+    if (batch.neighbour) batch.neighbour(stream);
+    if (n == 0) cudaEventRecord(q.start, stream);
   }
-  cudaEventRecord(q.stop, q.stream);
+  cudaEventRecord(q.stop, stream);
   cudaEventSynchronize(q.stop);
   float milliseconds = 0;
   cudaEventElapsedTime(&milliseconds, q.start, q.stop);
@@ -96,10 +130,63 @@ template <class Work> double time_on_host(const Batch &batch, Work work) {
 }  // namespace
 
 extern "C" double cub_resident(const Batch *batch) {
-  return time_resident(*batch, [](auto *a, auto *b, auto *out, size_t len, cudaStream_t stream) {
+  // Far more than the reduction's partial sums need.
+  size_t room = 1 << 20;
+  void *scratch = queue().reserve(room);
+  return time_resident(*batch, [&](auto *a, auto *b, auto *out, size_t len, cudaStream_t stream) {
     using T = std::remove_pointer_t<decltype(out)>;
-    cub::DeviceTransform::Transform(cuda::std::make_tuple(a, b), out, len, cuda::std::plus<T>{}, stream);
+    using cub::DeviceTransform;
+    auto both = cuda::std::make_tuple(a, b);
+    if (batch->op == Op::add) DeviceTransform::Transform(both, out, len, cuda::std::plus<T>{}, stream);
+    if constexpr (std::is_floating_point_v<T>) {
+      if (batch->op == Op::copy) DeviceTransform::Transform(a, out, len, cuda::std::identity{}, stream);
+      if (batch->op == Op::scale) DeviceTransform::Transform(a, out, len, Scale<T>{}, stream);
+      if (batch->op == Op::triad) DeviceTransform::Transform(both, out, len, Triad<T>{}, stream);
+      if (batch->op == Op::dot) {
+        cub::DeviceReduce::TransformReduce(scratch, room, thrust::counting_iterator<unsigned>(0), out, unsigned(len),
+                                           cuda::std::plus<T>{}, Product<T>{a, b}, T(0), stream);
+      }
+    }
   });
+}
+
+extern "C" double cublas_dot(const Batch *batch) {
+  static cublasHandle_t handle;
+  if (!handle) {
+    cublasCreate(&handle);
+    cublasSetStream(handle, queue().stream);
+    cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_DEVICE);
+  }
+  return time_resident(*batch, [](auto *a, auto *b, auto *out, size_t len, cudaStream_t) {
+    if constexpr (std::is_same_v<decltype(out), float *>) cublasSdot(handle, len, a, 1, b, 1, out);
+    if constexpr (std::is_same_v<decltype(out), double *>) cublasDdot(handle, len, a, 1, b, 1, out);
+  });
+}
+
+extern "C" void read_32_megabytes_four_times(cudaStream_t stream) {
+  constexpr size_t BYTES = 32 << 20;
+  static uint4 *values;
+  if (!values) {
+    cudaMalloc(&values, BYTES);
+    cudaMemsetAsync(values, 0x5a, BYTES, stream);
+  }
+  for (int pass = 0; pass < 4; pass++) read_only<<<BYTES / sizeof(uint4) / 1024, 256, 0, stream>>>(values);
+}
+
+// A stream in a green context of that many multiprocessors, or with 0 an ordinary one. Null on failure.
+extern "C" CUstream stream_on(unsigned multiprocessors) {
+  if (multiprocessors == 0) return queue().stream;
+  CUdevResource all, part;
+  CUdevResourceDesc description;
+  CUgreenCtx green;
+  CUstream stream;
+  unsigned groups = 1;
+  bool has_failed = cuDeviceGetDevResource(0, &all, CU_DEV_RESOURCE_TYPE_SM) ||
+                    cuDevSmResourceSplitByCount(&part, &groups, &all, nullptr, 0, multiprocessors) ||
+                    cuDevResourceGenerateDesc(&description, &part, 1) ||
+                    cuGreenCtxCreate(&green, description, 0, CU_GREEN_CTX_DEFAULT_STREAM) ||
+                    cuGreenCtxStreamCreate(&stream, green, CU_STREAM_NON_BLOCKING, 0);
+  return has_failed || part.sm.smCount != multiprocessors ? nullptr : stream;
 }
 
 extern "C" double tutorial_resident(const Batch *batch) {

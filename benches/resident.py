@@ -83,6 +83,7 @@ def race_all(native: Native, length: int, dtype: Any) -> dict[str, float]:
     return native.race(
         [
             native.contender("vecadd", "vecadd_resident", windows),
+            native.contender("holding", "vecadd_resident_holding", windows),
             native.contender("CUB", "cub_resident", windows),
             native.contender("CUDA C++", "tutorial_resident", windows),
             from_python("PyTorch", windows, views, lambda a, b, c: torch.add(a, b, out=c)),
@@ -94,17 +95,22 @@ def race_all(native: Native, length: int, dtype: Any) -> dict[str, float]:
 
 def against_peers(native: Native) -> None:
     print("\nResident arrays, back to back: GB/s, or for 2^10 microseconds a launch")
+    print("holding is vecadd with hold_inputs. The last column is its speed over the best peer's.")
     for row, (label, length, dtype) in enumerate(WORK):
         seconds = race_all(native, length, dtype)
         if row == 0:
-            print(" " * 9, *(f"{name:>9}" for name in [*seconds, "vs CUB", "vs best"]))
+            print(
+                " " * 9,
+                *(f"{name:>9}" for name in [*seconds, "vs CUB", "vs C++", "vs best", "holding"]),
+            )
         moved = 3 * length * dtype.itemsize
         figures = [
             f"{each * 1e6:9.2f}" if length <= 1024 else f"{moved / each / 1e9:9.0f}"
             for each in seconds.values()
         ]
-        ours = seconds.pop("vecadd")
-        ratios = [seconds["CUB"] / ours, min(seconds.values()) / ours]
+        ours, holding = seconds.pop("vecadd"), seconds.pop("holding")
+        best = min(seconds.values())
+        ratios = [seconds["CUB"] / ours, seconds["CUDA C++"] / ours, best / ours, best / holding]
         print(f"{label:9}", *figures, *(f"{ratio:8.3f}x" for ratio in ratios), "", clock())
 
 

@@ -2,18 +2,20 @@
 //!
 //! A function that fails prints why, and returns NaN, null or false.
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
+use std::ffi::c_void;
 use std::slice;
 use std::sync::LazyLock;
 use std::time::Instant;
-use vecadd::{Adder, Cpu, Element, Gpu};
-use vecadd_host::internal::{Dtype, Stopwatch};
+use vecadd::{Adder, Cpu, DeviceView, DeviceViewMut, Element, Gpu, Launch};
+use vecadd_host::internal::{Dtype, reference_dot, release_held_inputs};
 use vecadd_host::with_dtype;
-use vecadd_tools::measure::{self, Effort};
+use vecadd_tools::bench::{Op, Workload};
+use vecadd_tools::measure::{self, Clock, Effort, KernelTimer};
 
 static GPU: LazyLock<vecadd::Result<Gpu>> = LazyLock::new(|| vecadd::open_gpu(0));
 
-/// Adds to time. The same struct is in peers.cu and native.py.
+/// Work to time. The same struct is in peers.cu and native.py.
 #[repr(C)]
 pub struct Batch {
     /// A place in [`Dtype::ALL`].
@@ -26,16 +28,19 @@ pub struct Batch {
     windows: usize,
     first_window: usize,
     repeats: usize,
+    /// A place in [`Op::ALL`]. Host arrays are only ever added.
+    op: usize,
+    /// The stream to use, or null for each contender's own.
+    stream: *mut c_void,
+    /// Queues other work on that stream, after each launch.
+    neighbour: Option<extern "C" fn(*mut c_void)>,
 }
 
 impl Batch {
-    /// The addresses of each add in turn.
-    fn rotate(&self) -> impl FnMut() -> [usize; 3] {
-        let mut window = self.first_window;
-        move || {
-            window += 1;
-            self.addresses.map(|address| address + (window - 1) % self.windows * self.stride)
-        }
+    /// The first element of each window in turn.
+    fn starts<T>(&self) -> impl Iterator<Item = usize> {
+        let starts = (0..self.windows).map(|window| window * self.stride / size_of::<T>());
+        starts.cycle().skip(self.first_window)
     }
 }
 
@@ -44,47 +49,112 @@ fn with_gpu<T>(failed: T, work: impl FnOnce(&Gpu) -> Result<T>) -> T {
     gpu.and_then(work).inspect_err(|error| eprintln!("error: {error:#}")).unwrap_or(failed)
 }
 
-/// Seconds, by device events, for the library's default add.
+/// Seconds, by device events, with the library's default settings.
 ///
 /// # Safety
-/// The batch describes three separate arrays on GPU 0.
+/// The batch describes three separate arrays on GPU 0, which nothing else is using, and a live stream.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vecadd_resident(batch: &Batch) -> f64 {
+    // SAFETY: the caller guarantees the batch.
+    with_gpu(f64::NAN, |gpu| unsafe { time_resident(gpu, batch) })
+}
+
+/// As [`vecadd_resident`], with the inputs held in the L2. They are let go afterwards, or they would
+/// slow the next contender.
+///
+/// # Safety
+/// As for [`vecadd_resident`].
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vecadd_resident_holding(batch: &Batch) -> f64 {
     with_gpu(f64::NAN, |gpu| {
-        // SAFETY: the caller guarantees the arrays.
-        with_dtype!(Dtype::ALL[batch.dtype], T => unsafe { time_resident::<T>(gpu, batch) })
+        // SAFETY: the caller guarantees the batch.
+        let seconds = unsafe {
+            time_resident(&gpu.with_launch(Launch::default().hold_inputs(true))?, batch)?
+        };
+        Ok(release_held_inputs(gpu).map(|()| seconds)?)
     })
 }
 
 /// # Safety
+/// As for [`vecadd_resident`].
+unsafe fn time_resident(gpu: &Gpu, batch: &Batch) -> Result<f64> {
+    // SAFETY: the caller guarantees the stream and the arrays, and the timer waits for the work.
+    unsafe {
+        let gpu = match batch.stream.is_null() {
+            true => gpu,
+            false => &gpu.with_queue(&gpu.borrow_stream(batch.stream)?)?,
+        };
+        match (Dtype::ALL[batch.dtype], Op::ALL[batch.op]) {
+            (Dtype::F32, op) => time_launches(gpu, batch, Workload::<f32>::of(op)),
+            (Dtype::F64, op) => time_launches(gpu, batch, Workload::<f64>::of(op)),
+            (dtype, Op::Add) => {
+                with_dtype!(dtype, T => time_launches(gpu, batch, Workload::<T>::add()))
+            }
+            (dtype, op) => bail!("there is no {op} of {dtype}"),
+        }
+    }
+}
+
+/// # Safety
 /// The batch describes three separate arrays of `T` on the GPU, which nothing else is using.
-unsafe fn time_resident<T: Element>(gpu: &Gpu, batch: &Batch) -> Result<f64> {
-    let stride = batch.stride / size_of::<T>();
-    let span = (batch.windows - 1) * stride + batch.len;
-    let [a, b, out] = batch.addresses.map(|address| address as u64);
-    // SAFETY: the caller guarantees the arrays, and the stopwatch waits for the adds.
-    let (a, b) = unsafe { (gpu.queue().view::<T>(a, span)?, gpu.queue().view(b, span)?) };
-    // SAFETY: as for the inputs, and this is the only view of the output.
-    let mut out = unsafe { gpu.queue().view_mut::<T>(out, span)? };
-    let mut windows = (batch.first_window..).map(|window| window % batch.windows * stride);
-    Ok(Stopwatch::new(gpu)?.time_back_to_back(batch.repeats, || {
-        let start = windows.next().unwrap_or(0);
-        let window = start..start + batch.len;
-        gpu.add_arrays_into(a.view(window.clone())?, b.view(window.clone())?, out.view_mut(window)?)
-    })?)
+unsafe fn time_launches<T: Element>(gpu: &Gpu, batch: &Batch, work: Workload<T>) -> Result<f64> {
+    let span = (batch.windows - 1) * batch.stride / size_of::<T>() + batch.len;
+    let ([a, b, out], queue) = (batch.addresses.map(|address| address as u64), gpu.queue());
+    // SAFETY: the caller guarantees the arrays, and the timer waits for the work on them.
+    let (a, b, mut out): (DeviceView<T>, _, DeviceViewMut<T>) =
+        unsafe { (queue.view(a, span)?, queue.view(b, span)?, queue.view_mut(out, span)?) };
+    let (timer, mut starts) = (KernelTimer::new(gpu)?, batch.starts::<T>());
+    let bytes = work.op.arrays() * batch.len * size_of::<T>();
+    let seconds = timer.back_to_back(batch.repeats, bytes, &mut || {
+        let at = starts.next().map_or(0..0, |start| start..start + batch.len);
+        (work.on_arrays)(
+            gpu,
+            a.view(at.clone())?,
+            b.view(at.clone())?,
+            out.view_mut(work.written(&at))?,
+        )?;
+        batch.neighbour.iter().for_each(|neighbour| neighbour(batch.stream));
+        Ok(())
+    })?;
+    ensure!(timer.clock() == Clock::Gpu, "the GPU's events give impossible times");
+    Ok(seconds)
 }
 
 /// # Safety
 /// The batch describes three separate arrays of `T` in host memory.
 unsafe fn time_host_adds<T: Element>(adder: &impl Adder, batch: &Batch) -> Result<f64> {
-    let (start, mut next) = (Instant::now(), batch.rotate());
-    for _ in 0..batch.repeats {
+    let start = Instant::now();
+    for first in batch.starts::<T>().take(batch.repeats) {
         // SAFETY: the caller guarantees that the arrays are valid and separate.
-        let [a, b, out] = next()
-            .map(|address| unsafe { slice::from_raw_parts_mut(address as *mut T, batch.len) });
+        let [a, b, out] = (batch.addresses).map(|address| unsafe {
+            slice::from_raw_parts_mut((address as *mut T).add(first), batch.len)
+        });
         adder.add_into(a, b, out)?;
     }
     Ok(start.elapsed().as_secs_f64())
+}
+
+/// The reference's dot product of the first window's inputs, which are `f32` or `f64`.
+///
+/// # Safety
+/// The batch describes two inputs in host memory.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vecadd_reference_dot(batch: &Batch) -> f64 {
+    let [a, b, _] = batch.addresses;
+    // SAFETY: the caller guarantees that both inputs have `len` elements of this type.
+    unsafe {
+        match Dtype::ALL[batch.dtype] {
+            Dtype::F32 => reference_dot::<f32>(
+                slice::from_raw_parts(a as _, batch.len),
+                slice::from_raw_parts(b as _, batch.len),
+            )
+            .into(),
+            _ => reference_dot(
+                slice::from_raw_parts(a as _, batch.len),
+                slice::from_raw_parts(b as _, batch.len),
+            ),
+        }
+    }
 }
 
 /// Seconds for the pipeline.
