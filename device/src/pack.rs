@@ -6,7 +6,7 @@ use crate::scalar::Scalar;
 /// The size of a [`Pack`], and its alignment.
 pub const PACK_BYTES: usize = 16;
 
-/// Two words. Its alignment is what makes the compiler emit one vector load or store.
+/// Two words. Its alignment is what makes the compiler emit one vector load.
 #[derive(Clone, Copy)]
 #[repr(C, align(16))]
 pub struct Pack(pub u64, pub u64);
@@ -33,6 +33,25 @@ impl Pack {
             } else {
                 *from
             }
+        }
+    }
+
+    /// Writes it with one instruction. The compiler might split a plain store in two, to share a
+    /// half with another branch.
+    ///
+    /// # Safety
+    /// `to` is aligned and writable, and on a GPU it is in global memory.
+    #[inline(always)]
+    pub unsafe fn write(self, to: *mut Self) {
+        // SAFETY: either way it writes the 16 bytes that the caller vouches for, and nothing else.
+        unsafe {
+            #[cfg(target_os = "cuda")]
+            core::arch::asm!(
+                "st.global.v2.b64 [{}], {{{}, {}}};",
+                in(reg64) to, in(reg64) self.0, in(reg64) self.1,
+            );
+            #[cfg(not(target_os = "cuda"))]
+            to.write(self);
         }
     }
 

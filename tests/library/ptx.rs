@@ -32,6 +32,19 @@ fn every_kernel_that_may_overlap_waits_before_each_load_and_store() {
 }
 
 #[test]
+fn every_element_wise_kernel_stores_its_packs_whole() {
+    let kernels = [("tuned_", 2), ("paired_", 3), ("general_", 4)];
+    let mut checked = 0;
+    for entry in HOPPER.split(".entry ").skip(1) {
+        for (_, paths) in kernels.iter().filter(|(kernel, _)| entry.starts_with(kernel)) {
+            assert_eq!(entry.matches("st.global.v2.b64").count(), *paths, "{}", &entry[..20]);
+            checked += 1;
+        }
+    }
+    assert_eq!(checked, 3 * 18);
+}
+
+#[test]
 fn half_floats_are_added_in_pairs_where_the_target_can_and_nothing_is_fused() {
     for (ptx, has_packed) in [
         (include_str!("../../ptx/add.ptx"), [false, false]),

@@ -82,6 +82,6 @@ impl<F: Function<S::Wide, N>, S: Scalar, const N: usize> Operands<F, S, N> {
         let low = F::apply_to_lanes::<S>(from_fn(|n| packs[n].0), self.scalars);
         let high = F::apply_to_lanes::<S>(from_fn(|n| packs[n].1), self.scalars);
         // SAFETY: the caller guarantees that this pack is in bounds, aligned and this thread's alone.
-        unsafe { *self.out.cast::<Pack>().add(index) = Pack(low, high) };
+        unsafe { Pack(low, high).write(self.out.cast::<Pack>().add(index)) };
     }
 }
