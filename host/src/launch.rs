@@ -12,6 +12,9 @@ const SMALL_BLOCK: u32 = 256;
 const WAVES_OF_A_SHORT_LAUNCH: usize = 4;
 /// For two packs a thread. Small blocks leave the fewest places empty while a block ends.
 const PAIRED_BLOCK: u32 = 128;
+/// About what a multiprocessor moves when each thread has one load in flight. An H100's memory has
+/// less than this for each, and an H200's more.
+const BYTES_A_SECOND_WITH_ONE_LOAD: f64 = 30e9;
 const MATRIX_BLOCK: [u32; 3] = [16, 16, 1];
 
 /// Which kernel adds. All give the same result, with any valid grid and block. Other element-wise
@@ -71,7 +74,7 @@ impl Launch {
     /// Has the tuned kernel ask the L2 cache to evict its inputs last. It is off by default, and does
     /// nothing below compute capability 9.0.
     ///
-    /// Large arrays are then added about 1% faster. But the inputs stay in the cache after the add,
+    /// Large arrays are then added up to 1% faster. But the inputs stay in the cache after the add,
     /// and a following kernel that needs the cache is slower by far more.
     #[must_use]
     pub fn hold_inputs(self, hold: bool) -> Self {
@@ -90,6 +93,8 @@ pub struct ValidLaunch {
     launch: Launch,
     limits: Limits,
     full_blocks: [u32; 2],
+    /// Whether the memory can serve more than one load from each thread at a time.
+    outruns_one_load: bool,
     multiprocessors: usize,
     threads_per_multiprocessor: usize,
 }
@@ -101,6 +106,10 @@ impl ValidLaunch {
             launch,
             limits: gpu.map_or(Limits::CUDA, |gpu| gpu.limits),
             full_blocks: gpu.map_or([SMALL_BLOCK; 2], full_blocks),
+            outruns_one_load: gpu.is_some_and(|gpu| {
+                let served = f64::from(gpu.multiprocessors) * BYTES_A_SECOND_WITH_ONE_LOAD;
+                gpu.peak_bytes_per_second.is_some_and(|peak| peak > served)
+            }),
             multiprocessors: gpu.map_or(1, |gpu| gpu.multiprocessors as usize),
             threads_per_multiprocessor: gpu
                 .map_or(0, |gpu| gpu.threads_per_multiprocessor as usize),
@@ -217,19 +226,22 @@ impl ValidLaunch {
         let is_one_covering_line = self.launch.grid.is_none()
             && matches!(self.launch.block, None | Some([32..=u32::MAX, 1, 1]));
         let places = plan.packs + edges;
-        let is_long = operands.inputs().len() > 1
-            && plan.packs
-                > WAVES_OF_A_SHORT_LAUNCH * self.multiprocessors * self.threads_per_multiprocessor;
-        let full_block = self.full_blocks[usize::from(is_long && !self.launch.holds_inputs)];
+        let is_regular = is_one_covering_line && plan.suits_tuned_kernel();
+        let is_long = plan.packs
+            > WAVES_OF_A_SHORT_LAUNCH * self.multiprocessors * self.threads_per_multiprocessor;
+        let has_one_input = operands.inputs().len() == 1;
+        let has_loads_to_spare =
+            is_regular && is_long && !has_one_input && !self.launch.holds_inputs;
+        let full_block = self.full_blocks[usize::from(has_loads_to_spare)];
         let fills_gpu = turn.share.is_none_or(|share| share as usize >= self.multiprocessors)
             && plan.packs >= self.multiprocessors * full_block as usize;
         let block =
             self.launch.block.unwrap_or([if fills_gpu { full_block } else { SMALL_BLOCK }, 1, 1]);
-        let is_small_share =
-            turn.share.is_some_and(|share| 2 * share as usize <= self.multiprocessors);
-        let (shape, geometry) = if !is_one_covering_line || !plan.suits_tuned_kernel() {
+        let needs_more_loads = (is_long && has_one_input && self.outruns_one_load)
+            || turn.share.is_some_and(|share| 2 * share as usize <= self.multiprocessors);
+        let (shape, geometry) = if !is_regular {
             (Shape::Any, self.cover(plan.packs.max(edges), block))
-        } else if is_small_share && self.launch.block.is_none() && !self.launch.holds_inputs {
+        } else if needs_more_loads && self.launch.block.is_none() && !self.launch.holds_inputs {
             (
                 Shape::TwoPacks,
                 Geometry::line(self.blocks(places, 2 * PAIRED_BLOCK, 0), PAIRED_BLOCK),
@@ -278,7 +290,8 @@ pub struct Turn {
     pub share: Option<u32>,
 }
 
-/// The block for arrays that fill the GPU, and the one for a long launch on two inputs or more.
+/// The block for arrays that fill the GPU, and the one for a long launch of the tuned kernel on
+/// two inputs or more.
 ///
 /// Over such a launch, Hopper's memory is fastest with fewer loads in flight than a full
 /// multiprocessor makes, unless the inputs are held. Two blocks of 768 leave a quarter of its threads

@@ -72,6 +72,18 @@ fn a_stream_with_half_of_the_gpu_or_less_gets_two_packs_a_thread() {
 }
 
 #[test]
+fn a_long_launch_on_one_input_gets_two_packs_a_thread_where_memory_is_fast() {
+    let fake = Fake::new(json!({}));
+    let gpu = open_gpu(0).unwrap();
+    for (len, kernel) in [(60_001, "tuned_f32_scale"), (70_001, "paired_f32_scale")] {
+        let mut array = gpu.upload(&vec![1.5f32; len]).unwrap();
+        gpu.scale_array_in_place(2.0, &mut array).unwrap();
+        assert!(array.download().unwrap() == vec![3.0; len]);
+        assert_eq!(fake.report()["launches"][kernel], 1);
+    }
+}
+
+#[test]
 fn an_array_of_another_gpu_is_refused() {
     let _fake = Fake::new(json!({ "gpus": [{}, {}] }));
     let gpus = [0, 1].map(|ordinal| open_gpu(ordinal).unwrap());

@@ -38,7 +38,7 @@ pub struct Options {
     #[arg(long)]
     kernel: Option<KernelName>,
 
-    /// Ask the L2 cache to keep the inputs: about 1% faster, and slower for whatever runs next
+    /// Ask the L2 cache to keep the inputs: up to 1% faster, and slower for whatever runs next
     #[arg(long)]
     hold_inputs: bool,
 
