@@ -52,6 +52,23 @@ pub unsafe trait Arguments: Copy {
     }
 }
 
+/// What a kernel may declare as one parameter: a number or an array.
+///
+/// # Safety
+/// It is one argument, as it is in the PTX. A tuple would be several on the host, and one there.
+#[cfg_attr(
+    not(target_os = "cuda"),
+    diagnostic::on_unimplemented(
+        message = "a kernel cannot take `{Self}`",
+        note = "a parameter is an integer, an f32 or an f64, or in `kernel!` an `Input` or an `Output`"
+    )
+)]
+pub unsafe trait Parameter: Arguments {}
+
+/// Compiles only for a [`Parameter`].
+#[inline(always)]
+pub fn require_parameter<P: Parameter>() {}
+
 fn erase<T>(value: &T, extent: Option<Extent>) -> Argument {
     Argument { value: (value as *const T).cast(), size: size_of::<T>(), extent }
 }
@@ -60,6 +77,8 @@ macro_rules! numbers {
     ($($number:ty),*) => {$(
         // SAFETY: a number is laid out alike on both sides, which are 64-bit and little-endian.
         unsafe impl Arguments for $number {}
+        // SAFETY: it is one argument.
+        unsafe impl Parameter for $number {}
     )*};
 }
 
@@ -67,10 +86,12 @@ numbers!(f32, f64, i8, i16, i32, i64, isize, u8, u16, u32, u64, usize);
 
 macro_rules! arrays {
     ($($array:ident: $is_output:literal),*) => {$(
+        // SAFETY: it is one argument.
+        unsafe impl<T: Copy> Parameter for $array<T> {}
         // SAFETY: it is a `repr(C)` pair of an address and a length.
         unsafe impl<T: Copy> Arguments for $array<T> {
             #[inline]
-    fn for_each(&self, visit: &mut impl FnMut(Argument)) {
+            fn for_each(&self, visit: &mut impl FnMut(Argument)) {
                 let (start, len) = (self.start() as usize, self.len());
                 let extent = Extent { start, len, element_size: size_of::<T>(), is_output: $is_output };
                 visit(erase(self, Some(extent)));
@@ -104,7 +125,7 @@ macro_rules! tuples {
             const COUNT: usize = 0 $(+ $member::COUNT)*;
 
             #[inline]
-    fn for_each(&self, visit: &mut impl FnMut(Argument)) {
+            fn for_each(&self, visit: &mut impl FnMut(Argument)) {
                 let ($($member,)*) = self;
                 $($member.for_each(visit);)*
             }

@@ -22,6 +22,7 @@ pub struct Output<T> {
 macro_rules! array {
     ($array:ident, $pointer:ty) => {
         impl<T: Copy> $array<T> {
+            #[doc(hidden)]
             /// The `len` elements from `start` on.
             ///
             /// # Safety
@@ -52,18 +53,29 @@ macro_rules! array {
             #[inline(always)]
             #[track_caller]
             fn place_of(self, index: usize) -> $pointer {
-                assert!(index < self.len, "index {index} is outside an array of {}", self.len);
+                require_within(index, self.len);
                 self.start.wrapping_add(index)
             }
         }
     };
 }
 
+#[inline(always)]
+#[track_caller]
+pub(crate) fn require_within(index: usize, len: usize) {
+    #[cfg(target_os = "cuda")]
+    assert!(index < len);
+    #[cfg(not(target_os = "cuda"))]
+    if index >= len {
+        crate::cpu::block::fail_outside_array(index, len);
+    }
+}
+
 array!(Input, *const T);
 array!(Output, *mut T);
 
 impl<T: Copy> Input<T> {
-    /// Reads an element. An index outside the array panics, which on a GPU is a fault.
+    /// Reads an element. An index outside the array makes the launch fail.
     #[inline(always)]
     #[track_caller]
     pub fn get(self, index: usize) -> T {
@@ -73,7 +85,7 @@ impl<T: Copy> Input<T> {
 }
 
 impl<T: Copy> Output<T> {
-    /// Reads an element. An index outside the array panics, which on a GPU is a fault.
+    /// Reads an element. An index outside the array makes the launch fail.
     ///
     /// # Safety
     /// No other thread writes this element meanwhile.
@@ -84,7 +96,7 @@ impl<T: Copy> Output<T> {
         unsafe { *self.place_of(index) }
     }
 
-    /// Writes an element. An index outside the array panics, which on a GPU is a fault.
+    /// Writes an element. An index outside the array makes the launch fail.
     ///
     /// # Safety
     /// No other thread reads or writes this element meanwhile.

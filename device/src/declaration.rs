@@ -29,6 +29,8 @@ pub unsafe trait Declaration<T = ()> {
 /// An entry's name, such as `tuned_f32_add`: these parts joined, leaving out the empty ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct EntryName {
+    /// The package that declares it. It is no part of the name, but two packages may use one name.
+    pub package: &'static str,
     /// The kernel.
     pub kernel: &'static str,
     /// The element type, if the kernel is generic.
@@ -38,31 +40,32 @@ pub struct EntryName {
 }
 
 impl EntryName {
-    /// A number by which a name is found quickly. It ignores underscores, so a whole name and its
-    /// parts give the same one.
-    pub const fn key_of(parts: &[&str]) -> u64 {
-        let (mut key, mut part) = (0u64, 0);
-        while part < parts.len() {
-            let (bytes, mut at) = (parts[part].as_bytes(), 0);
-            while at < bytes.len() {
-                if bytes[at] != b'_' {
-                    key = key.wrapping_mul(131).wrapping_add(bytes[at] as u64);
-                }
-                at += 1;
-            }
-            part += 1;
+    /// A hash of the package and the name, by which a launch finds the entry.
+    pub const fn key(&self) -> u64 {
+        let mut key = Self::key_of(self.package, self.kernel);
+        if !self.element.is_empty() {
+            key = hash_on(hash_on(key, "_"), self.element);
+        }
+        if !self.function.is_empty() {
+            key = hash_on(hash_on(key, "_"), self.function);
         }
         key
     }
 
-    /// Whether this is how the name is written.
-    pub fn is(&self, text: &str) -> bool {
-        let mut parts = [self.element, self.function].into_iter().filter(|part| !part.is_empty());
-        let rest = text.strip_prefix(self.kernel);
-        rest.and_then(|rest| {
-            parts.try_fold(rest, |rest, part| rest.strip_prefix('_')?.strip_prefix(part))
-        }) == Some("")
+    /// The [`key`](Self::key) of a name as the PTX has it.
+    pub const fn key_of(package: &str, name: &str) -> u64 {
+        hash_on(hash_on(hash_on(0xcbf2_9ce4_8422_2325, package), " "), name)
     }
+}
+
+/// FNV-1a, which unlike a library's hash can be worked out at compile time.
+const fn hash_on(mut hash: u64, text: &str) -> u64 {
+    let (bytes, mut at) = (text.as_bytes(), 0);
+    while at < bytes.len() {
+        hash = (hash ^ bytes[at] as u64).wrapping_mul(0x100_0000_01b3);
+        at += 1;
+    }
+    hash
 }
 
 impl fmt::Display for EntryName {

@@ -1,14 +1,16 @@
-//! What any crate of kernels needs: a way to declare them, and the tuned element-wise kernel.
+//! What a crate of kernels is written with. Start it with `#![no_std]` and
+//! `use vecadd_device::prelude::*;`.
 //!
-//! - [`kernel!`] declares a kernel that says for itself what each [`Thread`] does.
 //! - [`elementwise!`] declares a plain function of one to three numbers, which then runs on whole
 //!   arrays at the speed of the GPU's memory.
+//! - [`kernel!`] declares a kernel that says for itself what each [`Thread`] does. It may use
+//!   [`shared!`] memory and [barriers](Thread::sync_block).
 //!
 //! Built for the GPU, a declaration becomes an entry in the PTX. Built for the host, it becomes a
-//! type that says what the entry takes, and that can run the same code on the CPU.
+//! value that the crate `vecadd` launches, with checked arguments, on a GPU or on the CPU.
 //!
-//! The GPU build uses Rust 1.63, and cannot compile 128-bit integers. This crate's interface is
-//! internal to vecadd and changes without notice.
+//! The GPU build uses Rust 1.63, and cannot compile 128-bit integers. What these pages show keeps
+//! working in later releases. Hidden items are vecadd's own, and change without notice.
 #![no_std]
 #![warn(unsafe_op_in_unsafe_fn)]
 #![cfg_attr(
@@ -17,33 +19,59 @@
     register_attr(nvvm_internal)
 )]
 
+#[cfg(not(target_os = "cuda"))]
+extern crate std;
+
+#[cfg(not(target_os = "cuda"))]
+#[doc(hidden)]
+pub mod cpu;
+#[doc(hidden)]
 pub mod elementwise;
+#[doc(hidden)]
 pub mod hopper;
+#[doc(hidden)]
 pub mod pack;
+#[doc(hidden)]
 pub mod reduction;
 
 mod arguments;
 mod array;
 mod declaration;
-#[cfg(not(target_os = "cuda"))]
-mod entry;
+mod geometry;
 mod half;
 mod macros;
+mod math;
 mod scalar;
+mod shared;
 mod thread;
 
-pub use arguments::{Argument, Arguments, Extent};
 pub use array::{Input, Output};
-pub use declaration::{Declaration, EntryName};
-#[cfg(not(target_os = "cuda"))]
-pub use entry::Entry;
-pub use half::{bf16, f16};
-pub use scalar::{Arithmetic, Real, Scalar};
-pub use thread::{Dim3, Geometry, Thread};
+pub use geometry::{Dim3, Geometry};
+pub use math::Math;
+pub use shared::Shared;
+pub use thread::Thread;
+
+/// All that a crate of kernels needs in scope.
+pub mod prelude {
+    pub use crate::{array::Input, array::Output, math::Math, shared::Shared, thread::Thread};
+    pub use crate::{elementwise, kernel, shared};
+}
+
+#[doc(hidden)]
+pub use {
+    arguments::{require_parameter, Argument, Arguments, Extent, Parameter},
+    declaration::{Declaration, EntryName},
+    half::{bf16, f16},
+    scalar::{Arithmetic, Real, Scalar},
+};
 
 #[cfg(target_os = "cuda")]
 #[doc(hidden)]
 pub use cuda_std;
+
+/// Where vecadd-build finds this crate's source, to compile it for the GPU.
+#[doc(hidden)]
+pub const SOURCE_FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src");
 
 /// The element types by name, for the macros.
 #[doc(hidden)]

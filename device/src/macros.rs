@@ -2,14 +2,16 @@
 
 /// Declares a kernel: its entry in the PTX, its typed launch, and its run on the CPU.
 ///
-/// The first parameter is the [`Thread`](crate::Thread), and the rest are what a launch passes. A
-/// generic kernel gets an entry for each of its `types`, which is a list such as `[f32, f64]`, or
-/// `all`. The name becomes a value, which a launch takes. A kernel that calls
-/// [`wait_for_previous_launch`](crate::hopper::wait_for_previous_launch) before it touches memory
-/// can add `may_overlap: true`.
+/// The first parameter is the [`Thread`](crate::Thread). The rest, up to 12, are what a launch passes:
+/// numbers, [`Input`](crate::Input)s and [`Output`](crate::Output)s. The name becomes a value, which a
+/// launch takes. A generic kernel, such as `fn f<T: Math>`, is followed by `types: [f32, f64]`, and
+/// gets an entry for each.
+///
+/// The kernel is `unsafe` because nothing checks that its threads keep out of each other's way. Say in
+/// its documentation what a launch must meet.
 ///
 /// ```
-/// use vecadd_device::{kernel, Output, Thread};
+/// use vecadd_device::prelude::*;
 ///
 /// kernel! {
 ///     /// Numbers the elements. There must be a thread for each.
@@ -21,9 +23,10 @@
 ///         }
 ///     }
 /// }
-///
-/// assert_eq!(count_from::ENTRIES[0].name.to_string(), "count_from");
+/// # assert_eq!(count_from::ENTRIES[0].name.to_string(), "count_from");
 /// ```
+// vecadd's own kernels may add `may_overlap: true`, if they call `hopper::wait_for_previous_launch`
+// before they touch memory.
 #[macro_export]
 macro_rules! kernel {
     (
@@ -41,6 +44,7 @@ macro_rules! kernel {
         // SAFETY: the entries below get this name and these arguments, and call `run`.
         unsafe impl $(<$generic: $crate::Scalar + $bound>)? $crate::Declaration<$($generic)?> for $name {
             const NAME: $crate::EntryName = $crate::EntryName {
+                package: env!("CARGO_PKG_NAME"),
                 kernel: stringify!($name),
                 element: [$(<$generic as $crate::Scalar>::NAME,)? ""][0],
                 function: "",
@@ -49,48 +53,75 @@ macro_rules! kernel {
             type Arguments = ($($type,)*);
 
             #[inline(always)]
-            unsafe fn run($thread: $thread_type, ($($parameter,)*): Self::Arguments) $body
+            unsafe fn run($thread: $thread_type, ($($parameter,)*): Self::Arguments) {
+                #[allow(unused_imports)]
+                use $crate::Math as _;
+                $($crate::require_parameter::<$type>();)*
+                $body
+            }
         }
 
         $crate::entries!(kernel $name [$($generic)?] ($($parameter: $type),*) $($types)?);
     };
 }
 
-/// Declares an element-wise function: one to three inputs, then after a `;` any scalars.
+/// Declares an element-wise function: one to three inputs of one type, then after a `;` any scalars,
+/// which are numbers that are the same for all elements.
 ///
-/// It gets the kernels of [`elementwise`](mod@crate::elementwise) for each of its `types`, which
-/// is a list such as `[f32, f64]`, or `all`. Arrays of `f16` and `bf16` are computed in `f32`.
-/// `packed` may name a method of [`Scalar`](crate::Scalar) that gives the same results for a whole
-/// word in fewer instructions.
+/// The name becomes a value, which vecadd's `map` methods take, and `NAME::call` is the function itself.
+/// It works on arrays of its own type, or of those that `types` lists. Arrays of `f16` and `bf16` are
+/// computed in `f32`. A generic function, such as `fn f<T: Math>`, must list its types.
 ///
 /// ```
-/// use vecadd_device::{elementwise, elementwise::Function};
+/// use vecadd_device::prelude::*;
 ///
 /// elementwise! {
 ///     /// `a * x + y`.
 ///     pub fn saxpy(x: f32, y: f32; a: f32) -> f32 {
 ///         a * x + y
 ///     }
-///     types: [f32, f16],
 /// }
 ///
-/// assert_eq!(saxpy::apply([3.0, 1.0], (2.0,)), 7.0);
-/// assert_eq!(saxpy::ENTRIES[0].name.to_string(), "tuned_f32_saxpy");
+/// elementwise! {
+///     /// The length of the vector (x, y).
+///     pub fn norm<T: Math>(x: T, y: T) -> T {
+///         (x * x + y * y).sqrt()
+///     }
+///     types: [f16, f32, f64],
+/// }
+///
+/// assert_eq!(saxpy::call(3.0, 1.0, 2.0), 7.0);
+/// assert_eq!(norm::call(3.0f64, 4.0), 5.0);
+/// # assert_eq!(saxpy::ENTRIES[0].name.to_string(), "tuned_f32_saxpy");
 /// ```
+// vecadd's own functions may add `packed`: a method of `Scalar` that gives the same results for a
+// whole word in fewer instructions.
 #[macro_export]
 macro_rules! elementwise {
     (
         $(#[$attribute:meta])*
         $visibility:vis fn $name:ident $(<$generic:ident: $bound:path>)?
             ($($input:ident: $input_type:ty),+ $(; $($scalar:ident: $scalar_type:ty),+)? $(,)?)
-            -> $result:ty $body:block
-        types: $types:tt $(,)?
+            -> $result:ident $body:block
+        $(types: $types:tt $(,)?)?
         $(packed: $packed:ident $(,)?)?
     ) => {
         $(#[$attribute])*
         #[allow(non_camel_case_types)]
         #[derive(Clone, Copy, Debug)]
         $visibility struct $name;
+
+        impl $name {
+            /// The result for one element.
+            #[inline(always)]
+            pub fn call $(<$generic: $crate::Arithmetic + $bound>)? (
+                $($input: $input_type),+ $($(, $scalar: $scalar_type)+)?
+            ) -> $result {
+                #[allow(unused_imports)]
+                use $crate::Math as _;
+                $body
+            }
+        }
 
         const _: () = {
             const INPUTS: usize = [$(stringify!($input)),+].len();
@@ -100,13 +131,14 @@ macro_rules! elementwise {
             unsafe impl $(<$generic: $crate::Arithmetic + $bound>)?
                 $crate::elementwise::Function<$result, INPUTS> for $name
             {
+                const PACKAGE: &'static str = env!("CARGO_PKG_NAME");
                 const NAME: &'static str = stringify!($name);
                 type Scalars = ($($($scalar_type,)+)?);
 
                 #[inline(always)]
                 fn apply([$($input),+]: [$result; INPUTS], ($($($scalar,)+)?): Self::Scalars) -> $result {
-                    $(let $input: $input_type = $input;)+
-                    $body
+                    $($($crate::require_parameter::<$scalar_type>();)+)?
+                    Self::call($($input),+ $($(, $scalar)+)?)
                 }
 
                 $(
@@ -122,7 +154,7 @@ macro_rules! elementwise {
 
             $crate::entries!(
                 elementwise $name [$($generic)?]
-                (INPUTS; $($input),+; $($($scalar: $scalar_type),+)?) $types
+                (INPUTS; $($input),+; $($($scalar: $scalar_type),+)?) $($types)? [$result]
             );
         };
     };
@@ -132,18 +164,18 @@ macro_rules! elementwise {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! entries {
-    ($kind:ident $name:ident $generic:tt $parameters:tt all) => {
+    ($kind:ident $name:ident $generic:tt $parameters:tt all $($default:tt)?) => {
         $crate::entries!(
             $kind $name $generic $parameters [f16, bf16, f32, f64, i8, i16, i32, i64, u8, u16, u32, u64]
         );
     };
 
     (kernel $name:ident [] ($($parameter:ident: $type:ty),*)) => {
-        $crate::entries!(@list $name: $crate::Entry::of::<$name, ()>());
+        $crate::entries!(@list $name: $crate::cpu::Entry::of::<$name, ()>());
         $crate::entries!(@gpu [$name] $name, (), ($($parameter: $type),*) => ($($parameter,)*));
     };
     (kernel $name:ident $generic:tt $parameters:tt [$($element:ident),+]) => {
-        $crate::entries!(@list $name: $($crate::Entry::of::<$name, $crate::types::$element>()),+);
+        $crate::entries!(@list $name: $($crate::cpu::Entry::of::<$name, $crate::types::$element>()),+);
         $($crate::entries!(@kernel $name $generic $parameters $element);)+
     };
     (@kernel $name:ident [$generic:ident] ($($parameter:ident: $type:ty),*) $element:ident) => {
@@ -156,14 +188,14 @@ macro_rules! entries {
         };
     };
 
-    (elementwise $name:ident $generic:tt ($count:ident; $($rest:tt)*) $types:tt) => {
+    (elementwise $name:ident $generic:tt ($count:ident; $($rest:tt)*) $types:tt $($default:tt)?) => {
         $crate::entries!(@functions $name $generic $count ($($rest)*) $types);
     };
     (@functions $name:ident $generic:tt $count:ident $parameters:tt [$($element:ident),+]) => {
         $crate::entries!(@list $name: $(
-            $crate::Entry::of::<$crate::elementwise::Tuned<$name, $count>, $crate::types::$element>(),
-            $crate::Entry::of::<$crate::elementwise::Paired<$name, $count>, $crate::types::$element>(),
-            $crate::Entry::of::<$crate::elementwise::General<$name, $count>, $crate::types::$element>()
+            $crate::cpu::Entry::of::<$crate::elementwise::Tuned<$name, $count>, $crate::types::$element>(),
+            $crate::cpu::Entry::of::<$crate::elementwise::Paired<$name, $count>, $crate::types::$element>(),
+            $crate::cpu::Entry::of::<$crate::elementwise::General<$name, $count>, $crate::types::$element>()
         ),+);
         $(
             $crate::entries!(@function tuned Tuned $name $generic $count $parameters $element);
@@ -195,7 +227,8 @@ macro_rules! entries {
         #[cfg(not(target_os = "cuda"))]
         impl $name {
             /// What this declaration puts in the PTX.
-            pub const ENTRIES: &'static [$crate::Entry] = &[$($entry),+];
+            #[doc(hidden)]
+            pub const ENTRIES: &'static [$crate::cpu::Entry] = &[$($entry),+];
         }
     };
     (

@@ -36,7 +36,7 @@ pub unsafe fn sum_of_tile<T: Real>(thread: Thread, value_at: impl Fn(usize) -> T
     #[cfg(target_os = "cuda")]
     // SAFETY: the caller guarantees that the whole block is here.
     return unsafe { on_gpu::sum_of_tile(thread.thread_idx.x as usize, value_at) };
-    // A CPU runs the threads one after another, so the first does the work of all.
+    // A CPU has no warps to exchange values in, so the first thread does the work of all.
     #[cfg(not(target_os = "cuda"))]
     (thread.thread_idx.x == 0).then(|| pairwise::<T, TILE>(core::array::from_fn(value_at)))
 }

@@ -1,6 +1,6 @@
 //! The twelve types that arrays hold, and the types that they are computed in.
 
-use crate::arguments::Arguments;
+use crate::arguments::Parameter;
 use crate::half::{bf16, f16};
 use core::mem::size_of;
 use core::ops::{Add, Mul};
@@ -42,7 +42,7 @@ pub unsafe trait Scalar: Copy + 'static {
 }
 
 /// A type that kernels compute in.
-pub trait Arithmetic: Arguments + Sync {
+pub trait Arithmetic: Parameter + Sync {
     /// The sum. Integers wrap.
     fn plus(self, other: Self) -> Self;
 }

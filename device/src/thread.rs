@@ -1,26 +1,12 @@
-//! The shape of a launch, and where a thread stands in it.
+//! Where a thread stands in its launch.
 
-/// A size or a position in three dimensions.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(C)]
-#[allow(missing_docs)]
-pub struct Dim3 {
-    pub x: u32,
-    pub y: u32,
-    pub z: u32,
-}
-
-impl From<[u32; 3]> for Dim3 {
-    #[inline(always)]
-    fn from([x, y, z]: [u32; 3]) -> Self {
-        Self { x, y, z }
-    }
-}
+use crate::geometry::{Dim3, Geometry};
 
 /// CUDA C++'s `threadIdx`, `blockIdx`, `blockDim` and `gridDim`, as a value that a CPU can have.
 ///
 /// Indices are widened before they are multiplied: cuda_std's own `index_1d` wraps at 2^32.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Thread {
     /// The thread's place in its block.
     pub thread_idx: Dim3,
@@ -33,6 +19,13 @@ pub struct Thread {
 }
 
 impl Thread {
+    /// The thread at this place in a launch.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn at(Geometry { grid, block }: Geometry, block_idx: Dim3, thread_idx: Dim3) -> Self {
+        Self { thread_idx, block_idx, block_dim: block.into(), grid_dim: grid.into() }
+    }
+
     /// The GPU thread that calls this.
     #[cfg(feature = "cuda_std")]
     #[inline(always)]
@@ -44,6 +37,20 @@ impl Thread {
             block_dim: [block_dim_x(), block_dim_y(), block_dim_z()].into(),
             grid_dim: [grid_dim_x(), grid_dim_y(), grid_dim_z()].into(),
         }
+    }
+
+    /// A barrier: CUDA C++'s `__syncthreads()`. It returns when all threads of the block have
+    /// reached it, and each then sees what the others wrote before it.
+    ///
+    /// # Safety
+    /// Every thread of the block reaches this same call, equally often. A run on the CPU checks that.
+    #[inline(always)]
+    #[track_caller]
+    pub unsafe fn sync_block(&self) {
+        #[cfg(target_os = "cuda")]
+        cuda_std::thread::sync_threads();
+        #[cfg(not(target_os = "cuda"))]
+        crate::cpu::block::wait_at_barrier();
     }
 
     /// The thread's number among all of the launch: x runs fastest, then y, then z, and threads
@@ -95,49 +102,5 @@ impl Thread {
     #[inline(always)]
     fn threads_in_block(&self) -> usize {
         (self.block_dim.x * self.block_dim.y * self.block_dim.z) as usize
-    }
-}
-
-/// The shape of one launch.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Geometry {
-    /// Blocks in the grid, along x, y and z.
-    pub grid: [u32; 3],
-    /// Threads in a block, along x, y and z.
-    pub block: [u32; 3],
-}
-
-impl Geometry {
-    /// A launch in one dimension.
-    pub fn line(blocks: u32, threads: u32) -> Self {
-        Self { grid: [blocks, 1, 1], block: [threads, 1, 1] }
-    }
-
-    /// Threads in the launch.
-    #[cfg(not(target_os = "cuda"))]
-    pub fn threads(&self) -> u128 {
-        self.grid.iter().chain(&self.block).fold(1, |all, &size| all.saturating_mul(size.into()))
-    }
-
-    /// Visits each thread of the first `blocks` along each axis of the grid.
-    #[inline]
-    pub fn for_each_thread_of(self, blocks: [u32; 3], mut visit: impl FnMut(Thread)) {
-        let (block_dim, grid_dim) = (self.block.into(), self.grid.into());
-        for_each_position(blocks, |block_idx| {
-            for_each_position(self.block, |thread_idx| {
-                visit(Thread { thread_idx, block_idx, block_dim, grid_dim });
-            });
-        });
-    }
-}
-
-#[inline(always)]
-fn for_each_position([width, height, depth]: [u32; 3], mut visit: impl FnMut(Dim3)) {
-    for z in 0..depth {
-        for y in 0..height {
-            for x in 0..width {
-                visit(Dim3 { x, y, z });
-            }
-        }
     }
 }

@@ -8,7 +8,6 @@
 //! internal to vecadd and changes without notice.
 #![no_std]
 #![warn(unsafe_op_in_unsafe_fn)]
-#![cfg_attr(target_os = "cuda", feature(register_attr), register_attr(nvvm_internal))]
 
 #[cfg(any(not(target_os = "cuda"), feature = "add"))]
 pub mod add;
@@ -25,7 +24,7 @@ pub mod stream;
 
 /// The entries of the library's PTX.
 #[cfg(not(target_os = "cuda"))]
-pub fn entries() -> impl Iterator<Item = &'static vecadd_device::Entry> {
+pub fn entries() -> impl Iterator<Item = &'static vecadd_device::cpu::Entry> {
     let adds = [simple::simple::ENTRIES, matrix::matrix::ENTRIES, add::add::ENTRIES];
     let others = [stream::copy::ENTRIES, stream::scale::ENTRIES, stream::triad::ENTRIES];
     adds.into_iter().chain(others).chain([dot::dot::ENTRIES, dot::total::ENTRIES]).flatten()
@@ -33,11 +32,20 @@ pub fn entries() -> impl Iterator<Item = &'static vecadd_device::Entry> {
 
 /// The entries of the examples' PTX that have a declaration.
 #[cfg(not(target_os = "cuda"))]
-pub fn lesson_entries() -> impl Iterator<Item = &'static vecadd_device::Entry> {
-    use lessons::{
-        blend::blend, fibonacci::fibonacci_each, matrix_add::thread_map, square::square,
-    };
-    [blend::ENTRIES, fibonacci_each::ENTRIES, thread_map::ENTRIES, square::ENTRIES]
-        .into_iter()
-        .flatten()
+pub fn lesson_entries() -> impl Iterator<Item = &'static vecadd_device::cpu::Entry> {
+    use lessons::memory_spaces::{add_mirrored, count_digits};
+    use lessons::{blend::blend, fibonacci::fibonacci_each, float_math::evaluate_each};
+    use lessons::{matrix_add::thread_map, quotient::quotient, square::square};
+    [
+        add_mirrored::ENTRIES,
+        blend::ENTRIES,
+        count_digits::ENTRIES,
+        evaluate_each::ENTRIES,
+        fibonacci_each::ENTRIES,
+        quotient::ENTRIES,
+        square::ENTRIES,
+        thread_map::ENTRIES,
+    ]
+    .into_iter()
+    .flatten()
 }

@@ -8,7 +8,16 @@ use crate::scalar::{map_lanes, Scalar};
 /// # Safety
 /// The PTX has the entries of this [`NAME`](Self::NAME) that
 /// [`elementwise!`](crate::elementwise!) makes, or none of them.
+#[cfg_attr(
+    not(target_os = "cuda"),
+    diagnostic::on_unimplemented(
+        message = "`{Self}` is not an element-wise function of {N} arrays that are computed in `{T}`"
+    )
+)]
 pub unsafe trait Function<T, const N: usize>: 'static {
+    /// The package that declares it.
+    const PACKAGE: &'static str;
+
     /// The last part of its entries' names.
     const NAME: &'static str;
 

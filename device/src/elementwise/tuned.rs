@@ -29,7 +29,8 @@ pub struct Paired<F, const N: usize>(PhantomData<F>);
 
 // SAFETY: `Function` guarantees that the entry of this name takes these arguments and calls `run`.
 unsafe impl<F: Function<S::Wide, N>, S: Scalar, const N: usize> Declaration<S> for Tuned<F, N> {
-    const NAME: EntryName = EntryName { kernel: "tuned", element: S::NAME, function: F::NAME };
+    const NAME: EntryName =
+        EntryName { package: F::PACKAGE, kernel: "tuned", element: S::NAME, function: F::NAME };
     const MAY_OVERLAP: bool = true;
     type Arguments = Parameters<S, F::Scalars, N>;
 
@@ -53,7 +54,8 @@ unsafe impl<F: Function<S::Wide, N>, S: Scalar, const N: usize> Declaration<S> f
 
 // SAFETY: `Function` guarantees that the entry of this name takes these arguments and calls `run`.
 unsafe impl<F: Function<S::Wide, N>, S: Scalar, const N: usize> Declaration<S> for Paired<F, N> {
-    const NAME: EntryName = EntryName { kernel: "paired", element: S::NAME, function: F::NAME };
+    const NAME: EntryName =
+        EntryName { package: F::PACKAGE, kernel: "paired", element: S::NAME, function: F::NAME };
     const MAY_OVERLAP: bool = true;
     type Arguments = Parameters<S, F::Scalars, N>;
 

@@ -1,6 +1,6 @@
 //! An element-wise function of three arrays and a scalar.
 
-use vecadd_device::elementwise;
+use vecadd_device::prelude::*;
 
 elementwise! {
     /// Goes from `from` toward `to` by `share`, which counts as no more than `most`.

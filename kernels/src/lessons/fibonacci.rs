@@ -1,6 +1,6 @@
 //! One recursive function, for the host and the device alike.
 
-use vecadd_device::{kernel, Output, Thread};
+use vecadd_device::prelude::*;
 
 /// The `n`th Fibonacci number. On a GPU each call takes a frame of the thread's 1 KiB stack.
 pub fn fibonacci(n: u32) -> u64 {

@@ -1,6 +1,6 @@
 //! Shows which thread gets which element. The add itself is in `matrix.rs`.
 
-use vecadd_device::{kernel, Output, Thread};
+use vecadd_device::prelude::*;
 
 /// The numbers that [`thread_map`] writes for each thread.
 pub const NUMBERS_A_THREAD: usize = 6;

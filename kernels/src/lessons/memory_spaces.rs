@@ -1,6 +1,8 @@
 //! Local, shared and global memory.
 
-/// Threads in a block of `add_mirrored`.
+use vecadd_device::prelude::*;
+
+/// Threads in a block of [`add_mirrored`].
 pub const BLOCK: usize = 256;
 
 /// How often the commonest hexadecimal digit of `value` occurs.
@@ -16,31 +18,28 @@ pub fn commonest_digit_count(value: u32) -> u32 {
     most
 }
 
-#[cfg(feature = "lessons")]
-mod entries {
-    use super::{commonest_digit_count, BLOCK};
-    use cuda_std::{kernel, shared_array, thread::sync_threads};
-    use vecadd_device::Thread;
-
-    /// Pointer arguments are in global memory, which every thread and the host's copies reach.
-    #[kernel]
-    unsafe fn count_digits(values: *const u32, out: *mut u32) {
-        let i = Thread::current().index();
-        // SAFETY: the host launches one thread for each element.
-        unsafe { *out.add(i) = commonest_digit_count(*values.add(i)) }
+kernel! {
+    /// Arrays are in global memory, which every thread and the host's copies reach. There must be a
+    /// thread for each element, and no more.
+    pub unsafe fn count_digits(thread: Thread, values: Input<u32>, out: Output<u32>) {
+        let i = thread.index();
+        // SAFETY: no other thread has this `i`.
+        unsafe { out.set(i, commonest_digit_count(values.get(i))) }
     }
+}
 
-    /// Adds to each element the one at the other end of its block, which another thread loaded.
-    #[kernel]
-    unsafe fn add_mirrored(values: *const u32, out: *mut u32) {
-        let tile = shared_array![u32; BLOCK];
-        let (i, place) = (Thread::current().index(), Thread::current().thread_idx.x as usize);
-        // SAFETY: the host launches whole blocks of `BLOCK`, one thread for each element. Each
-        // writes its own place in the tile, and reads another only after the barrier.
+kernel! {
+    /// Adds to each element the one at the other end of its block, which another thread loaded. There
+    /// must be a thread for each element, in blocks that are one line of [`BLOCK`].
+    pub unsafe fn add_mirrored(thread: Thread, values: Input<u32>, out: Output<u32>) {
+        let tile = shared![u32; BLOCK];
+        let (i, place) = (thread.index(), thread.thread_idx.x as usize);
+        // SAFETY: each thread writes its own elements, and reads another's only after the barrier,
+        // which all reach.
         unsafe {
-            *tile.add(place) = *values.add(i);
-            sync_threads();
-            *out.add(i) = (*tile.add(place)).wrapping_add(*tile.add(BLOCK - 1 - place));
+            tile.set(place, values.get(i));
+            thread.sync_block();
+            out.set(i, tile.get(place).wrapping_add(tile.get(BLOCK - 1 - place)));
         }
     }
 }

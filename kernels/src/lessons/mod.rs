@@ -1,4 +1,4 @@
-//! The kernels of the examples, one file for each. Their entries go into `lessons.ptx`, apart
+//! The kernels of the examples, and of the tests of users' kernels. Their entries go into `lessons.ptx`, apart
 //! from the library's.
 //!
 //! The examples that teach plain cust calls have plain `#[kernel]` entries. Their safety conditions
@@ -12,14 +12,18 @@ pub mod blend;
 #[cfg(any(not(target_os = "cuda"), feature = "lessons"))]
 pub mod fibonacci;
 #[cfg(any(not(target_os = "cuda"), feature = "lessons"))]
+pub mod float_math;
+#[cfg(any(not(target_os = "cuda"), feature = "lessons"))]
 pub mod matrix_add;
 #[cfg(any(not(target_os = "cuda"), feature = "lessons"))]
 pub mod memory_spaces;
 #[cfg(any(not(target_os = "cuda"), feature = "lessons"))]
+pub mod quotient;
+#[cfg(any(not(target_os = "cuda"), feature = "lessons"))]
 pub mod square;
 
-#[cfg(feature = "lessons")]
-mod mistakes;
+#[cfg(not(target_os = "cuda"))]
+pub mod mistakes;
 #[cfg(feature = "nested")]
 mod nested_fibonacci;
 #[cfg(feature = "lessons")]

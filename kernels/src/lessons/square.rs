@@ -1,6 +1,6 @@
 //! Squares a vector that fits in one block.
 
-use vecadd_device::{kernel, Output, Thread};
+use vecadd_device::prelude::*;
 
 kernel! {
     /// There must be one block, with a thread for each element.

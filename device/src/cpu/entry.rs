@@ -1,8 +1,9 @@
 //! Declarations with their types erased, so that the host can list kernels and run them by name.
 
+use super::schedule::{run_threads, Fault};
 use crate::arguments::{Argument, Arguments};
 use crate::declaration::{Declaration, EntryName};
-use crate::thread::Geometry;
+use crate::geometry::Geometry;
 
 /// A list of pointers to arguments, as `cuLaunchKernel` takes it.
 type List = *const *const u8;
@@ -12,14 +13,14 @@ type List = *const *const u8;
 pub struct Entry {
     /// The name in the PTX.
     pub name: EntryName,
-    /// See [`EntryName::key_of`].
+    /// See [`EntryName::key`].
     pub key: u64,
     /// See [`Declaration::MAY_OVERLAP`].
     pub may_overlap: bool,
     /// How many arguments it takes.
     pub argument_count: usize,
     describe: unsafe fn(List, &mut dyn FnMut(Argument)),
-    run: unsafe fn(Geometry, [u32; 3], List),
+    run: unsafe fn(Geometry, [u32; 3], List) -> Result<(), Fault>,
 }
 
 impl Entry {
@@ -27,7 +28,7 @@ impl Entry {
     pub const fn of<K: Declaration<T>, T>() -> Self {
         Self {
             name: K::NAME,
-            key: EntryName::key_of(&[K::NAME.kernel, K::NAME.element, K::NAME.function]),
+            key: K::NAME.key(),
             may_overlap: K::MAY_OVERLAP,
             argument_count: K::Arguments::COUNT,
             describe: describe::<K::Arguments>,
@@ -49,7 +50,12 @@ impl Entry {
     /// # Safety
     /// `list` points to this entry's arguments. They are in host memory, and meet the kernel's
     /// conditions.
-    pub unsafe fn run_on_cpu(&self, geometry: Geometry, blocks: [u32; 3], list: List) {
+    pub unsafe fn run_on_cpu(
+        &self,
+        geometry: Geometry,
+        blocks: [u32; 3],
+        list: List,
+    ) -> Result<(), Fault> {
         // SAFETY: the function was made for this entry, whose conditions the caller meets.
         unsafe { (self.run)(geometry, blocks, list) }
     }
@@ -70,10 +76,14 @@ unsafe fn describe<A: Arguments>(list: List, visit: &mut dyn FnMut(Argument)) {
     unsafe { read::<A>(list) }.for_each(&mut |argument| visit(argument));
 }
 
-unsafe fn run<K: Declaration<T>, T>(geometry: Geometry, blocks: [u32; 3], list: List) {
+unsafe fn run<K: Declaration<T>, T>(
+    geometry: Geometry,
+    blocks: [u32; 3],
+    list: List,
+) -> Result<(), Fault> {
     // SAFETY: `Entry::run_on_cpu` is given arguments that meet `K`'s conditions.
     unsafe {
         let arguments = read(list);
-        geometry.for_each_thread_of(blocks, |thread| K::run(thread, arguments));
+        run_threads(geometry, blocks, |thread| K::run(thread, arguments))
     }
 }
