@@ -13,7 +13,8 @@ const LEN: usize = 1 << 26;
 const LAUNCHES: usize = 5;
 
 fn main() -> Result<()> {
-    let CustGpu { module, stream, .. } = &CustGpu::open()?;
+    let CustGpu { module, stream, device, .. } = &CustGpu::open()?;
+    println!("GPU 0: {}", device.name()?);
     let kernel = module.get_function("add_in_pattern")?;
     let (start, stop) = (Event::new(EventFlags::DEFAULT)?, Event::new(EventFlags::DEFAULT)?);
     let noise = |salt: u32| {

@@ -1,4 +1,4 @@
-//! Recursion on the host, on the device, and by kernels that launch kernels. The kernels are in
+//! Recursion on the host, in a kernel, and by kernels that launch kernels. The kernels are in
 //! kernels/src/lessons/fibonacci.rs and nested_fibonacci.rs.
 
 mod common;
@@ -10,7 +10,7 @@ use cust::sys::{self, CUjitInputType::*, CUresult};
 use std::ffi::{CStr, CString};
 use std::path::{Path, PathBuf};
 use std::ptr::null_mut;
-use vecadd_host::internal::{self, Geometry};
+use vecadd::{Backend, Geometry, KernelOps};
 use vecadd_kernels::lessons::fibonacci::{fibonacci, fibonacci_each};
 
 const NESTED_PTX: &str = include_str!(concat!(env!("OUT_DIR"), "/nested.ptx"));
@@ -24,14 +24,17 @@ fn show(place: &str, numbers: &[u64]) -> Result<()> {
 }
 
 fn main() -> Result<()> {
-    let gpu = common::gpu_if_any()?;
+    let backend = common::open_backend()?;
     show("on the host", &(0..10).map(fibonacci).collect::<Vec<_>>())?;
-    let Some(gpu) = gpu else { return Ok(()) };
 
-    let mut out = gpu.upload(&[u64::MAX; EXPECTED.len()])?;
+    let mut out = [u64::MAX; EXPECTED.len()];
     // SAFETY: this kernel has no conditions.
-    unsafe { internal::launch(&gpu, fibonacci_each, Geometry::line(1, 32), (out.view_mut(..)?,))? };
-    show("on the device", &out.download()?)?;
+    unsafe { backend.launch(fibonacci_each, Geometry::line(1, 32), (&mut out,))? };
+    show("in a kernel", &out)?;
+    if !matches!(backend, Backend::Gpu(_)) {
+        println!("not run: nested launches need a GPU");
+        return Ok(());
+    }
 
     let toolkit = std::env::var_os("CUDA_PATH").map_or("/usr/local/cuda".into(), PathBuf::from);
     let runtime = toolkit.join("lib64/libcudadevrt.a");

@@ -1,5 +1,5 @@
-//! Seven classic mistakes, each made for real and caught. The wrong kernels are in
-//! kernels/src/lessons/mistakes.rs. This fails if a mistake goes unnoticed.
+//! Nine classic mistakes, each made for real and caught. The wrong kernels are in
+//! kernels/src/lessons/mistakes.rs. The last two mistakes need a GPU. This fails if one goes unnoticed.
 
 mod common;
 
@@ -8,88 +8,89 @@ use common::CustGpu;
 use cust::device::DeviceAttribute::PageableMemoryAccess;
 use cust::prelude::*;
 use std::time::Instant;
+use vecadd::{Backend, Cpu, Geometry, KernelOps};
+use vecadd_kernels::lessons::mistakes::{
+    self, add_by_thread_alone, add_unguarded, reverse_returning_early, shift_with_no_barrier,
+};
 
 const LEN: usize = 1000;
-const BLOCK: u32 = 256;
-/// Allocations are padded, so a small overrun faults nowhere. Marked elements after the end show it.
-const GUARD_BAND: usize = 64;
-const UNTOUCHED: f64 = -1.0;
+const BLOCK: u32 = mistakes::BLOCK as u32;
 const CHILD: &str = "--host-pointer";
 
 fn main() -> Result<()> {
-    let gpu = &CustGpu::open()?;
     if std::env::args().any(|argument| argument == CHILD) {
-        return pass_a_host_pointer(gpu);
+        return pass_a_host_pointer(&CustGpu::open()?);
     }
-    let wrong_in = |out: Vec<f64>| out[..LEN].iter().filter(|&&sum| sum != 3.0).count();
-
-    println!("\n1. A block of 1280 threads");
-    let refusal = add(gpu, "add_by_value", 1, 1280).err().context("the block was accepted")?;
-    println!("the driver says: {refusal}");
-    let launch = vecadd::Launch::default().block([1280, 1, 1]);
-    println!(
-        "vecadd says: {}",
-        vecadd::open_gpu(0)?.with_launch(launch).err().context("the block was accepted")?
-    );
+    let backend = common::open_backend()?;
 
     println!(
-        "\n2. A copy in the wrong direction does not compile. The tests hold the compiler to this:"
+        "\n1. A copy in the wrong direction does not compile. The tests hold the compiler to this:"
     );
     include_str!("../tests/misuse/wrong_direction.stderr")
         .lines()
         .take(7)
         .for_each(|line| println!("{line}"));
 
-    println!("\n3. Indexing by thread alone, across 4 blocks");
-    report(
-        wrong_in(add(gpu, "add_by_thread_alone", 4, BLOCK)?),
-        "elements are wrong: each block added the first 256",
-    )?;
+    make_mistakes_in_kernels(&Cpu::new())?;
 
-    println!("\n4. A grid rounded down: {LEN} / {BLOCK} is 3 blocks");
-    report(
-        wrong_in(add(gpu, "add_by_value", LEN as u32 / BLOCK, BLOCK)?),
-        "elements are wrong: use div_ceil",
-    )?;
-
-    println!("\n5. No bounds guard: the sums are right, and the driver reports nothing");
-    let trampled = add(gpu, "add_unguarded", 4, BLOCK)?[LEN..]
-        .iter()
-        .filter(|&&value| value != UNTOUCHED)
-        .count();
-    report(trampled, "elements of the guard band were overwritten")?;
-
+    if !matches!(backend, Backend::Gpu(_)) {
+        println!("\nnot run: the last two mistakes need a GPU");
+        return Ok(());
+    }
     println!(
-        "\n6. A host pointer given to a kernel, in a child process, as a fault ruins its context"
+        "\n8. A host pointer given to a kernel, in a child process, as a fault ruins its context"
     );
     ensure!(
         std::process::Command::new(std::env::current_exe()?).arg(CHILD).status()?.success(),
         "the child failed"
     );
 
-    println!("\n7. Timing without synchronising");
-    time_too_early(gpu)
+    println!("\n9. Timing without synchronising");
+    time_too_early(&CustGpu::open()?)
 }
 
-fn report(count: usize, what: &str) -> Result<()> {
-    ensure!(count > 0, "the mistake went unnoticed");
-    println!("caught: {count} {what}");
+fn make_mistakes_in_kernels(cpu: &Cpu) -> Result<()> {
+    let (a, b, whole) = ([1.0; LEN], [2.0; LEN], Geometry::covering(LEN, BLOCK));
+    let mut sums = [[0.0; LEN]; 4];
+    let [refused, repeated, cut_short, overrun] = &mut sums;
+    // SAFETY: the CPU runs one thread at a time, and stops at a bad index, barrier or shared access.
+    unsafe {
+        println!("\n2. A block of 1280 threads");
+        expect_error(cpu.launch(add_unguarded, Geometry::line(1, 1280), (&a, &b, refused)))?;
+
+        println!("\n3. Indexing by thread alone, across 4 blocks");
+        cpu.launch(add_by_thread_alone, whole, (&a, &b, &mut *repeated))?;
+        expect_wrong_sums(repeated, "each block added the first 256")?;
+
+        println!("\n4. A grid rounded down: {LEN} / {BLOCK} is 3 blocks");
+        cpu.launch(
+            add_unguarded,
+            Geometry::line(LEN as u32 / BLOCK, BLOCK),
+            (&a, &b, &mut *cut_short),
+        )?;
+        expect_wrong_sums(cut_short, "use Geometry::covering")?;
+
+        println!("\n5. No bounds guard. Through a raw pointer, a GPU would often not notice");
+        expect_error(cpu.launch(add_unguarded, whole, (&a, &b, overrun)))?;
+
+        println!("\n6. A return before a barrier");
+        expect_error(cpu.launch(reverse_returning_early, whole, (&mut a.clone(),)))?;
+
+        println!("\n7. No barrier between a write and another thread's read");
+        expect_error(cpu.launch(shift_with_no_barrier, whole, (&mut a.clone(),)))
+    }
+}
+
+fn expect_error(launch: vecadd::Result<()>) -> Result<()> {
+    println!("caught: {}", launch.err().context("the mistake went unnoticed")?);
     Ok(())
 }
 
-/// Adds 1 and 2 `LEN` times, and returns the output with its guard band.
-fn add(gpu: &CustGpu, name: &str, grid: u32, block: u32) -> Result<Vec<f64>> {
-    let filled = |value: f64| DeviceBuffer::from_slice(&[value; LEN + GUARD_BAND]);
-    let (arrays, kernel, stream) = (
-        [filled(1.0)?, filled(2.0)?, filled(UNTOUCHED)?],
-        gpu.module.get_function(name)?,
-        &gpu.stream,
-    );
-    let [a, b, out] = arrays.each_ref().map(|buffer| buffer.as_device_ptr());
-    // SAFETY: the launches here overrun by less than the guard band.
-    unsafe { launch!(kernel<<<grid, block, 0, stream>>>(a, b, out, LEN))? };
-    stream.synchronize()?;
-    Ok(arrays[2].as_host_vec()?)
+fn expect_wrong_sums(sums: &[f64], advice: &str) -> Result<()> {
+    let count = sums.iter().filter(|&&sum| sum != 3.0).count();
+    ensure!(count > 0, "the mistake went unnoticed");
+    println!("caught: {count} elements are wrong: {advice}");
+    Ok(())
 }
 
 fn pass_a_host_pointer(CustGpu { module, stream, device, .. }: &CustGpu) -> Result<()> {

@@ -14,6 +14,7 @@
 //! - [`Queue`] orders that work, on a stream of vecadd's or on one of yours.
 //! - [`StreamOps`], [`Cpu::dot`] and [`Gpu::dot_arrays`] are the STREAM benchmark's other operations.
 //! - [`verify`] checks a result bit for bit.
+//! - [`KernelOps`] runs kernels of your own. `vecadd new DIR` writes a project that does.
 //!
 //! Running needs Linux and NVIDIA's driver, 520 or newer. Building needs no CUDA toolkit, given
 //! the line of `Cargo.toml` that `docs/library.md` shows.
@@ -27,9 +28,10 @@ pub use vecadd_host::CustElement;
 #[cfg(feature = "cust")]
 pub use vecadd_host::cust_half;
 pub use vecadd_host::{
-    Adder, Backend, Cpu, DeviceArray, DeviceView, DeviceViewMut, Element, Error, ErrorKind, Float,
-    Gpu, Kernel, Launch, Mismatch, PinnedBuffer, Queue, Result, StreamOps, Verification, gpu_count,
-    verify,
+    Adder, Backend, Cpu, DeviceArray, DeviceView, DeviceViewMut, Difference, Differences, Element,
+    Error, ErrorKind, Float, Geometry, Gpu, Kernel, KernelOps, Kernels, Launch, Mismatch,
+    PinnedBuffer, Queue, Result, Source, StreamOps, Verification, gpu_count, verify, verify_map,
+    verify_map_within,
 };
 
 use vecadd_host::internal::{Build, open};
@@ -42,6 +44,24 @@ const NEWER_BUILDS: &[Build] = &[
     Build { ptx: include_str!(concat!(env!("OUT_DIR"), "/add_sm80.ptx")), capability: (8, 0) },
     Build { ptx: include_str!(concat!(env!("OUT_DIR"), "/add_sm60.ptx")), capability: (6, 0) },
 ];
+
+/// The [`Kernels`] that this package's build script compiled, with `vecadd_build::compile_kernels`.
+///
+/// Give them to [`Gpu::with_kernels`] or [`Backend::with_kernels`].
+#[macro_export]
+macro_rules! include_kernels {
+    () => {{
+        let compiled: (_, ::core::result::Result<&[_], _>) = include!(concat!(
+            env!(
+                "OUT_DIR",
+                "include_kernels! needs a build.rs that calls vecadd_build::compile_kernels"
+            ),
+            "/vecadd_kernels.rs"
+        ));
+        // SAFETY: vecadd-build lists only PTX that was made from the package's source as it is now.
+        unsafe { $crate::Kernels::new(compiled) }
+    }};
+}
 
 /// Opens a GPU, counting from 0 among the visible ones.
 ///

@@ -3,7 +3,7 @@
 
 use anyhow::Result;
 use cust::prelude::*;
-use vecadd::Gpu;
+use vecadd::{Backend, Kernels};
 
 /// What build.rs compiled from kernels/src/lessons.
 pub const LESSONS_PTX: &str = include_str!(concat!(env!("OUT_DIR"), "/lessons.ptx"));
@@ -22,23 +22,23 @@ impl CustGpu {
         require_gpu();
         let device = Device::get_device(0)?;
         let _context = Context::new(device)?;
-        println!("GPU 0: {}", device.name()?);
         let (module, stream) =
             (Module::from_ptx(LESSONS_PTX, &[])?, Stream::new(StreamFlags::DEFAULT, None)?);
         Ok(Self { stream, module, device, _context })
     }
 }
 
-/// The lessons' kernels on GPU 0, for typed launches. `None`, after saying so, with no GPU.
-pub fn gpu_if_any() -> Result<Option<Gpu>> {
+/// GPU 0 with the lessons' kernels, for typed launches. With no GPU it says so, and gives the CPU.
+pub fn open_backend() -> Result<Backend> {
+    // A project of your own has `vecadd::include_kernels!()` for this.
     // SAFETY: build.rs makes sure that this PTX is what the lessons' declarations compile to.
-    match unsafe { vecadd::open_gpu_with_ptx(0, LESSONS_PTX) } {
-        Err(absence) if absence.is_gpu_absent() => {
-            println!("No GPU is used: the kernel's own code runs on the CPU, because {absence}");
-            Ok(None)
-        }
-        gpu => Ok(Some(gpu.inspect(|gpu| println!("GPU 0: {}", gpu.name()))?)),
+    let lessons = unsafe { Kernels::new(("vecadd-kernels", Ok(&[((5, 2), LESSONS_PTX)]))) };
+    let backend = vecadd::open_gpu_or_cpu()?.with_kernels(lessons)?;
+    match &backend {
+        Backend::Gpu(gpu) => println!("GPU 0: {}", gpu.name()),
+        _ => println!("There is no GPU, so the kernels' own code runs on the CPU."),
     }
+    Ok(backend)
 }
 
 /// Starts the driver, or exits with 3 and vecadd's diagnosis. Using vecadd is also what links

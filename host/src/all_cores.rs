@@ -4,6 +4,7 @@ use crate::adder::Adder;
 use crate::cpu::STREAMING_BYTES;
 use crate::engine::Engine;
 use crate::error::Result;
+use crate::fault::catch_panic;
 use crate::operands::Operands;
 use crate::operation::Operation;
 use crate::pointer::HostPointer;
@@ -44,12 +45,13 @@ impl Engine for Cpu {
         let streaming = bytes >= STREAMING_BYTES && !operands.is_in_place();
         // SAFETY: parts of valid operands are valid, and no two parts overlap.
         let do_part = |part| unsafe { operation.run_on_cpu(operands.part(part), streaming) };
-        if bytes <= 2 * SMALLEST_CHUNK {
-            do_part(0..bytes);
-        } else {
-            let share = (bytes / (4 * threads::thread_count())).next_power_of_two();
-            threads::for_each_chunk(bytes, share.clamp(SMALLEST_CHUNK, LARGEST_CHUNK), do_part);
-        }
-        Ok(())
+        catch_panic(|| {
+            if bytes <= 2 * SMALLEST_CHUNK {
+                do_part(0..bytes);
+            } else {
+                let share = (bytes / (4 * threads::thread_count())).next_power_of_two();
+                threads::for_each_chunk(bytes, share.clamp(SMALLEST_CHUNK, LARGEST_CHUNK), do_part);
+            }
+        })
     }
 }

@@ -2,9 +2,11 @@
 
 use crate::adder::Adder;
 use crate::all_cores::Cpu;
+use crate::call::Call;
 use crate::engine::Engine;
 use crate::error::Result;
 use crate::gpu::Gpu;
+use crate::kernels::Kernels;
 use crate::operands::Operands;
 use crate::operation::Operation;
 use crate::pointer::HostPointer;
@@ -19,6 +21,16 @@ pub enum Backend {
     Cpu(Cpu),
 }
 
+impl Backend {
+    /// On a GPU, does [`Gpu::with_kernels`]. The CPU runs any kernel as it is, with no PTX.
+    pub fn with_kernels(&self, kernels: Kernels) -> Result<Self> {
+        match self {
+            Self::Gpu(gpu) => gpu.with_kernels(kernels).map(Self::Gpu),
+            Self::Cpu(_) => Ok(self.clone()),
+        }
+    }
+}
+
 impl Adder for Backend {}
 
 impl Engine for Backend {
@@ -28,6 +40,16 @@ impl Engine for Backend {
             match self {
                 Self::Gpu(gpu) => gpu.run(operation, operands),
                 Self::Cpu(cpu) => cpu.run(operation, operands),
+            }
+        }
+    }
+
+    unsafe fn run_call(&self, call: Call) -> Result<()> {
+        // SAFETY: the caller guarantees the call's arrays and its kernel's conditions.
+        unsafe {
+            match self {
+                Self::Gpu(gpu) => gpu.run_call(call),
+                Self::Cpu(cpu) => cpu.run_call(call),
             }
         }
     }

@@ -1,7 +1,11 @@
 //! One launch of a declared kernel, with its types checked and then erased.
 
+use crate::error::Result;
+use crate::fault;
+use crate::pointer::DevicePointer;
 use std::ffi::c_void;
-use vecadd_device::{Arguments, Declaration, Entry, Geometry};
+use vecadd_device::cpu::Entry;
+use vecadd_device::{Arguments, Declaration, Extent, Geometry};
 
 const MOST_ARGUMENTS: usize = 16;
 
@@ -56,6 +60,26 @@ impl Call {
         self
     }
 
+    /// Each array among the arguments, with its place among them.
+    pub fn arrays(&self) -> Vec<(usize, Extent)> {
+        let mut extents = Vec::new();
+        // SAFETY: `new` took this entry's arguments.
+        self.with_list(|list| unsafe {
+            self.entry
+                .describe(list.as_ptr().cast(), &mut |argument| extents.push(argument.extent));
+        });
+        extents
+            .into_iter()
+            .enumerate()
+            .filter_map(|(place, extent)| Some((place, extent?)))
+            .collect()
+    }
+
+    /// Points the array at this place to other memory. An array's first word is its address.
+    pub fn move_array(&mut self, place: usize, to: DevicePointer) {
+        self.arguments[place][0] = to.0;
+    }
+
     /// Lends the arguments as the driver takes them: a list of pointers.
     pub fn with_list<R>(&self, launch: impl FnOnce(&[*mut c_void]) -> R) -> R {
         let mut list = [std::ptr::null_mut(); MOST_ARGUMENTS];
@@ -69,11 +93,12 @@ impl Call {
     ///
     /// # Safety
     /// The arguments are in host memory, and meet the kernel's conditions.
-    pub unsafe fn run_on_cpu(&self) {
+    pub unsafe fn run_on_cpu(&self) -> Result<()> {
         // SAFETY: `new` took this entry's arguments, and the caller guarantees its conditions.
         self.with_list(|list| unsafe {
             self.entry.run_on_cpu(self.geometry, self.busy_blocks, list.as_ptr().cast())
-        });
+        })
+        .map_err(|failure| fault::of_launch(self.entry.name, failure))
     }
 }
 

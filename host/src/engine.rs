@@ -1,7 +1,9 @@
-//! Element-wise work on host slices, whatever does it.
+//! Work on host slices, whatever does it.
 
+use crate::call::Call;
 use crate::element::Element;
 use crate::error::{Result, same_length_as_output};
+use crate::limits::has_work;
 use crate::operands::{Operands, Source};
 use crate::operation::Operation;
 use crate::pointer::HostPointer;
@@ -13,6 +15,16 @@ pub(crate) trait Engine {
     /// # Safety
     /// The operands are valid, and are those that the operation takes.
     unsafe fn run(&self, operation: &dyn Operation, operands: Operands<HostPointer>) -> Result<()>;
+
+    /// Runs one launch to its end. Unless this is overridden, it runs on the CPU.
+    ///
+    /// # Safety
+    /// The call's arrays are slices in host memory, of which the outputs are exclusive. It meets its
+    /// kernel's conditions.
+    unsafe fn run_call(&self, call: Call) -> Result<()> {
+        // SAFETY: the caller guarantees the arrays and the conditions.
+        if has_work(call.geometry, None)? { unsafe { call.run_on_cpu() } } else { Ok(()) }
+    }
 }
 
 /// Checks the slices' lengths, and has `engine` work on them.

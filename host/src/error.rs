@@ -31,7 +31,7 @@ pub enum ErrorKind {
     OutOfMemory,
     /// The GPU's memory had an error that it could not correct.
     Ecc,
-    /// A kernel faulted. The GPU cannot be used again in this process.
+    /// A kernel faulted or panicked. If that was on a GPU, it cannot be used again in this process.
     KernelFault,
     /// The driver failed in another way; see [`Error::cuda_code`].
     Driver,
@@ -51,6 +51,8 @@ pub enum ErrorKind {
     Capturing,
     /// This process is a forked child of one that had started CUDA, so it cannot use a GPU.
     Forked,
+    /// The kernels were edited after their PTX was made, and there was no toolchain to recompile them.
+    StalePtx,
 }
 
 /// A failure. It displays as what happened, then on indented lines the driver's part in it and

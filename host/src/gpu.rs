@@ -8,18 +8,21 @@ use crate::device::Device;
 use crate::element::{Element, Number};
 use crate::engine::Engine;
 use crate::error::{Error, ErrorKind, Result, same_length, same_length_as_output};
+use crate::kernels::Kernels;
 use crate::launch::{Launch, Turn, ValidLaunch};
+use crate::limits::has_work;
 use crate::operands::{MOST_INPUTS, Operands, Source};
 use crate::operation::Operation;
 use crate::pinned::PinnedBuffer;
 use crate::pipeline::Job;
 use crate::pointer::{DevicePointer, HostPointer, Pointer};
-use crate::program::{Build, Program};
+use crate::program::{Build, LIBRARY_PACKAGE, Program};
 use crate::queue::Queue;
 use crate::view::{DeviceView, DeviceViewMut, Operand};
 use std::ffi::c_void;
-use std::fmt;
+use std::ptr::with_exposed_provenance_mut;
 use std::sync::Arc;
+use std::{fmt, slice};
 
 /// An open GPU, with the kernels loaded.
 ///
@@ -56,7 +59,7 @@ pub struct Gpu {
 pub unsafe fn open(ordinal: usize, newer: &[Build], portable: &str) -> Result<Gpu> {
     let device = Device::open(ordinal)?;
     let launch = ValidLaunch::new(Launch::default(), Some(device.info()))?;
-    let program = Arc::new(Program::load(&device.context, newer, portable)?);
+    let program = Arc::new(Program::load(&device.context, LIBRARY_PACKAGE, newer, portable)?);
     Ok(Gpu { program, launch, queue: Queue::first(device) })
 }
 
@@ -65,7 +68,7 @@ impl Gpu {
         &self.queue.device
     }
 
-    pub(crate) fn launch(&self) -> &ValidLaunch {
+    pub(crate) fn valid_launch(&self) -> &ValidLaunch {
         &self.launch
     }
 
@@ -91,6 +94,15 @@ impl Gpu {
     pub fn with_launch(&self, launch: Launch) -> Result<Self> {
         let launch = ValidLaunch::new(launch, Some(self.device().info()))?;
         Ok(Self { launch, ..self.clone() })
+    }
+
+    /// A handle that can also run your own kernels, which `include_kernels!` gives.
+    ///
+    /// Do this once, and keep the handle: the driver compiles the PTX, and waits for the whole GPU to
+    /// load it. It fails with [`ErrorKind::StalePtx`] if the build could not recompile an edit.
+    pub fn with_kernels(&self, kernels: Kernels) -> Result<Self> {
+        let program = kernels.load(&self.device().context)?.joined_with(&self.program);
+        Ok(Self { program: Arc::new(program), ..self.clone() })
     }
 
     /// The queue that this handle's work on device arrays goes into.
@@ -232,7 +244,7 @@ impl Gpu {
             return self.queue.submit(arrays, None, |_| Ok(()));
         }
         // SAFETY: the views make the operands valid, and the call was fitted to them.
-        unsafe { self.queue_calls(std::slice::from_ref(&call), arrays) }
+        unsafe { self.queue_calls(slice::from_ref(&call), arrays) }
     }
 
     /// # Safety
@@ -271,6 +283,33 @@ impl Engine for Gpu {
         unsafe {
             self.device().pipeline.run(Job { program: &self.program, launch, operation, operands })
         }
+    }
+
+    unsafe fn run_call(&self, mut call: Call) -> Result<()> {
+        if !has_work(call.geometry, Some(self.device().info()))? {
+            return Ok(());
+        }
+        let mut copies = Vec::new();
+        for (place, on_host) in call.arrays() {
+            let (start, bytes) = (
+                with_exposed_provenance_mut::<u8>(on_host.start),
+                on_host.len * on_host.element_size,
+            );
+            // SAFETY: the caller guarantees that each array is a slice of the host's.
+            let copy = self.upload(unsafe { slice::from_raw_parts(start, bytes) })?;
+            call.move_array(place, DevicePointer(copy.device_ptr()));
+            copies.push((copy, on_host.is_output.then_some(start)));
+        }
+        let arrays =
+            Vec::from_iter(copies.iter_mut().map(|(copy, _)| DeviceViewMut::from(copy).operand()));
+        // SAFETY: these are now all the call's arrays, and the caller guarantees its conditions.
+        unsafe { self.queue_calls(&[call], &arrays)? };
+        self.synchronize()?;
+        for (copy, start) in copies.iter().filter_map(|(copy, output)| Some((copy, (*output)?))) {
+            // SAFETY: the caller guarantees that an output is an exclusive slice, as long as its copy.
+            copy.download_into(unsafe { slice::from_raw_parts_mut(start, copy.len()) })?;
+        }
+        Ok(())
     }
 }
 

@@ -20,9 +20,9 @@ pub fn free_memory_of(ordinal: usize) -> Result<usize> {
     Context::retain(ordinal)?.free_memory()
 }
 
-/// The threads in a block that is chosen on this GPU for a small add, and for a large one.
-pub fn default_blocks(gpu: &Gpu) -> [usize; 2] {
-    gpu.launch().default_blocks()
+/// The sizes of block that are chosen on this GPU for one add or another, each once.
+pub fn default_blocks(gpu: &Gpu) -> Vec<usize> {
+    gpu.valid_launch().default_blocks()
 }
 
 /// The grid and block that this handle gives the add of these views.
@@ -32,7 +32,7 @@ pub fn geometry_of_add<T: Element>(
     out: DeviceView<T>,
 ) -> Result<Geometry> {
     let operands = Operands::new::<T, 2>(inputs.map(|view| view.start()), out.start(), out.len());
-    Ok(add::operation(T::DTYPE).call(gpu.launch(), operands, Turn::default())?.geometry)
+    Ok(add::operation(T::DTYPE).call(gpu.valid_launch(), operands, Turn::default())?.geometry)
 }
 
 /// How many times work on host slices has gone by this GPU's copy engines.

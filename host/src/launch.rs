@@ -2,6 +2,7 @@
 
 use crate::driver::{GpuInfo, Limits};
 use crate::error::{Error, ErrorKind, Result};
+use crate::limits::require_within_limits;
 use crate::operands::{MOST_INPUTS, Operands};
 use crate::pointer::{DevicePointer, Pointer};
 use vecadd_device::Geometry;
@@ -114,51 +115,12 @@ impl ValidLaunch {
             threads_per_multiprocessor: gpu
                 .map_or(0, |gpu| gpu.threads_per_multiprocessor as usize),
         };
-        valid.check(gpu.map_or(&"CUDA", |gpu| gpu)).map(|()| valid)
-    }
-
-    fn check(&self, owner: &dyn std::fmt::Display) -> Result<()> {
-        let invalid = |message: String, fix: &str| {
-            Err(Error::new(ErrorKind::InvalidLaunch, message).note(fix))
-        };
-        let block = self.plain_block();
-        let grid = self.launch.grid.unwrap_or([1; 3]);
-        let smaller_block = "try a block of 256, or leave the block out";
-        let smaller_grid = "use a smaller grid, which still covers the data, or leave the grid out";
-        let (threads, most) = (product(block), self.limits.threads_per_block);
-        if threads > most.into() {
-            let message = format!(
-                "a block of {threads} threads is too large for {owner}, which allows {most}"
-            );
-            return invalid(message, smaller_block);
-        }
-        for (name, sizes, limits, fix) in [
-            ("block", block, self.limits.block, smaller_block),
-            ("grid", grid, self.limits.grid, smaller_grid),
-        ] {
-            for ((axis, size), limit) in ["x", "y", "z"].into_iter().zip(sizes).zip(limits) {
-                if size == 0 {
-                    return invalid(
-                        format!("the {name}'s {axis} is 0"),
-                        "each dimension must be at least 1",
-                    );
-                }
-                if size > limit {
-                    let message = format!(
-                        "a {name} {axis} of {size} is too large for {owner}, which allows {limit}"
-                    );
-                    return invalid(message, fix);
-                }
-            }
-        }
-        let threads = Geometry { grid, block }.threads();
-        if threads > 1 << 63 {
-            return invalid(
-                format!("a launch of {threads} threads is over the limit of 2^63"),
-                smaller_grid,
-            );
-        }
-        Ok(())
+        let fixes = [
+            "try a block of 256, or leave the block out",
+            "use a smaller grid, which still covers the data, or leave the grid out",
+        ];
+        let geometry = Geometry::new(launch.grid.unwrap_or([1; 3]), valid.plain_block());
+        require_within_limits(geometry, gpu, fixes).map(|()| valid)
     }
 
     /// The kernel that was asked for.
@@ -172,9 +134,11 @@ impl ValidLaunch {
         Self { launch: Launch::default(), ..*self }
     }
 
-    /// The threads in a block that is chosen for a small add, and for a large one.
-    pub fn default_blocks(&self) -> [usize; 2] {
-        [SMALL_BLOCK, self.full_blocks[1]].map(|threads| threads as usize)
+    /// The sizes of block that are chosen for one add or another, each once.
+    pub fn default_blocks(&self) -> Vec<usize> {
+        let mut blocks = vec![SMALL_BLOCK, self.full_blocks[1], self.full_blocks[0]];
+        blocks.dedup();
+        blocks.into_iter().map(|threads| threads as usize).collect()
     }
 
     /// The block that was asked for, or else the one for the simple or the matrix kernel.
@@ -199,7 +163,7 @@ impl ValidLaunch {
     #[inline]
     fn cover(&self, threads: usize, block: [u32; 3]) -> Geometry {
         let covering = || [self.blocks(threads, product(block) as u32, 0), 1, 1];
-        Geometry { grid: self.launch.grid.unwrap_or_else(covering), block }
+        Geometry::new(self.launch.grid.unwrap_or_else(covering), block)
     }
 
     /// The rows in `len` elements, and the launch for them.
@@ -211,7 +175,7 @@ impl ValidLaunch {
         let (rows, block) = (len / columns.max(1), self.plain_block());
         let covering =
             [self.blocks(columns, block[0], 0), self.blocks(rows, block[1] * block[2], 1), 1];
-        Ok((rows, Geometry { grid: self.launch.grid.unwrap_or(covering), block }))
+        Ok((rows, Geometry::new(self.launch.grid.unwrap_or(covering), block)))
     }
 
     /// Divides element-wise work among threads.

@@ -6,6 +6,7 @@
 // What everything uses.
 mod element;
 mod error;
+mod fault;
 mod fork;
 mod host_vec;
 mod pointer;
@@ -16,13 +17,16 @@ mod driver;
 
 // Launches: their shape, their arguments, their order, and the code that they run.
 mod call;
+mod kernels;
 mod launch;
+mod limits;
 mod operands;
 mod order;
 mod program;
 
 // Element-wise work, and the ways to do it on host memory.
 mod add;
+mod compare;
 mod cpu;
 mod operation;
 mod pipeline;
@@ -33,6 +37,7 @@ mod verify;
 // Memory and queues.
 mod array;
 mod device;
+mod pass;
 mod pinned;
 mod queue;
 mod scratch;
@@ -47,29 +52,33 @@ mod engine;
 mod gpu;
 #[cfg(feature = "cust")]
 mod interop;
+mod kernel_ops;
 mod stream_ops;
 
 // What the tools, the examples and the tests call.
 mod bare_copies;
 mod inspect;
-mod map;
 mod simulator;
 mod stopwatch;
-mod typed_launch;
 
 pub use adder::Adder;
 pub use all_cores::Cpu;
 pub use array::DeviceArray;
 pub use backend::Backend;
+pub use compare::{Difference, Differences};
 pub use driver::gpu_count;
 pub use element::{Element, Float};
 pub use error::{Error, ErrorKind, Result};
 pub use gpu::Gpu;
+pub use kernel_ops::KernelOps;
+pub use kernels::Kernels;
 pub use launch::{Kernel, Launch};
+pub use operands::Source;
 pub use pinned::PinnedBuffer;
 pub use queue::Queue;
 pub use stream_ops::StreamOps;
-pub use verify::{Mismatch, Verification, verify};
+pub use vecadd_device::Geometry;
+pub use verify::{Mismatch, Verification, verify, verify_map, verify_map_within};
 pub use view::{DeviceView, DeviceViewMut};
 #[cfg(feature = "cust")]
 pub use {cust_half, interop::CustElement};
@@ -78,6 +87,7 @@ pub use {cust_half, interop::CustElement};
 #[doc(hidden)]
 pub mod internal {
     pub use crate::bare_copies::{copy_across_link, queue_device_copy};
+    pub use crate::compare::{compare, compare_within};
     pub use crate::cpu::instruction_set;
     pub use crate::driver::{DriverInfo, GpuInfo, Limits, driver_info, gpu_info};
     pub use crate::element::{Dtype, Number, Wide};
@@ -88,15 +98,11 @@ pub mod internal {
         release_held_inputs,
     };
     pub use crate::launch::ValidLaunch;
-    pub use crate::map::{map_arrays, map_slices, verify_map};
-    pub use crate::operands::Source;
     pub use crate::program::Build;
     pub use crate::reference::{reference_add, reference_dot};
     pub use crate::simulator::Simulator;
     pub use crate::stopwatch::Stopwatch;
     pub use crate::threads::{for_each_chunk_mut, thread_count};
-    pub use crate::typed_launch::{OnCpu, OnGpu, Pass, launch, launch_on_cpu};
-    pub use crate::verify::{Difference, Differences, compare, verify_against};
+    pub use crate::verify::verify_against;
     pub use half::{bf16, f16};
-    pub use vecadd_device::Geometry;
 }

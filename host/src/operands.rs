@@ -56,8 +56,9 @@ impl<P: Pointer> Operands<P> {
     }
 }
 
-/// One input of an element-wise function.
+/// One input of an element-wise function that works in place.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub enum Source<A> {
     /// This array.
     Array(A),

@@ -1,19 +1,16 @@
-//! Launches of any declared kernel, on a GPU or on the CPU, with arguments that the compiler checks.
+//! What a launch may pass for each parameter of a kernel, so that the compiler checks the arguments.
 
-use crate::call::Call;
+use crate::array::DeviceArray;
 use crate::element::Element;
-use crate::error::Result;
-use crate::gpu::Gpu;
-use crate::launch::{Launch, ValidLaunch};
 use crate::view::{DeviceView, DeviceViewMut, Operand};
-use vecadd_device::{Declaration, Geometry, Input, Output};
+use vecadd_device::{Input, Output};
 
-/// The arrays of one launch on a GPU.
+/// A launch on device arrays, and those that it has been passed.
 #[derive(Default)]
-pub struct OnGpu<'a>(Vec<Operand<'a>>);
+pub struct OnGpu<'a>(pub(crate) Vec<Operand<'a>>);
 
-/// A launch on the CPU.
-pub struct OnCpu;
+/// A launch on host slices.
+pub struct OnHost;
 
 /// What may be passed at `Place` for a kernel's `Parameter`: a number for a number, a view or a
 /// slice for an array, and a tuple of these for all of its parameters.
@@ -53,18 +50,38 @@ impl<'a, 'b: 'a, T: Element> Pass<Output<T::VecaddInKernel>, OnGpu<'a>> for Devi
     }
 }
 
-impl<T: Element> Pass<Input<T::VecaddInKernel>, OnCpu> for &[T] {
-    fn pass(self, _: &mut OnCpu) -> Input<T::VecaddInKernel> {
+impl<T: Element> Pass<Input<T::VecaddInKernel>, OnHost> for &[T] {
+    fn pass(self, _: &mut OnHost) -> Input<T::VecaddInKernel> {
         // SAFETY: the types have the same bits, and the slice is borrowed for the whole launch.
         unsafe { Input::new(self.as_ptr().cast(), self.len()) }
     }
 }
 
-impl<T: Element> Pass<Output<T::VecaddInKernel>, OnCpu> for &mut [T] {
-    fn pass(self, _: &mut OnCpu) -> Output<T::VecaddInKernel> {
+impl<T: Element> Pass<Output<T::VecaddInKernel>, OnHost> for &mut [T] {
+    fn pass(self, _: &mut OnHost) -> Output<T::VecaddInKernel> {
         // SAFETY: the types have the same bits, and the slice is borrowed for the whole launch.
         unsafe { Output::new(self.as_mut_ptr().cast(), self.len()) }
     }
+}
+
+/// Lets a borrow of a container be passed as a view of it, or a slice of it, is.
+macro_rules! containers {
+    ($([$($generics:tt)*] $container:ty, $array:ident, $place:ty, $borrow:expr;)*) => {$(
+        impl<$($generics)*> Pass<$array<T::VecaddInKernel>, $place> for $container {
+            fn pass(self, place: &mut $place) -> $array<T::VecaddInKernel> {
+                $borrow(self).pass(place)
+            }
+        }
+    )*};
+}
+
+containers! {
+    ['a, 'b: 'a, T: Element] &'b DeviceArray<T>, Input, OnGpu<'a>, DeviceView::from;
+    ['a, 'b: 'a, T: Element] &'b mut DeviceArray<T>, Output, OnGpu<'a>, DeviceViewMut::from;
+    [T: Element] &Vec<T>, Input, OnHost, Vec::as_slice;
+    [T: Element] &mut Vec<T>, Output, OnHost, Vec::as_mut_slice;
+    [T: Element, const N: usize] &[T; N], Input, OnHost, <[T; N]>::as_slice;
+    [T: Element, const N: usize] &mut [T; N], Output, OnHost, <[T; N]>::as_mut_slice;
 }
 
 macro_rules! tuples {
@@ -83,39 +100,3 @@ macro_rules! tuples {
 }
 
 tuples!(A M B N C O D P E Q F R G S H T I U J V K W L X);
-
-fn as_launch(Geometry { grid, block }: Geometry) -> Launch {
-    Launch::default().grid(grid).block(block)
-}
-
-/// Queues a kernel on the handle's queue. The GPU's PTX must have its entry.
-///
-/// # Safety
-/// The launch meets the conditions that the kernel's documentation states.
-pub unsafe fn launch<'a, K: Declaration<T>, T>(
-    gpu: &'a Gpu,
-    _kernel: K,
-    geometry: Geometry,
-    arguments: impl Pass<K::Arguments, OnGpu<'a>>,
-) -> Result<()> {
-    ValidLaunch::new(as_launch(geometry), Some(gpu.device().info()))?;
-    let mut arrays = OnGpu::default();
-    let call = Call::new::<K, T>(geometry, arguments.pass(&mut arrays));
-    // SAFETY: these are all the call's arrays, and the caller guarantees the kernel's conditions.
-    unsafe { gpu.queue_calls(&[call], &arrays.0) }
-}
-
-/// Runs a kernel's own code on the CPU, one thread after another.
-///
-/// # Safety
-/// The launch meets the conditions that the kernel's documentation states.
-pub unsafe fn launch_on_cpu<K: Declaration<T>, T>(
-    _kernel: K,
-    geometry: Geometry,
-    arguments: impl Pass<K::Arguments, OnCpu>,
-) -> Result<()> {
-    ValidLaunch::new(as_launch(geometry), None)?;
-    // SAFETY: the slices outlive this call, and the caller guarantees the kernel's conditions.
-    unsafe { Call::new::<K, T>(geometry, arguments.pass(&mut OnCpu)).run_on_cpu() };
-    Ok(())
-}

@@ -5,8 +5,11 @@ use crate::driver::{Context, Function, Module, Stream};
 use crate::error::{Error, ErrorKind, Result};
 use crate::order::Uses;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use vecadd_device::{Entry, EntryName};
+use vecadd_device::EntryName;
+use vecadd_device::cpu::Entry;
+
+/// The package whose kernels every handle has.
+pub const LIBRARY_PACKAGE: &str = vecadd_kernels::add::add::ENTRIES[0].name.package;
 
 /// The first CUDA whose graphs can hold an overlapped launch.
 const OVERLAPS_IN_GRAPHS: (u32, u32) = (12, 3);
@@ -20,46 +23,79 @@ pub struct Build<'a> {
     pub capability: (u32, u32),
 }
 
+#[derive(Clone, Debug)]
+struct LoadedEntry {
+    key: u64,
+    function: Arc<Function>,
+    /// Whether its build has the instruction that waits for the previous launch.
+    can_overlap: bool,
+}
+
 #[derive(Debug)]
 pub struct Program {
     /// First, so that a drop waits for queued kernels before it unloads them.
     uses: Uses,
-    /// Every entry of the PTX, sorted by the key of its name.
-    functions: Vec<(u64, String, Function)>,
-    /// The place of the latest one that was launched, which is likely to be the next one too.
-    latest: AtomicUsize,
+    /// Sorted by key.
+    entries: Vec<LoadedEntry>,
+    /// Whether any of them can.
     can_overlap: bool,
 }
 
 impl Program {
-    /// Loads the first of the `newer` builds that the GPU and its driver take, or else `portable`.
-    pub fn load(context: &Arc<Context>, newer: &[Build], portable: &str) -> Result<Self> {
+    /// Loads a package's kernels: the first of the `newer` builds that the GPU and its driver take,
+    /// or else `portable`.
+    pub fn load(
+        context: &Arc<Context>,
+        package: &str,
+        newer: &[Build],
+        portable: &str,
+    ) -> Result<Self> {
         use ErrorKind::{DriverTooOld, GpuTooOld, InvalidPtx};
         for build in
             newer.iter().filter(|build| build.capability <= context.info.compute_capability)
         {
             match Module::load(context, build.ptx) {
                 Err(error) if matches!(error.kind(), DriverTooOld | GpuTooOld | InvalidPtx) => {}
-                module => return Self::new(&module?, build.ptx, build.capability >= (9, 0)),
+                module => {
+                    return Self::of_module(
+                        &module?,
+                        package,
+                        build.ptx,
+                        build.capability >= (9, 0),
+                    );
+                }
             }
         }
-        Self::new(&Module::load(context, portable)?, portable, false)
+        Self::of_module(&Module::load(context, portable)?, package, portable, false)
     }
 
     /// The driver loads a kernel when it is first looked up, and the next launch then waits for all
-    /// other work on the GPU. So all are looked up now, when opening has had to wait anyway.
-    fn new(module: &Arc<Module>, ptx: &str, can_overlap: bool) -> Result<Self> {
-        let mut functions = module.functions(entry_names(ptx))?;
-        functions.sort_by_key(|(name, _)| EntryName::key_of(&[name]));
-        let functions = functions
-            .into_iter()
-            .map(|(name, function)| (EntryName::key_of(&[&name]), name, function));
-        Ok(Self {
-            uses: Uses::default(),
-            functions: functions.collect(),
-            latest: 0.into(),
-            can_overlap,
-        })
+    /// other work on the GPU. So all are looked up now, when loading has had to wait anyway.
+    fn of_module(
+        module: &Arc<Module>,
+        package: &str,
+        ptx: &str,
+        can_overlap: bool,
+    ) -> Result<Self> {
+        let entries =
+            module.functions(entry_names(ptx))?.into_iter().map(|(name, function)| LoadedEntry {
+                key: EntryName::key_of(package, name),
+                function: Arc::new(function),
+                can_overlap,
+            });
+        Ok(Self::of_entries(entries.collect()))
+    }
+
+    fn of_entries(mut entries: Vec<LoadedEntry>) -> Self {
+        entries.sort_by_key(|entry| entry.key);
+        entries.dedup_by_key(|entry| entry.key);
+        let can_overlap = entries.iter().any(|entry| entry.can_overlap);
+        Self { uses: Uses::default(), entries, can_overlap }
+    }
+
+    /// The kernels of both. Where both have one, it is this program's.
+    pub fn joined_with(&self, other: &Self) -> Self {
+        Self::of_entries([&self.entries[..], &other.entries].concat())
     }
 
     #[inline]
@@ -74,21 +110,9 @@ impl Program {
             && (!stream.is_borrowed() || stream.context.cuda_version >= OVERLAPS_IN_GRAPHS)
     }
 
-    fn function(&self, entry: &Entry) -> Result<&Function> {
-        let is_it = |&place: &usize| {
-            let function = self.functions.get(place);
-            function.is_some_and(|(key, name, _)| *key == entry.key && entry.name.is(name))
-        };
-        let found = Some(self.latest.load(Relaxed)).filter(is_it).or_else(|| {
-            let first = self.functions.partition_point(|(key, ..)| *key < entry.key);
-            (first..self.functions.len())
-                .find(is_it)
-                .inspect(|&place| self.latest.store(place, Relaxed))
-        });
-        found.map(|place| &self.functions[place].2).ok_or_else(|| {
-            Error::new(ErrorKind::InvalidPtx, format!("the PTX has no kernel {}", entry.name))
-                .note("it needs the entries that this version's kernels/ declares")
-        })
+    fn find(&self, entry: &Entry) -> Result<&LoadedEntry> {
+        let place = self.entries.binary_search_by_key(&entry.key, |loaded| loaded.key);
+        place.map(|place| &self.entries[place]).map_err(|_| missing(entry.name))
     }
 
     /// Queues a launch. With `overlap`, a kernel that allows it may start early.
@@ -97,11 +121,22 @@ impl Program {
     /// The call meets its kernel's conditions, in memory that this GPU reaches, until it has run.
     /// `overlap` is set only where [`overlaps_on`](Self::overlaps_on) says so.
     pub unsafe fn queue(&self, stream: &Stream, call: &Call, overlap: bool) -> Result<()> {
-        let (function, overlapped) =
-            (self.function(call.entry)?, overlap && call.entry.may_overlap);
+        let LoadedEntry { function, can_overlap, .. } = self.find(call.entry)?;
+        let overlapped = overlap && *can_overlap && call.entry.may_overlap;
         // SAFETY: `Call` holds the arguments of the entry of this name, and the caller guarantees
         // the rest. A kernel that may overlap waits before it touches memory.
         call.with_list(|list| unsafe { function.queue(stream, call.geometry, list, overlapped) })
+    }
+}
+
+#[cold]
+fn missing(name: EntryName) -> Error {
+    let error = Error::new(ErrorKind::InvalidPtx, format!("the PTX has no kernel {name}"));
+    match name.package {
+        LIBRARY_PACKAGE => error.note("it needs the entries that this version's kernels/ declares"),
+        package => error.note(format!(
+            "the package {package} declares it: give that package's kernels to with_kernels, and use the handle that it returns"
+        )),
     }
 }
 

@@ -38,7 +38,6 @@ impl Engine for Simulator {
         let call = operation.call(&self.launch, operands, Turn::default())?;
         self.last_geometry.set(Some(call.geometry));
         // SAFETY: the caller guarantees that the operands are valid, and the call was fitted to them.
-        unsafe { call.run_on_cpu() };
-        Ok(())
+        unsafe { call.run_on_cpu() }
     }
 }

@@ -1,12 +1,11 @@
-//! Compares a result with the reference, bit for bit.
+//! Checks a result: the add's against the reference, and a user's against its function on the CPU.
 
-use crate::element::{Element, Number};
-use crate::error::{Result, same_length};
-use crate::threads;
-use std::sync::{Mutex, PoisonError};
-
-const MISMATCHES_KEPT: usize = 8;
-const CHUNK: usize = 1 << 16;
+use crate::compare::{Difference, Differences, compare, compare_within};
+use crate::element::{Element, Number, Wide};
+use crate::error::{Result, same_length, same_length_as_output};
+use crate::fault::catch_panic;
+use vecadd_device::Scalar;
+use vecadd_device::elementwise::Function;
 
 /// An element that is not the sum of its inputs.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -77,45 +76,48 @@ pub fn verify_against<T: Element>(
     }
 }
 
-/// An element that is not what was expected.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[allow(missing_docs)]
-pub struct Difference<T> {
-    pub index: usize,
-    pub expected: T,
-    pub got: T,
-}
-
-/// What [`compare`] found.
-#[derive(Clone, Debug, PartialEq)]
-#[must_use = "a wrong result is reported here, not as an error"]
-pub struct Differences<T> {
-    /// How many elements are wrong.
-    pub count: usize,
-    /// The first few of them, in order.
-    pub first: Vec<Difference<T>>,
-}
-
-/// Compares each element of `result` with `expected_at` its index, on all cores. The bits must be
-/// equal, except that any NaN equals any NaN.
-pub fn compare<T: Element>(
+/// Checks `result` against an element-wise function of the inputs, worked out one element at a time
+/// on the CPU.
+///
+/// The bits must be equal, except that any NaN equals any NaN. That holds for arithmetic, `sqrt` and
+/// rounding. For `sin` and the like, use [`verify_map_within`]. It fails if the lengths differ, or if
+/// the function panics.
+pub fn verify_map<F: Function<Wide<T>, N>, T: Element, const N: usize>(
+    function: F,
+    inputs: [&[T]; N],
+    scalars: F::Scalars,
     result: &[T],
-    expected_at: impl Fn(usize) -> T + Sync,
-) -> Differences<T> {
-    let found = Mutex::new(Differences { count: 0, first: Vec::new() });
-    threads::for_each_chunk(result.len(), CHUNK, |range| {
-        let difference_at = |index| {
-            let (expected, got): (T, T) = (expected_at(index), result[index]);
-            (!got.is_same(expected)).then_some(Difference { index, expected, got })
-        };
-        let count = range.clone().filter_map(difference_at).count();
-        if count > 0 {
-            let mut found = threads::lock(&found);
-            found.count += count;
-            found.first.extend(range.filter_map(difference_at).take(MISMATCHES_KEPT));
-            found.first.sort_by_key(|difference| difference.index);
-            found.first.truncate(MISMATCHES_KEPT);
-        }
-    });
-    found.into_inner().unwrap_or_else(PoisonError::into_inner)
+) -> Result<Differences<T>> {
+    verify_map_within(0, function, inputs, scalars, result)
+}
+
+/// As [`verify_map`], where an element may be off by `ulps` units in the last place. One unit is the
+/// step from a value of `T` to the next, and so 1 for an integer.
+///
+/// ```
+/// vecadd_device::elementwise! {
+///     fn sine(x: f32) -> f32 {
+///         x.sin()
+///     }
+/// }
+///
+/// let result = [1f32.sin().next_up()];
+/// assert_eq!(vecadd::verify_map(sine, [&[1.0]], (), &result)?.largest_ulps, 1);
+/// assert!(vecadd::verify_map_within(2, sine, [&[1.0]], (), &result)?.passed());
+/// # Ok::<(), vecadd::Error>(())
+/// ```
+pub fn verify_map_within<F: Function<Wide<T>, N>, T: Element, const N: usize>(
+    ulps: u32,
+    _function: F,
+    inputs: [&[T]; N],
+    scalars: F::Scalars,
+    result: &[T],
+) -> Result<Differences<T>> {
+    same_length_as_output(inputs.map(|input| Some(input.len())), result.len())?;
+    catch_panic(|| {
+        compare_within(ulps, result, |i| {
+            let wide = inputs.map(|input| T::VecaddInKernel::from_word(input[i].bits()).widen());
+            T::from_low_bits(T::VecaddInKernel::narrow(F::apply(wide, scalars)).to_word())
+        })
+    })
 }

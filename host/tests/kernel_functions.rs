@@ -55,14 +55,15 @@ fn step_all<T: Element>(case: Case, a: Option<&[T]>, b: &[T], out: &mut [T]) {
         (a.map_or(out.cast_const(), |a| a.as_ptr().cast()), b.as_ptr().cast::<T::VecaddInKernel>());
     let plan = Plan::new(&[a.addr(), b.addr()], out.addr(), len, size_of::<T>());
     // SAFETY: the slices hold `len` elements, and the plan is theirs.
-    Geometry { grid, block }.for_each_thread_of(grid, |thread| unsafe {
+    vecadd_device::cpu::run_threads(Geometry::new(grid, block), grid, |thread| unsafe {
         let (a, b, out) = (Input::new(a, len), Input::new(b, len), Output::new(out, len));
         match case.kernel {
             Kernel::Simple => simple::run(thread, (a, b, out)),
             Kernel::Matrix { columns } => matrix::run(thread, (a, b, out, len / columns, columns)),
             _ => General::<add, 2>::run(thread, ([a, b], out, plan, ())),
         }
-    });
+    })
+    .unwrap();
 }
 
 fn simulate_with<T: Element>(launch: Launch, a: Option<&[T]>, b: &[T], out: &mut [T]) {
@@ -166,12 +167,7 @@ fn the_last_thread_of_the_largest_launches_has_the_last_index() {
         [([i32::MAX as u32, 65_535, 65_535], [1, 1, 1]), ([1 << 20, 65_535, 65_535], [4, 4, 64])]
     {
         let last = |sizes: [u32; 3]| sizes.map(|size| size - 1).into();
-        let thread = Thread {
-            thread_idx: last(block),
-            block_idx: last(grid),
-            block_dim: block.into(),
-            grid_dim: grid.into(),
-        };
+        let thread = Thread::at(Geometry::new(grid, block), last(grid), last(block));
         let count: usize = grid.iter().chain(&block).map(|&size| size as usize).product();
         assert_eq!((thread.index(), thread.count()), (count - 1, count));
         assert_eq!(thread.row_count() * thread.column_count(), count);

@@ -4,11 +4,8 @@
 use proptest::prelude::*;
 use proptest::test_runner::{RngSeed, TestRunner};
 use vecadd::{Adder, Element, ErrorKind, Gpu, Kernel, Launch, verify};
-use vecadd_host::internal::{
-    Dtype, Geometry, Number, Source, launch, launch_on_cpu, map_arrays, map_slices, verify_map,
-};
+use vecadd_host::internal::{Dtype, Number};
 use vecadd_host::with_dtype;
-use vecadd_kernels::{lessons::blend::blend, matrix::matrix};
 
 /// Calls `$each!` with a module and the names of its scenarios, for each module.
 macro_rules! for_each_scenario {
@@ -24,8 +21,14 @@ macro_rules! for_each_scenario {
             arrays_outlive_their_handle_and_mix_between_handles
             misuse_is_an_error_and_changes_nothing
             the_threads_current_context_is_left_alone
+        }
+        $each! { own_kernels:
             a_declared_kernel_runs_alike_on_the_gpu_and_the_cpu
             a_function_of_three_inputs_takes_every_route
+            shared_memory_and_a_barrier_give_the_same_as_on_the_cpu
+            scalars_of_any_size_reach_a_function
+            a_function_of_another_package_is_never_taken_for_ours_of_that_name
+            stale_kernels_are_refused
         }
         $each! { guest:
             arrays_pass_between_queues_in_the_order_of_the_calls
@@ -296,59 +299,6 @@ pub fn the_threads_current_context_is_left_alone(gpu: &Gpu) {
         assert_eq!(buffer.as_host_vec().unwrap(), [5, 6]);
     };
     std::thread::scope(|scope| scope.spawn(check).join().unwrap());
-}
-
-pub fn a_declared_kernel_runs_alike_on_the_gpu_and_the_cpu(gpu: &Gpu) {
-    let (rows, columns, geometry) =
-        (7usize, 9usize, Geometry { grid: [2, 1, 1], block: [4, 2, 1] });
-    let [a, b, mut out] = [1, 2, 3].map(|salt| noise::<i16>(rows * columns, salt));
-    let [on_a, on_b, mut on_out] = [&a, &b, &out].map(|values| gpu.upload(values).unwrap());
-    let (x, y, sum) =
-        (on_a.view(..).unwrap(), on_b.view(..).unwrap(), on_out.view_mut(..).unwrap());
-    // SAFETY: the arrays are separate, which is all that this kernel asks.
-    unsafe {
-        launch(gpu, matrix, geometry, (x, y, sum, rows, columns)).unwrap();
-        launch_on_cpu(matrix, geometry, (&a[..], &b[..], &mut out[..], rows, columns)).unwrap();
-    }
-    assert_sum(&a, &b, &out);
-    assert_eq!(on_out.download().unwrap(), out);
-}
-
-pub fn open_lessons(ordinal: usize) -> Gpu {
-    // SAFETY: this PTX is what the lessons' declarations compile to.
-    unsafe {
-        vecadd::open_gpu_with_ptx(ordinal, include_str!(concat!(env!("OUT_DIR"), "/lessons.ptx")))
-    }
-    .unwrap()
-}
-
-/// Blends host slices in place, with the third input pinned if it can be.
-pub fn blend_slices(gpu: &Gpu, len: usize) {
-    let [from, to, share] = [1, 2, 3].map(|salt| noise::<f32>(len, salt));
-    let (mut out, mut pinned) = (to.clone(), gpu.pinned(len).ok());
-    pinned.iter_mut().for_each(|buffer| buffer.copy_from_slice(&share));
-    let inputs = [
-        Source::Array(&from[..]),
-        Source::Output,
-        Source::Array(pinned.as_deref().unwrap_or(&share)),
-    ];
-    map_slices(gpu, blend, (0.5,), inputs, &mut out).unwrap();
-    assert_eq!(verify_map(blend, (0.5,), [&from, &to, &share], &out).unwrap().count, 0);
-}
-
-pub fn a_function_of_three_inputs_takes_every_route(gpu: &Gpu) {
-    let gpu = &open_lessons(gpu.ordinal());
-    [1, 1000, 3_000_001].into_iter().for_each(|len| blend_slices(gpu, len));
-    let (len, values) = (10_001, [1, 2, 3].map(|salt| noise::<vecadd::f16>(10_010, salt)));
-    let arrays = values.each_ref().map(|values| gpu.upload(values).unwrap());
-    for offsets in [[0; 3], [1, 0, 5]] {
-        let range = |n: usize| offsets[n]..offsets[n] + len;
-        let mut out = gpu.zeros(len).unwrap();
-        let views = [0, 1, 2].map(|n| Source::Array(arrays[n].view(range(n)).unwrap()));
-        map_arrays(gpu, blend, (0.5,), views, (&mut out).into()).unwrap();
-        let inputs = [0, 1, 2].map(|n| &values[n][range(n)]);
-        assert_eq!(verify_map(blend, (0.5,), inputs, &out.download().unwrap()).unwrap().count, 0);
-    }
 }
 
 #[cfg(feature = "cust")]

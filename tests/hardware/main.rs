@@ -6,6 +6,8 @@
 mod other_code;
 #[path = "../common/guest.rs"]
 mod guest;
+#[path = "../common/own_kernels.rs"]
+mod own_kernels;
 #[path = "../common/stream.rs"]
 mod stream;
 #[macro_use]
@@ -18,6 +20,7 @@ mod cudarc_interop;
 mod gate;
 mod green_context;
 mod large;
+mod panics;
 
 use libtest_mimic::{Arguments, Trial};
 use vecadd::{ErrorKind, Gpu};
@@ -55,6 +58,7 @@ fn main() {
     for (group, tests) in [
         ("large", large::TESTS),
         ("commands", commands::TESTS),
+        ("panics", panics::TESTS),
         ("gate", gate::TESTS),
         ("cudarc", cudarc_interop::TESTS),
         ("green_context", green_context::TESTS),

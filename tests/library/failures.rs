@@ -189,3 +189,14 @@ fn a_refused_wait_hands_no_buffer_back_until_the_work_has_ended() {
     assert_eq!(sevens.download_into(&mut total).unwrap_err().cuda_code(), Some(900));
     assert!(total[..] == [7; 1000]);
 }
+
+#[test]
+fn a_panic_in_a_kernel_is_an_error() {
+    for panic in crate::own_kernels::PANICS {
+        let _fake = Fake::new(json!({}));
+        let gpu = crate::own_kernels::with_lessons(&vecadd::open_gpu(0).unwrap());
+        let error = panic(&gpu).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::KernelFault);
+        assert!(error.to_string().contains("may be a panic"), "{error}");
+    }
+}

@@ -1,7 +1,8 @@
 //! Which route host slices take, and in how much memory.
 
 use crate::fake::Fake;
-use crate::scenarios::{add_slices, assert_sum, blend_slices, noise, open_lessons};
+use crate::own_kernels::{blend_slices, with_lessons};
+use crate::scenarios::{add_slices, assert_sum, noise};
 use serde_json::json;
 use vecadd::{Adder, open_gpu};
 use vecadd_host::internal::jobs_by_copy_engines;
@@ -59,7 +60,7 @@ fn where_pinning_fails_the_result_is_still_right() {
 #[test]
 fn three_inputs_go_by_the_copy_engines_too() {
     let _fake = Fake::new(json!({ "fail": [{ "call": "cuMemAllocHost_v2", "code": 2 }] }));
-    let gpu = open_lessons(0);
+    let gpu = with_lessons(&vecadd::open_gpu(0).unwrap());
     blend_slices(&gpu, 7_000_001);
     assert_eq!(jobs_by_copy_engines(&gpu), 1);
 }

@@ -1,25 +1,30 @@
-use vecadd::{DeviceView, DeviceViewMut, Gpu, Result};
-use vecadd_host::internal::{Geometry, Source, launch, map_slices};
+use vecadd::{DeviceView, DeviceViewMut, Geometry, Gpu, KernelOps, Result};
 use vecadd_kernels::{add::add, lessons::square::square};
 
 unsafe fn an_argument_too_many(gpu: &Gpu, at: Geometry, values: DeviceViewMut<f32>) -> Result<()> {
-    unsafe { launch(gpu, square, at, (values, 3u32)) }
+    unsafe { gpu.launch_on_arrays(square, at, (values, 3u32)) }
 }
 
 unsafe fn the_wrong_element_type(gpu: &Gpu, at: Geometry, values: DeviceViewMut<f64>) -> Result<()> {
-    unsafe { launch(gpu, square, at, (values,)) }
+    unsafe { gpu.launch_on_arrays(square, at, (values,)) }
 }
 
 unsafe fn an_input_for_an_output(gpu: &Gpu, at: Geometry, values: DeviceView<f32>) -> Result<()> {
-    unsafe { launch(gpu, square, at, (values,)) }
+    unsafe { gpu.launch_on_arrays(square, at, (values,)) }
 }
 
 unsafe fn host_memory_for_the_gpu(gpu: &Gpu, at: Geometry, values: &mut [f32]) -> Result<()> {
-    unsafe { launch(gpu, square, at, (values,)) }
+    unsafe { gpu.launch_on_arrays(square, at, (values,)) }
 }
 
 fn an_input_too_few(gpu: &Gpu, a: &[f32], out: &mut [f32]) -> Result<()> {
-    map_slices(gpu, add, (), [Source::Array(a)], out)
+    gpu.map_into(add, [a], (), out)
+}
+
+vecadd_device::elementwise! {
+    fn an_array_for_a_scalar(x: f32; factors: [f32; 2]) -> f32 {
+        x * factors[1]
+    }
 }
 
 fn main() {}

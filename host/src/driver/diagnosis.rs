@@ -36,7 +36,8 @@ fn explain(code: u32) -> Option<(ErrorKind, &'static str, &'static str)> {
         700 | 710 | 714..=719 => (
             KernelFault,
             "a kernel faulted, which the driver reports at the next wait",
-            "run it under compute-sanitizer; if the kernel is vecadd's own, look for Xid lines in dmesg",
+            "if the kernel is yours, this may be a panic in it: run it on the CPU for the message, or under compute-sanitizer\n\
+             if it is vecadd's own, look for Xid lines in dmesg",
         ),
         701 => (
             InvalidLaunch,

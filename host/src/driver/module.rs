@@ -34,15 +34,15 @@ impl Module {
     pub fn functions<'a>(
         self: &Arc<Self>,
         names: impl Iterator<Item = &'a str>,
-    ) -> Result<Vec<(String, Function)>> {
+    ) -> Result<Vec<(&'a str, Function)>> {
         use cust::function::Function as Borrowed;
-        let find = |name: &str| match call("cuModuleGetFunction", || self.0.get_function(name)) {
+        let find = |name: &'a str| match call("cuModuleGetFunction", || self.0.get_function(name)) {
             Err(failure) if failure.code == NOT_FOUND => None,
             found => Some(found.map(|function| {
                 // SAFETY: it borrows the module, which `_module` keeps alive as long as it lives.
                 let inner =
                     unsafe { std::mem::transmute::<Borrowed<'_>, Borrowed<'static>>(function) };
-                (name.into(), Function { inner, _module: Arc::clone(self) })
+                (name, Function { inner, _module: Arc::clone(self) })
             })),
         };
         self.0.context.run("loading the kernels", || {

@@ -188,13 +188,13 @@ api! { state;
         function: usize, gx: u32, gy: u32, gz: u32, bx: u32, by: u32, bz: u32,
         shared: u32, stream: usize, arguments: *const *const u8, extra: usize
     ) => {
-        let geometry = Geometry { grid: [gx, gy, gz], block: [bx, by, bz] };
+        let geometry = Geometry::new([gx, gy, gz], [bx, by, bz]);
         let launch = Launch::new(state, function, geometry, arguments, false)?;
         state.queue(stream, Work::Launch(launch))
     };
     cuLaunchKernelEx(config: *const LaunchConfig, function: usize, arguments: *const *const u8, extra: usize) => {
         let LaunchConfig { grid, block, stream, attribute_count, .. } = *config;
-        let launch = Launch::new(state, function, Geometry { grid, block }, arguments, attribute_count > 0)?;
+        let launch = Launch::new(state, function, Geometry::new(grid, block), arguments, attribute_count > 0)?;
         state.queue(stream, Work::Launch(launch))
     };
 }

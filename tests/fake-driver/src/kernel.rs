@@ -6,6 +6,9 @@ use crate::state::{Function, INVALID_VALUE, Kernel, Launch, Object, Outcome, Sta
 use vecadd_device::elementwise::Plan;
 use vecadd_device::{Extent, Geometry};
 
+/// What a real driver gives after a kernel has panicked.
+const LAUNCH_FAILED: u32 = 719;
+
 impl Kernel {
     /// Finds the entry `name` in a module's PTX, and the declaration that it was made from.
     fn find(ptx: &str, name: &str) -> Self {
@@ -29,7 +32,7 @@ impl Launch {
     pub unsafe fn new(
         state: &mut State,
         function: usize,
-        geometry @ Geometry { grid, block }: Geometry,
+        geometry @ Geometry { grid, block, .. }: Geometry,
         list: *const *const u8,
         is_overlapped: bool,
     ) -> Outcome<Self> {
@@ -91,7 +94,9 @@ impl Launch {
         unsafe {
             let last = start.add(bytes(out) - size);
             let last_before = std::slice::from_raw_parts(last, size).to_vec();
-            self.entry.run_on_cpu(self.geometry, self.geometry.grid, list.as_ptr());
+            if self.entry.run_on_cpu(self.geometry, self.geometry.grid, list.as_ptr()).is_err() {
+                return Err(LAUNCH_FAILED);
+            }
             match state.config.gpus[gpu].fault {
                 Some(Fault::SkipLast) => last.copy_from(last_before.as_ptr(), size),
                 Some(Fault::FlipBit) => *start ^= 1,

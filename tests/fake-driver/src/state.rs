@@ -5,7 +5,8 @@ use std::alloc::{self, Layout};
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::{LazyLock, Mutex, MutexGuard};
-use vecadd_device::{Entry, Extent, Geometry};
+use vecadd_device::cpu::Entry;
+use vecadd_device::{Extent, Geometry};
 
 pub type Outcome<T = ()> = Result<T, u32>;
 
