@@ -4,6 +4,7 @@
 toolchain=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 prefix=$(realpath -m "${VECADD_TOOLCHAIN_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/vecadd/toolchain}")
 
+export HOST=x86_64-unknown-linux-gnu
 export RUST_VERSION=1.63.0
 export RUST_SOURCE_SHA256=ad79e62b57ab06516595da2513369b0285b6e2bde1331c00a4197f492f7fad3d
 export LLVM_VERSION=7.0.1
@@ -12,19 +13,51 @@ export NVCC_WHEEL=nvidia-cuda-nvcc-cu11==11.8.89
 fail() {
   printf 'error: %s\n' "$1" >&2
   [ $# -lt 2 ] || printf '  %s\n' "${@:2}" >&2
-  exit 1
+  exit "${FAILURE_STATUS:-1}"
+}
+
+# As fail, for the user's own mistake.
+refuse() { FAILURE_STATUS=2 fail "$@"; }
+
+require_programs() {
+  local program missing=()
+  for program; do command -v "$program" >/dev/null || missing+=("$program"); done
+  [ ${#missing[@]} -eq 0 ] || fail "the kernel toolchain needs: ${missing[*]}" \
+    "install them, and run this again"
 }
 
 # Identifies the back end's sources, so that a change to them redoes its build.
 back_end_key() {
-  (cd "$toolchain" && LC_ALL=C && cat patches/*.patch builder/Cargo.* builder/src/*.rs) |
+  (cd "$toolchain" && LC_ALL=C && cat patches/*.patch builder/{Cargo.*,rustc-dispatch,src/*.rs}) |
     sha256sum | cut -c1-16
 }
 
-# Two builds in one cache folder would spoil each other.
+# Identifies all that a toolchain is built from. A finished one has this in its file `version`.
+toolchain_version() {
+  { back_end_key && echo "$RUST_VERSION $NVCC_WHEEL" && cat "$toolchain/kernels.lock"; } |
+    sha256sum | cut -c1-16
+}
+
+is_ready() { [ "$(cat "$prefix/version" 2>/dev/null)" = "$(toolchain_version)" ]; }
+
+# lock_prefix --shared|--exclusive: compilers share the folder, and a set-up has it alone.
 lock_prefix() {
-  exec 9>"$prefix/lock"
-  flock -n 9 || { echo "waiting for another build in $prefix" >&2 && flock 9; }
+  exec 9>>"$prefix/lock"
+  flock -n "$1" 9 || { echo "waiting for another build in $prefix" >&2 && flock "$1" 9; }
+}
+
+# Prints the components of the rustup toolchain at $1 that the back end needs and that it lacks.
+missing_components() {
+  local component file lib=lib/rustlib/$HOST/lib
+  while read -r component file; do
+    compgen -G "$1/$file" >/dev/null || echo "$component"
+  done <<LIST
+cargo bin/cargo
+rust-std $lib/libstd-*.rlib
+rustc-dev $lib/librustc_middle-*
+rust-src lib/rustlib/src/rust/library/core/Cargo.toml
+llvm-tools-preview $lib/libLLVM*
+LIST
 }
 
 # Cargo 1.63 has no sparse index and no version 4 lock file, so today's cargo fetches for it.
@@ -44,3 +77,63 @@ old_rust() {
     CARGO_NET_OFFLINE=true RUSTC_BOOTSTRAP=1 CUDA_PATH="$prefix/cuda" \
     LLVM_CONFIG="$prefix/llvm/bin/llvm-config" "$@"
 }
+
+# write_manifests [FEATURE...]: makes crates of ./device/src and ./kernels/src. Their own manifests
+# are for today's cargo, and the GPU's build has the same dependencies whatever the kernels are.
+write_manifests() {
+  local feature
+  cat >device/Cargo.toml <<TOML
+[package]
+name = "vecadd-device"
+version = "0.1.0"
+edition = "2021"
+[dependencies]
+cuda_std = { version = "=0.2.2", optional = true }
+[features]
+sm_52 = ["cuda_std"]
+sm_60 = ["sm_52"]
+sm_80 = ["sm_60"]
+sm_90 = ["sm_80"]
+TOML
+  cat >kernels/Cargo.toml <<TOML
+[package]
+name = "kernels"
+version = "0.1.0"
+edition = "2021"
+rust-version = "$RUST_VERSION"
+[lib]
+crate-type = ["cdylib", "rlib"]
+[dependencies]
+cuda_std = "=0.2.2"
+vecadd-device = { path = "../device" }
+[patch.crates-io]
+cuda_std = { path = "../../../patched/cuda_std-0.2.2" }
+# Several units would be joined in the order of their hashes, which depend on this folder's path.
+[profile.release.package]
+kernels.codegen-units = 1
+vecadd-device.codegen-units = 1
+[workspace]
+[features]
+TOML
+  for feature; do echo "$feature = []"; done >>kernels/Cargo.toml
+  cp --no-preserve=mode "$toolchain/kernels.lock" kernels/Cargo.lock
+}
+
+# compile_kernels SOURCES TARGET FEATURES OUT: compiles SOURCES/kernels, with SOURCES/device, through
+# cuda_builder. Each target has its own stage, or `core` would be rebuilt at every change of target.
+compile_kernels() (
+  local crate features
+  mkdir -p "$prefix/stage/$2"/{device,kernels}
+  cd "$prefix/stage/$2" || exit
+  exec 8>>lock
+  flock 8
+  for crate in device kernels; do
+    # A copy has new times, which is what makes cargo compile it.
+    diff -rq "$1/$crate" $crate/src >/dev/null 2>&1 || { rm -rf $crate/src && cp -r "$1/$crate" $crate/src; }
+  done
+  IFS=, read -ra features <<<"$3"
+  write_manifests "${features[@]}"
+  old_rust RUSTC="$prefix/rustc-dispatch" \
+    LD_LIBRARY_PATH="$prefix/builder/target/debug/deps:$prefix/sysroot/lib:$prefix/cuda/nvvm/lib64" \
+    "$prefix/builder/target/debug/ptx-builder" "$PWD/kernels" "$2" "$3,vecadd-device/$2" "$4" >/dev/null
+)

@@ -19,7 +19,7 @@ fn build(args: &[String]) -> Result<(), String> {
         .arch(arch)
         // Rust rounds after the multiply of `a * x + y`, so a fused one would differ from the CPU.
         .fma_contraction(false)
-        .build_args(&["--features", features])
+        .build_args(&["--quiet", "--features", features])
         .copy_to(out)
         .build()
         .map(drop)

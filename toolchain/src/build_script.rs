@@ -1,0 +1,107 @@
+//! What a build script does: it finds or makes PTX that is not stale, and tells cargo about it.
+
+use crate::compiler::{Failure, compile};
+use crate::sources::Sources;
+use crate::{manifest, ptx_folder};
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+const SAVE_VARIABLE: &str = "VECADD_SAVE_PTX";
+const STORED: &str = "ptx";
+/// A new project's kernels, as this version compiles them. The project may come from an older one.
+const STARTER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../starter/ptx");
+
+/// Compiles the crate of kernels in `folder`, for `vecadd::include_kernels!`.
+///
+/// - If the package's folder `ptx` was made from the kernels as they are now, that PTX is used, and no
+///   toolchain is needed.
+/// - Otherwise they are recompiled. With `VECADD_SAVE_PTX=1`, the result is also stored in `ptx`.
+/// - With no toolchain to do that, the build warns and goes on. The kernels then run on the CPU, and a
+///   GPU refuses them.
+pub fn compile_kernels(folder: impl AsRef<Path>) {
+    if let Err(failure) = write_kernels(folder.as_ref()) {
+        tell_cargo("error", &failure.to_string());
+    }
+}
+
+fn write_kernels(folder: &Path) -> Result<(), Failure> {
+    let out = PathBuf::from(
+        env::var_os("OUT_DIR").ok_or(io::Error::other("this is not a build script"))?,
+    );
+    println!("cargo::rerun-if-changed={}", folder.join("Cargo.toml").display());
+    println!("cargo::rerun-if-env-changed={SAVE_VARIABLE}");
+    let (package, sources) = (manifest::check(folder)?, Sources::read(folder)?);
+    let is_to_be_saved =
+        env::var_os(SAVE_VARIABLE).is_some_and(|value| !value.is_empty() && value != "0");
+    let advice = format!(
+        "to store their PTX for machines with no toolchain, run: {SAVE_VARIABLE}=1 cargo build"
+    );
+    let builds = match provide_ptx(
+        &sources,
+        &out,
+        if is_to_be_saved { "storing their PTX" } else { &advice },
+    ) {
+        Ok(ptx) => {
+            if is_to_be_saved {
+                ptx_folder::save(Path::new(STORED), &sources, &ptx)?;
+            }
+            format!("::core::result::Result::Ok(&[{}])", list_builds(&sources))
+        }
+        Err(stale @ Failure::NoToolchain(_)) if !is_to_be_saved => {
+            tell_cargo("warning", &format!("the kernels will run on the CPU alone\n{stale}"));
+            format!("::core::result::Result::Err({:?})", stale.to_string())
+        }
+        // Not an error of this script's. If the CPU's build of the kernels fails too, cargo stops there,
+        // and the user sees each mistake once, in today's compiler's words.
+        Err(rejection @ Failure::Rejected(_)) if !is_to_be_saved => {
+            tell_cargo("warning", "the kernels do not compile for the GPU");
+            format!("compile_error!({:?})", rejection.to_string())
+        }
+        Err(failure) => return Err(failure),
+    };
+    Ok(fs::write(out.join("vecadd_kernels.rs"), format!("({package:?},\n{builds})\n"))?)
+}
+
+fn list_builds(sources: &Sources) -> String {
+    let listed = sources.builds.iter().map(|build| {
+        let digits = build.target.trim_start_matches("sm_");
+        let (major, minor) = digits.split_at(digits.len() - 1);
+        format!("(({major}, {minor}), include_str!(\"{}.ptx\")),", build.name)
+    });
+    listed.collect()
+}
+
+/// Puts current PTX in `out`, and returns it: the stored files, or else a fresh build, which comes with
+/// a warning that ends in `advice`.
+pub fn provide_ptx(sources: &Sources, out: &Path, advice: &str) -> Result<Vec<String>, Failure> {
+    println!("cargo::rerun-if-changed={}", sources.folder.join("src").display());
+    if Path::new(STORED).exists() {
+        println!("cargo::rerun-if-changed={STORED}");
+    }
+    let stored = ptx_folder::load(Path::new(STORED), sources);
+    let ptx = match stored
+        .or_else(|change| ptx_folder::load(Path::new(STARTER), sources).or(Err(change)))
+    {
+        Ok(ptx) => ptx,
+        Err(change) => {
+            let ptx = compile(sources).map_err(|failure| {
+                // A missing file counts as changed, so the next build tries again.
+                println!("cargo::rerun-if-changed={}", out.join("never-written").display());
+                match failure {
+                    Failure::NoToolchain(state) => {
+                        Failure::NoToolchain(format!("{change}, and {state}"))
+                    }
+                    other => other,
+                }
+            })?;
+            tell_cargo("warning", &format!("recompiled the kernels, as {change}\n{advice}"));
+            ptx
+        }
+    };
+    ptx_folder::save(out, sources, &ptx)?;
+    Ok(ptx)
+}
+
+fn tell_cargo(level: &str, text: &str) {
+    text.lines().for_each(|line| println!("cargo::{level}={line}"));
+}

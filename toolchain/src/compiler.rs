@@ -1,0 +1,119 @@
+//! Runs the kernel toolchain, and words what it says for the user's own files.
+
+use crate::normalise::normalise;
+use crate::scripts::{Scripts, write_with_folders};
+use crate::sources::{Build, Sources};
+use std::path::Path;
+use std::{fmt, fs, io, thread};
+
+/// How the script `compile` says that there is no toolchain.
+const NO_TOOLCHAIN: i32 = 3;
+
+/// Why there is no PTX.
+#[derive(Debug)]
+pub enum Failure {
+    /// What is wrong with the toolchain.
+    NoToolchain(String),
+    /// What the compiler said.
+    Rejected(String),
+    /// A file could not be read or written.
+    Io(io::Error),
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Self::Io(error)
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NoToolchain(state) => write!(
+                f,
+                "{state}\nset it up, once, with: vecadd toolchain setup\n\
+                 or, with no vecadd command of this version: bash {}/setup",
+                env!("CARGO_MANIFEST_DIR")
+            ),
+            Self::Rejected(errors) => write!(
+                f,
+                "the kernels do not compile for the GPU\n\n{errors}\n\n\
+                 The GPU's compiler is Rust 1.63, with no `std` and no 128-bit integers. If this code compiles \
+                 for the CPU, it most likely uses something that Rust 1.63 lacks."
+            ),
+            Self::Io(error) => error.fmt(f),
+        }
+    }
+}
+
+impl std::error::Error for Failure {}
+
+/// The PTX of each of the builds. They are made side by side.
+pub fn compile(sources: &Sources) -> Result<Vec<String>, Failure> {
+    if !cfg!(all(target_os = "linux", target_arch = "x86_64")) {
+        return Err(Failure::NoToolchain("the kernel toolchain runs on x86-64 Linux only".into()));
+    }
+    let (scripts, copy) = (Scripts::unpack()?, tempfile::tempdir()?);
+    for (name, bytes) in &sources.files {
+        if let Some((package @ ("kernels" | "device"), inside)) = name.split_once("/src/") {
+            write_with_folders(&copy.path().join(package).join(inside), bytes)?;
+        }
+    }
+    let compile =
+        |build| compile_one(&scripts, &std::path::absolute(copy.path())?, &sources.folder, build);
+    thread::scope(|scope| {
+        let jobs = sources
+            .builds
+            .iter()
+            .map(|build| thread::Builder::new().spawn_scoped(scope, move || compile(build)));
+        let jobs = jobs.collect::<io::Result<Vec<_>>>()?;
+        jobs.into_iter()
+            .map(|job| job.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .collect()
+    })
+}
+
+fn compile_one(
+    scripts: &Scripts,
+    copy: &Path,
+    original: &Path,
+    build: &Build,
+) -> Result<String, Failure> {
+    let raw = copy.join(&build.name).with_extension("ptx");
+    let output = (scripts
+        .command("compile")
+        .arg(copy)
+        .args([&build.target, &build.features])
+        .arg(&raw)
+        .output())
+    .map_err(|error| Failure::NoToolchain(format!("the kernel toolchain needs bash: {error}")))?;
+    let said = String::from_utf8_lossy(&output.stderr);
+    match output.status.code() {
+        Some(0) => Ok(normalise(&fs::read_to_string(raw)?)),
+        Some(NO_TOOLCHAIN) => Err(Failure::NoToolchain(said.trim().into())),
+        _ => Err(Failure::Rejected(reword(&said, original))),
+    }
+}
+
+/// Points at the user's files in place of their copies. It drops cargo's closing lines, and the advice
+/// to turn on a feature, which the CPU's build would refuse.
+fn reword(errors: &str, original: &Path) -> String {
+    let is_noise = |line: &&str| {
+        [
+            "error: could not compile",
+            "error: Build failed",
+            "error: aborting",
+            "For more information",
+        ]
+        .iter()
+        .any(|start| line.starts_with(start))
+            || ["= help: add `#![feature(", "= note: see issue #"]
+                .iter()
+                .any(|part| line.contains(part))
+    };
+    let kept = errors.lines().filter(|line| !is_noise(line)).collect::<Vec<_>>().join("\n");
+    let source = format!("{}/src/", original.display());
+    kept.trim()
+        .replace("--> src/", &format!("--> {source}"))
+        .replace("::: src/", &format!("::: {source}"))
+}

@@ -1,0 +1,27 @@
+//! Gives a package the PTX of its kernels. This is its whole `build.rs`:
+//!
+//! ```no_run
+//! vecadd_build::compile_kernels("kernels");
+//! ```
+//!
+//! The program then gets them from `vecadd::include_kernels!()`.
+
+mod build_script;
+mod compiler;
+mod manifest;
+mod normalise;
+mod ptx_folder;
+mod scripts;
+mod sources;
+
+pub use build_script::compile_kernels;
+
+/// What vecadd itself uses. It changes without notice.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::build_script::provide_ptx;
+    pub use crate::compiler::{Failure, compile};
+    pub use crate::ptx_folder::{load, save};
+    pub use crate::scripts::Scripts;
+    pub use crate::sources::Sources;
+}

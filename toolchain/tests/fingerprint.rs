@@ -1,0 +1,35 @@
+//! Stored PTX is used only while it and all that it was made from are unchanged.
+
+use std::fs;
+use vecadd_build::internal::{Sources, load, save};
+
+#[test]
+fn every_change_that_could_matter_is_noticed_and_no_other() {
+    for (file, text, culprit) in [
+        ("kernels/src/lib.rs", Some("mod a;\r\n"), None),
+        ("kernels/src/.lib.rs", Some("an editor's"), None),
+        ("kernels/src/lib.rs~", Some("a backup"), None),
+        ("kernels/src/lib.rs", Some("mod b;\n"), Some("kernels/src/lib.rs has changed")),
+        ("kernels/src/a/new.rs", Some(""), Some("kernels/src/a/new.rs has changed")),
+        ("kernels/src/a/mod.rs", None, Some("kernels/src/a/mod.rs has changed")),
+        ("ptx/sm_90.ptx", Some("edited"), Some("ptx/sm_90.ptx has changed")),
+        ("ptx/sm_52.ptx", None, Some("ptx/sm_52.ptx is missing")),
+        ("ptx/fingerprint", Some(""), Some("has changed")),
+    ] {
+        let project = tempfile::tempdir().unwrap();
+        let at = |name: &str| project.path().join(name);
+        fs::create_dir_all(at("kernels/src/a")).unwrap();
+        fs::write(at("kernels/src/lib.rs"), "mod a;\n").unwrap();
+        fs::write(at("kernels/src/a/mod.rs"), "").unwrap();
+        let (sources, ptx) =
+            (|| Sources::read(&at("kernels")).unwrap(), ["new", "old"].map(String::from));
+        save(&at("ptx"), &sources(), &ptx).unwrap();
+
+        text.map_or_else(|| fs::remove_file(at(file)), |text| fs::write(at(file), text)).unwrap();
+        match (load(&at("ptx"), &sources()), culprit) {
+            (Ok(loaded), None) => assert_eq!(loaded, ptx),
+            (Err(change), Some(culprit)) => assert!(change.contains(culprit), "{change}"),
+            (loaded, _) => panic!("{file}: {loaded:?}"),
+        }
+    }
+}
