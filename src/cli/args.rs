@@ -1,7 +1,7 @@
 //! The commands.
 
 use super::common::Common;
-use super::{add, bench, check, compare, run};
+use super::{add, bench, check, compare, new, run, toolchain};
 use clap::error::ErrorKind;
 use clap::parser::ValueSource;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
@@ -43,6 +43,11 @@ pub enum Command {
     Check(check::Options),
     /// List the driver and the GPUs
     Devices,
+    /// Start a project for kernels of your own
+    New(new::Options),
+    /// Set up the compiler that edited kernels need
+    #[command(subcommand)]
+    Toolchain(toolchain::Action),
     /// Print the script that completes these commands in a shell
     Completions { shell: Shell },
 }

@@ -9,10 +9,12 @@ mod common;
 mod compare;
 mod device;
 mod devices;
+mod new;
 mod output;
 mod parse;
 mod progress;
 mod run;
+mod toolchain;
 
 use anyhow::Result;
 use args::Command;
@@ -39,6 +41,8 @@ fn dispatch(command: Command, common: &Common) -> Result<Exit> {
         Command::Compare(options) => compare::main(&options, common),
         Command::Check(options) => check::main(&options, common),
         Command::Devices => devices::main(common),
+        Command::New(options) => new::main(&options, common),
+        Command::Toolchain(action) => toolchain::main(action, common),
         Command::Completions { .. } if common.json => {
             Err(bad_input!("completions prints a script, so it takes no --json"))
         }

@@ -9,4 +9,6 @@ mod compare;
 mod completions;
 mod diagnosis;
 mod machine;
+mod new;
 mod run;
+mod toolchain;

@@ -9,6 +9,7 @@ pub mod bench;
 pub mod devices;
 pub mod files;
 pub mod gate;
+pub mod project;
 pub mod run;
 
 // What they share.

@@ -1,0 +1,98 @@
+//! `vecadd new`: a project of the user's own, copied from starter/.
+
+use super::common::Common;
+use super::output::{self, Report};
+use anyhow::Result;
+use clap::Args;
+use std::fmt::{self, Formatter};
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+use vecadd_tools::problem::{Exit, bad_input};
+use vecadd_tools::project::{self, Created, Source};
+
+/// Each file's name in the project, and its text. `from` gives its name in starter/, where that differs.
+macro_rules! starter {
+    ($($name:literal $(from $file:literal)?),* $(,)?) => {
+        &[$(($name, starter!(@text $($file)? $name))),*]
+    };
+    (@text $file:literal $($unused:literal)?) => { include_str!(concat!("../../starter/", $file)) };
+}
+
+const PROJECT: &[(&str, &str)] = starter![
+    ".gitignore" from "gitignore.in",
+    "Cargo.toml.in",
+    "README.md.in",
+    "build.rs",
+    "kernels/Cargo.toml.in",
+    "kernels/src/lib.rs",
+    "ptx/fingerprint",
+    "ptx/sm_52.ptx",
+    "ptx/sm_90.ptx",
+    "src/main.rs",
+    "tests/kernels.rs",
+];
+
+const OPERATOR: &[(&str, &str)] = starter![
+    "Cargo.toml.in" from "operator.toml.in",
+    "README.md.in" from "operator.md.in",
+    "examples/operator/bench_operator.py",
+    "examples/operator/lib.rs",
+    "examples/operator/rust_operator.py",
+    "examples/operator/test_operator.py",
+];
+
+#[derive(Args)]
+pub struct Options {
+    /// The project's folder, which must be new or empty
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+
+    /// Where the project gets vecadd from [default: the checkout that this is run in]
+    #[arg(long, value_name = "PATH|GIT-URL")]
+    source: Option<String>,
+
+    /// Add an example that makes the kernel a PyTorch operator
+    #[arg(long)]
+    pytorch: bool,
+}
+
+pub fn main(options: &Options, common: &Common) -> Result<Exit> {
+    let template = [PROJECT, if options.pytorch { OPERATOR } else { &[] }].concat();
+    let find_source = || match &options.source {
+        Some(text) => Source::parse(text),
+        None => {
+            std::env::current_dir().ok().and_then(|here| Source::around(&here)).unwrap_or_else(ask)
+        }
+    };
+    output::show(&project::create(&options.folder, &template, find_source)?, common.json)
+}
+
+fn ask() -> Result<Source> {
+    let mut answer = String::new();
+    if io::stdin().is_terminal() {
+        output::to_stderr(
+            "Where should the project get vecadd from? Give a checkout's path, or a git address:",
+        );
+        io::stdin().read_line(&mut answer)?;
+    }
+    match answer.trim() {
+        "" => Err(bad_input!(
+            "the project needs to know where vecadd comes from\n  give --source a checkout's path or a git address, or run this in a checkout"
+        )),
+        text => Source::parse(text),
+    }
+}
+
+impl Report for Created {
+    const COMMAND: &str = "new";
+
+    fn exit(&self) -> Exit {
+        Exit::Success
+    }
+
+    fn write_text(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let Self { folder, name, source, .. } = self;
+        writeln!(f, "wrote the project {name} in {folder}, with vecadd from {source}")?;
+        writeln!(f, "go there and try `cargo run`; the kernels are in kernels/src/lib.rs")
+    }
+}

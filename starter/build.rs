@@ -1,0 +1,3 @@
+fn main() {
+    vecadd_build::compile_kernels("kernels");
+}
