@@ -57,10 +57,10 @@ pub enum ErrorKind {
 
 /// A failure. It displays as what happened, then on indented lines the driver's part in it and
 /// what to do next. The wording may change; match on [`kind`](Self::kind).
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Error(Box<Details>);
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 struct Details {
     kind: ErrorKind,
     message: String,
@@ -110,6 +110,13 @@ impl fmt::Display for Error {
         f.write_str(&self.0.message)?;
         let mut lines = self.0.notes.iter().flat_map(|note| note.lines());
         lines.try_for_each(|line| write!(f, "\n  {line}"))
+    }
+}
+
+/// This is what `unwrap`, and a `main` or a test that returns the error, show to people.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}: {self}", self.kind())
     }
 }
 
