@@ -95,23 +95,26 @@ fn compile_one(
     }
 }
 
-/// Points at the user's files in place of their copies. It drops cargo's closing lines, and the advice
-/// to turn on a feature, which the CPU's build would refuse.
-fn reword(errors: &str, original: &Path) -> String {
-    let is_noise = |line: &&str| {
-        [
-            "error: could not compile",
-            "error: Build failed",
-            "error: aborting",
-            "For more information",
-        ]
-        .iter()
-        .any(|start| line.starts_with(start))
-            || ["= help: add `#![feature(", "= note: see issue #"]
-                .iter()
-                .any(|part| line.contains(part))
+/// Lines that would not help: cargo's closing ones, and the advice to turn on a feature, which the CPU's
+/// build would refuse.
+const NOISE: [&str; 6] = [
+    "error: could not compile",
+    "error: Build failed",
+    "error: aborting",
+    "For more information",
+    "= help: add `#![feature(",
+    "= note: see issue #",
+];
+
+/// Keeps the errors alone, and points them at the user's files in place of their copies.
+fn reword(said: &str, original: &Path) -> String {
+    let mut is_in_warning = false;
+    let is_kept = |line: &&str| {
+        is_in_warning =
+            line.starts_with("warning") || (is_in_warning && !line.starts_with("error"));
+        !is_in_warning && !NOISE.iter().any(|noise| line.trim_start().starts_with(noise))
     };
-    let kept = errors.lines().filter(|line| !is_noise(line)).collect::<Vec<_>>().join("\n");
+    let kept = said.lines().filter(is_kept).collect::<Vec<_>>().join("\n");
     let source = format!("{}/src/", original.display());
     kept.trim()
         .replace("--> src/", &format!("--> {source}"))
