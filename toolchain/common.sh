@@ -136,4 +136,8 @@ compile_kernels() (
   old_rust RUSTC="$prefix/rustc-dispatch" \
     LD_LIBRARY_PATH="$prefix/builder/target/debug/deps:$prefix/sysroot/lib:$prefix/cuda/nvvm/lib64" \
     "$prefix/builder/target/debug/ptx-builder" "$PWD/kernels" "$2" "$3,vecadd-device/$2" "$4" >/dev/null
+  # The fingerprint would not notice a change to such a file.
+  if tr ' ' '\n' <kernels/target/nvptx64-nvidia-cuda/release/kernels.d | grep -vF "$prefix/" >&2; then
+    fail "the kernels include the file above, which is not under their src/"
+  fi
 )

@@ -107,3 +107,37 @@ impl<T: Copy> Output<T> {
         unsafe { *self.place_of(index) = value }
     }
 }
+
+macro_rules! counters {
+    ($($counter:ident: $register:ident),*) => {$(
+        impl Output<$counter> {
+            /// Adds to an element in one indivisible step, and returns what it held: CUDA C++'s
+            /// `atomicAdd`. The sum wraps. An index outside the array makes the launch fail.
+            ///
+            /// # Safety
+            /// Meanwhile, other threads use this element through `fetch_add` alone.
+            #[inline(always)]
+            #[track_caller]
+            pub unsafe fn fetch_add(self, index: usize, amount: $counter) -> $counter {
+                let place = self.place_of(index);
+                let before: $counter;
+                // SAFETY: the place is within the array. On a GPU the add is atomic, and the CPU runs one
+                // thread at a time.
+                unsafe {
+                    #[cfg(target_os = "cuda")]
+                    core::arch::asm!(
+                        concat!("atom.add.", stringify!($counter), " {}, [{}], {};"),
+                        out($register) before, in(reg64) place, in($register) amount,
+                    );
+                    #[cfg(not(target_os = "cuda"))]
+                    {
+                        before = place.replace((*place).wrapping_add(amount));
+                    }
+                }
+                before
+            }
+        }
+    )*};
+}
+
+counters!(u32: reg32, u64: reg64);

@@ -47,12 +47,14 @@ mod thread;
 
 pub use array::{Input, Output};
 pub use geometry::{Dim3, Geometry};
+pub use half::{bf16, f16};
 pub use math::Math;
 pub use shared::Shared;
 pub use thread::Thread;
 
 /// All that a crate of kernels needs in scope.
 pub mod prelude {
+    pub use crate::half::{bf16, f16};
     pub use crate::{array::Input, array::Output, math::Math, shared::Shared, thread::Thread};
     pub use crate::{elementwise, kernel, shared};
 }
@@ -61,7 +63,6 @@ pub mod prelude {
 pub use {
     arguments::{require_parameter, Argument, Arguments, Extent, Parameter},
     declaration::{Declaration, EntryName},
-    half::{bf16, f16},
     scalar::{Arithmetic, Real, Scalar},
 };
 

@@ -63,6 +63,12 @@ macro_rules! kernel {
 
         $crate::entries!(kernel $name [$($generic)?] ($($parameter: $type),*) $($types)?);
     };
+    ($($other:tt)*) => {
+        compile_error!(
+            "kernel! takes one function, of the form `pub unsafe fn name(thread: Thread, a: Input<f32>, n: usize) { … }`. \
+             Each parameter is a plain name, with no `mut`. A generic kernel has one bound, and is followed by `types: [f32, f64]`."
+        );
+    };
 }
 
 /// Declares an element-wise function: one to three inputs of one type, then after a `;` any scalars,
@@ -157,6 +163,12 @@ macro_rules! elementwise {
                 (INPUTS; $($input),+; $($($scalar: $scalar_type),+)?) $($types)? [$result]
             );
         };
+    };
+    ($($other:tt)*) => {
+        compile_error!(
+            "elementwise! takes one function, of the form `pub fn name(x: f32, y: f32; a: f32) -> f32 { … }`. \
+             Each parameter is a plain name, with no `mut`. A generic function has one bound, and is followed by `types: [f32, f64]`."
+        );
     };
 }
 

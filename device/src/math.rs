@@ -1,7 +1,7 @@
 //! The methods of `f32` and `f64` that are in `std`, and that a GPU's `core` therefore lacks.
 
 use crate::scalar::Real;
-use core::ops::{Div, Neg, Rem, Sub};
+use core::ops::{AddAssign, Div, DivAssign, MulAssign, Neg, Rem, Sub, SubAssign};
 
 macro_rules! math {
     ($($method:ident($($parameter:ident: $type:ty),*): $for_f32:ident $for_f64:ident,)*) => {
@@ -13,6 +13,7 @@ macro_rules! math {
         /// system's on the other, and may differ by a few units in the last place.
         pub trait Math:
             Real + PartialOrd + Neg<Output = Self> + Sub<Output = Self> + Div<Output = Self> + Rem<Output = Self>
+            + AddAssign + SubAssign + MulAssign + DivAssign
         {
             /// The nearest value, for a constant in generic code.
             fn from_f64(value: f64) -> Self;
@@ -44,6 +45,21 @@ macro_rules! math {
             #[inline(always)]
             fn signum(self) -> Self {
                 self.partial_cmp(&self).map_or(self, |_| Self::from_f64(1.0).copysign(self))
+            }
+
+            /// As `f32::clamp`.
+            #[inline(always)]
+            fn clamp(self, least: Self, most: Self) -> Self {
+                assert!(least <= most, "the least value is over the most, or one of them is NaN");
+                let raised = if self < least { least } else { self };
+                if raised > most { most } else { raised }
+            }
+
+            /// As `f32::div_euclid`.
+            #[inline(always)]
+            fn div_euclid(self, divisor: Self) -> Self {
+                let whole = (self / divisor).trunc();
+                if self % divisor < Self::NOTHING { whole - divisor.signum() } else { whole }
             }
 
             /// As `f32::rem_euclid`.

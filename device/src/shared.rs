@@ -42,6 +42,9 @@ macro_rules! shared {
         };
         $crate::Shared::<$element>::declare(room, VECADD_LEN)
     }};
+    ($($other:tt)*) => {
+        compile_error!("shared! takes a number's type and a length. For a tile, write `shared![f32; 16 * 16]`.")
+    };
 }
 
 /// An integer that is as large as the type of this name. A `static` cannot have a generic type.
@@ -50,7 +53,7 @@ macro_rules! shared {
 #[rustfmt::skip]
 macro_rules! room_for {
     (i8) => { u8 }; (u8) => { u8 };
-    (i16) => { u16 }; (u16) => { u16 };
+    (i16) => { u16 }; (u16) => { u16 }; (f16) => { u16 }; (bf16) => { u16 };
     (i32) => { u32 }; (u32) => { u32 }; (f32) => { u32 };
     ($other:ident) => { u64 };
 }

@@ -44,6 +44,7 @@ impl Thread {
     ///
     /// # Safety
     /// Every thread of the block reaches this same call, equally often. A run on the CPU checks that.
+    /// It tells barriers apart by their line, so give `#[track_caller]` to a helper that has one.
     #[inline(always)]
     #[track_caller]
     pub unsafe fn sync_block(&self) {

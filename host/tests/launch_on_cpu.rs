@@ -19,7 +19,7 @@ kernel! {
                 tile.set(place, sum);
                 thread.sync_block();
                 if place >= distance {
-                    sum = sum + tile.get(place - distance);
+                    sum += tile.get(place - distance);
                 }
                 thread.sync_block();
             }

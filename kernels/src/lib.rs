@@ -18,6 +18,8 @@ pub mod lessons;
 #[cfg(any(not(target_os = "cuda"), feature = "add"))]
 pub mod matrix;
 #[cfg(any(not(target_os = "cuda"), feature = "add"))]
+pub mod patterns;
+#[cfg(any(not(target_os = "cuda"), feature = "add"))]
 pub mod simple;
 #[cfg(any(not(target_os = "cuda"), feature = "add"))]
 pub mod stream;
@@ -27,7 +29,12 @@ pub mod stream;
 pub fn entries() -> impl Iterator<Item = &'static vecadd_device::cpu::Entry> {
     let adds = [simple::simple::ENTRIES, matrix::matrix::ENTRIES, add::add::ENTRIES];
     let others = [stream::copy::ENTRIES, stream::scale::ENTRIES, stream::triad::ENTRIES];
-    adds.into_iter().chain(others).chain([dot::dot::ENTRIES, dot::total::ENTRIES]).flatten()
+    let gate = [patterns::fill_pattern::ENTRIES, patterns::count_wrong_sums::ENTRIES];
+    adds.into_iter()
+        .chain(others)
+        .chain([dot::dot::ENTRIES, dot::total::ENTRIES])
+        .chain(gate)
+        .flatten()
 }
 
 /// The entries of the examples' PTX that have a declaration.
@@ -42,6 +49,7 @@ pub fn lesson_entries() -> impl Iterator<Item = &'static vecadd_device::cpu::Ent
         count_digits::ENTRIES,
         evaluate_each::ENTRIES,
         fibonacci_each::ENTRIES,
+        lessons::integer_math::all_operations::ENTRIES,
         quotient::ENTRIES,
         square::ENTRIES,
         thread_map::ENTRIES,

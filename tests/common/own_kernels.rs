@@ -1,9 +1,11 @@
 //! What must hold of users' own kernels on any GPU. The lessons stand in for them.
 
 use crate::scenarios::{assert_sum, noise};
+use std::collections::BTreeSet;
 use vecadd::{
     Adder, Cpu, ErrorKind, Geometry, Gpu, KernelOps, Kernels, Result, Source, verify_map,
 };
+use vecadd_kernels::lessons::integer_math::{OPERATIONS, TYPES, all_operations};
 use vecadd_kernels::lessons::memory_spaces::{BLOCK, add_mirrored};
 use vecadd_kernels::lessons::{blend::blend, quotient::quotient};
 use vecadd_kernels::matrix::matrix;
@@ -81,6 +83,25 @@ pub fn scalars_of_any_size_reach_a_function(gpu: &Gpu) {
     let [x, y] = [[7, -9], [2, 4]].map(|values| gpu.upload(&values).unwrap());
     let result = gpu.map_arrays(quotient, [&x, &y], (-3, 40_000)).unwrap();
     assert_eq!(gpu.add_arrays(&result, &y).unwrap().download().unwrap(), [-119_995, -119_998]);
+}
+
+pub fn integer_operations_give_the_cpus_results(gpu: &Gpu) {
+    let edges =
+        [0, 7, 15, 31, 63].into_iter().flat_map(|bit| [(1u64 << bit) - 1, 1 << bit, !0 << bit]);
+    let values: Vec<u64> = edges.chain([20]).chain(noise(48, 1)).collect();
+    let (x, y): (Vec<u64>, Vec<u64>) =
+        values.iter().flat_map(|&x| values.iter().map(move |&y| (x, y))).unzip();
+    let (each, geometry) = (TYPES.len() * OPERATIONS.len(), Geometry::covering(x.len(), 64));
+    let [mut got, mut expected] = [2, 3].map(|salt| noise::<u64>(x.len() * each, salt));
+    // SAFETY: there is a thread for each of the 64 × 64 pairs.
+    unsafe {
+        with_lessons(gpu).launch(all_operations, geometry, (&x, &y, &mut got)).unwrap();
+        Cpu::new().launch(all_operations, geometry, (&x, &y, &mut expected)).unwrap();
+    }
+    let wrong = (0..got.len()).filter(|&place| got[place] != expected[place]).map(|place| {
+        (TYPES[place % each / OPERATIONS.len()], OPERATIONS[place % OPERATIONS.len()])
+    });
+    assert_eq!(BTreeSet::from_iter(wrong), BTreeSet::new());
 }
 
 pub fn a_function_of_another_package_is_never_taken_for_ours_of_that_name(gpu: &Gpu) {

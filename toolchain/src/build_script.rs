@@ -31,6 +31,8 @@ fn write_kernels(folder: &Path) -> Result<(), Failure> {
     println!("cargo::rerun-if-changed={}", folder.join("Cargo.toml").display());
     println!("cargo::rerun-if-env-changed={SAVE_VARIABLE}");
     let (package, sources) = (manifest::check(folder)?, Sources::read(folder)?);
+    println!("cargo::rerun-if-changed=Cargo.toml");
+    manifest::require_same_folder(&package, folder)?;
     let is_to_be_saved =
         env::var_os(SAVE_VARIABLE).is_some_and(|value| !value.is_empty() && value != "0");
     let advice = format!(

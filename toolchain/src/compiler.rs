@@ -38,8 +38,8 @@ impl fmt::Display for Failure {
             Self::Rejected(errors) => write!(
                 f,
                 "the kernels do not compile for the GPU\n\n{errors}\n\n\
-                 The GPU's compiler is Rust 1.63, with no `std` and no 128-bit integers. If this code compiles \
-                 for the CPU, it most likely uses something that Rust 1.63 lacks."
+                 The GPU's compiler is Rust 1.63, with no `std` and no 128-bit integers. Unless the error \
+                 says otherwise, this code uses something that Rust 1.63 lacks."
             ),
             Self::Io(error) => error.fmt(f),
         }
@@ -110,11 +110,17 @@ const NOISE: [&str; 6] = [
 fn reword(said: &str, original: &Path) -> String {
     let mut is_in_warning = false;
     let is_kept = |line: &&str| {
-        is_in_warning =
-            line.starts_with("warning") || (is_in_warning && !line.starts_with("error"));
+        is_in_warning = line.starts_with("warning")
+            || (is_in_warning && !line.is_empty() && !line.starts_with("error"));
         !is_in_warning && !NOISE.iter().any(|noise| line.trim_start().starts_with(noise))
     };
-    let kept = said.lines().filter(is_kept).collect::<Vec<_>>().join("\n");
+    let kept = said
+        .lines()
+        .take_while(|&line| line != "stack backtrace:")
+        .filter(is_kept)
+        .collect::<Vec<_>>()
+        .join("\n");
+    let kept = if kept.trim().is_empty() { said } else { &kept };
     let source = format!("{}/src/", original.display());
     kept.trim()
         .replace("--> src/", &format!("--> {source}"))

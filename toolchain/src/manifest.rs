@@ -15,6 +15,27 @@ pub fn check(folder: &Path) -> io::Result<String> {
     fs::read_to_string(&path).and_then(checked).map_err(naming(&path))
 }
 
+/// Checks that the package being built takes the kernels from the folder that was compiled, and not from a copy.
+pub fn require_same_folder(package: &str, folder: &Path) -> io::Result<()> {
+    let manifest = fs::read_to_string("Cargo.toml")?.parse::<Table>().map_err(io::Error::other)?;
+    let is_it = |(name, dependency): &(&String, &Value)| {
+        dependency.get("package").and_then(Value::as_str).unwrap_or(name) == package
+    };
+    let dependency = manifest
+        .get("dependencies")
+        .and_then(Value::as_table)
+        .and_then(|all| all.iter().find(is_it));
+    match dependency.and_then(|(_, dependency)| dependency.get("path")?.as_str()) {
+        Some(other) if Path::new(other).canonicalize()? != folder.canonicalize()? => {
+            Err(io::Error::other(format!(
+                "build.rs compiles {}, but Cargo.toml takes {package} from {other}",
+                folder.display()
+            )))
+        }
+        _ => Ok(()),
+    }
+}
+
 fn name_if_plain(text: &str) -> Result<String, String> {
     let manifest = Value::Table(text.parse::<Table>().map_err(|error| error.to_string())?);
     let text_at = |table: &str, key: &str| manifest.get(table)?.get(key)?.as_str();

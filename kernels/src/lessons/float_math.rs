@@ -23,6 +23,8 @@ functions! { |x, y|
     "x * y - y / x" 0 x * y - y / x;
     "%" 0 x % y;
     "rem_euclid" 0 x.rem_euclid(y);
+    "div_euclid" 0 x.div_euclid(y);
+    "clamp" 0 x.clamp(T::from_f64(-0.5), T::from_f64(7.0));
     "mul_add" 0 x.mul_add(y, x);
     "sqrt" 0 x.sqrt();
     "abs" 0 x.abs();
