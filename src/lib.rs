@@ -34,7 +34,7 @@ pub use vecadd_host::{
     verify_map_within,
 };
 
-use vecadd_host::internal::{Build, open};
+use vecadd_host::internal::{Build, open, open_embedded};
 
 const PORTABLE: &str = include_str!(concat!(env!("OUT_DIR"), "/add.ptx"));
 
@@ -76,7 +76,7 @@ macro_rules! include_kernels {
 /// ```
 pub fn open_gpu(ordinal: usize) -> Result<Gpu> {
     // SAFETY: build.rs makes sure that this PTX is what this version's kernels compile to.
-    unsafe { open(ordinal, NEWER_BUILDS, PORTABLE) }
+    unsafe { open_embedded(ordinal, NEWER_BUILDS, PORTABLE) }
 }
 
 /// Opens GPU 0, or gives the CPU where there is no driver or no visible GPU. A GPU that is there

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+pub(crate) const CHECK_THE_PTX: &str = "check it with ptxas";
+
 /// The result of a call into vecadd.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -96,6 +98,16 @@ impl Error {
 
     pub(crate) fn note(mut self, note: impl Into<String>) -> Self {
         self.0.notes.push(note.into());
+        self
+    }
+
+    /// For PTX that is known to be good, a refusal is the driver's fault.
+    pub(crate) fn with_ptx_blameless(mut self) -> Self {
+        if self.kind() == ErrorKind::InvalidPtx {
+            self.0.kind = ErrorKind::BrokenDriver;
+            self.0.notes.retain(|note| note != CHECK_THE_PTX);
+            return self.note("this is vecadd's own PTX, so the driver's compiler is at fault: reinstall or upgrade the driver");
+        }
         self
     }
 

@@ -63,6 +63,15 @@ pub unsafe fn open(ordinal: usize, newer: &[Build], portable: &str) -> Result<Gp
     Ok(Gpu { program, launch, queue: Queue::first(device) })
 }
 
+/// As [`open`], for the PTX that comes with vecadd.
+///
+/// # Safety
+/// It is what this version's kernels compile to.
+pub unsafe fn open_embedded(ordinal: usize, newer: &[Build], portable: &str) -> Result<Gpu> {
+    // SAFETY: the caller guarantees the PTX.
+    unsafe { open(ordinal, newer, portable) }.map_err(Error::with_ptx_blameless)
+}
+
 impl Gpu {
     pub(crate) fn device(&self) -> &Arc<Device> {
         &self.queue.device

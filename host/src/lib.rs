@@ -91,7 +91,7 @@ pub mod internal {
     pub use crate::cpu::instruction_set;
     pub use crate::driver::{DriverInfo, GpuInfo, Limits, driver_info, gpu_info};
     pub use crate::element::{Dtype, Number, Wide};
-    pub use crate::gpu::open;
+    pub use crate::gpu::{open, open_embedded};
     pub use crate::host_vec::zeroed_vec;
     pub use crate::inspect::{
         default_blocks, free_memory_of, geometry_of_add, info_of, jobs_by_copy_engines,

@@ -27,7 +27,7 @@ pub fn is_known_to_cust(code: u32) -> bool {
 /// Whether a wait's code means that the context has faulted or is gone, so that it runs nothing
 /// more. A live stream's handle turns invalid (400) only when other code resets the context.
 pub fn is_fatal(code: u32) -> bool {
-    matches!(code, 4 | 214 | 226 | 400 | 700 | 702 | 709 | 710 | 714..=719)
+    matches!(code, 4 | 214 | 226 | 400 | 700 | 702 | 709 | 710 | 714..=719 | 810)
 }
 
 /// Whether the driver refused a call because a graph is being captured.

@@ -15,7 +15,40 @@ fn explain(code: u32) -> Option<(ErrorKind, &'static str, &'static str)> {
         OUT_OF_MEMORY => {
             (OutOfMemory, "the GPU is out of memory", "nvidia-smi shows what is using it")
         }
-        35 | 222 => {
+        36 => {
+            (DriverTooOld, "the driver is too old for this call", "install a newer NVIDIA driver")
+        }
+        102 => (
+            BrokenDriver,
+            "the virtual GPU has no licence",
+            "look at the licence in nvidia-smi -q, and at the service nvidia-gridd",
+        ),
+        223 => (
+            BrokenDriver,
+            "the driver's PTX compiler has been turned off",
+            "unset CUDA_DISABLE_PTX_JIT and CUDA_DISABLE_JIT",
+        ),
+        226 => (
+            Driver,
+            "the GPU contained an error, which is a bad access to another GPU's memory, or a hardware fault",
+            KERNEL_LOG,
+        ),
+        805..=807 => (
+            BrokenDriver,
+            "the server of the Multi-Process Service (MPS) cannot be reached, or is not ready",
+            "check that nvidia-cuda-mps-control runs, and that CUDA_MPS_PIPE_DIRECTORY is its folder",
+        ),
+        808 | 809 => (
+            GpuBusy,
+            "the Multi-Process Service (MPS) has no room for another client",
+            "wait for one of its clients to end",
+        ),
+        810 => (
+            Driver,
+            "the server of the Multi-Process Service (MPS) ended this client",
+            "see the server's log for the reason, and run this again",
+        ),
+        222 => {
             (DriverTooOld, "the driver is too old for this PTX", "install a newer NVIDIA driver")
         }
         46 | 216 => (
@@ -23,7 +56,7 @@ fn explain(code: u32) -> Option<(ErrorKind, &'static str, &'static str)> {
             "the GPU is busy or unavailable: in exclusive mode it serves one process at a time",
             "wait for the process that nvidia-smi shows, choose another GPU, or have nvidia-smi -c DEFAULT run",
         ),
-        214 | 226 => (
+        214 => (
             Ecc,
             "the GPU's memory had an error that could not be corrected",
             "take the GPU out of service and read nvidia-smi -q -d ECC; replace it if this recurs after a reset",

@@ -31,8 +31,14 @@ pub struct GpuInfo {
     pub multiprocessors: u32,
     pub threads_per_multiprocessor: u32,
     pub total_memory: usize,
-    /// The memory's clock times its bus width, where the driver gives them.
+    /// The memory's clock times its bus width, where the driver gives them. On an integrated GPU that
+    /// product is not the peak.
     pub peak_bytes_per_second: Option<f64>,
+    pub memory_bus_bits: u32,
+    /// Whether its memory is the host's.
+    pub is_integrated: bool,
+    /// Whether it is one instance of a partitioned card.
+    pub is_mig: bool,
     pub l2_size: usize,
     pub has_ecc: bool,
     pub limits: Limits,
@@ -123,17 +129,23 @@ fn describe(device: Device, ordinal: usize) -> CallResult<GpuInfo> {
     }
     // The clock is in kHz, and the memory transfers on both of its edges.
     let transfers_per_second = f64::from(get(MemoryClockRate)?) * 2e3;
-    let peak = transfers_per_second * f64::from(get(GlobalMemoryBusWidth)?) / 8.0;
+    let (memory_bus_bits, is_integrated) = (get(GlobalMemoryBusWidth)?, get(Integrated)? != 0);
+    let peak = transfers_per_second * f64::from(memory_bus_bits) / 8.0;
+    let name = text_before_nul(&name);
+    let is_mig = name.contains(" MIG ");
     Ok(GpuInfo {
         ordinal,
-        name: text_before_nul(&name),
-        uuid: format_uuid(uuid),
+        name,
+        uuid: format_uuid(if is_mig { "MIG" } else { "GPU" }, uuid),
         pci_address: text_before_nul(&pci_address),
         compute_capability: (get(ComputeCapabilityMajor)?, get(ComputeCapabilityMinor)?),
         multiprocessors: get(MultiprocessorCount)?,
         threads_per_multiprocessor: get(MaxThreadsPerMultiprocessor)?,
         total_memory: call("cuDeviceTotalMem", || device.total_memory())?,
-        peak_bytes_per_second: (peak > 0.0).then_some(peak),
+        peak_bytes_per_second: (peak > 0.0 && !is_integrated).then_some(peak),
+        memory_bus_bits,
+        is_integrated,
+        is_mig,
         l2_size: get(L2CacheSize)? as usize,
         has_ecc: get(EccEnabled)? != 0,
         limits: Limits {
@@ -152,7 +164,14 @@ pub(super) fn text_before_nul(bytes: &[u8]) -> String {
 }
 
 /// As `nvidia-smi -L` prints it.
-fn format_uuid(bytes: [u8; 16]) -> String {
+fn format_uuid(prefix: &str, bytes: [u8; 16]) -> String {
     let hex = format!("{:032x}", u128::from_be_bytes(bytes));
-    format!("GPU-{}-{}-{}-{}-{}", &hex[..8], &hex[8..12], &hex[12..16], &hex[16..20], &hex[20..])
+    format!(
+        "{prefix}-{}-{}-{}-{}-{}",
+        &hex[..8],
+        &hex[8..12],
+        &hex[12..16],
+        &hex[16..20],
+        &hex[20..]
+    )
 }

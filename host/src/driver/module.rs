@@ -7,7 +7,7 @@ use super::codes::{
 use super::context::{Context, Owned};
 use super::info::text_before_nul;
 use super::stream::Stream;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{CHECK_THE_PTX, Error, ErrorKind, Result};
 use std::ffi::{CStr, CString, c_void};
 use std::ptr;
 use std::sync::Arc;
@@ -67,7 +67,7 @@ fn explain_refusal(context: &Context, ptx: &str, text: &CStr, failure: FailedCal
         (INVALID_IMAGE | NO_BINARY_FOR_GPU | INVALID_PTX, _) => {
             let error =
                 Error::new(ErrorKind::InvalidPtx, format!("the PTX does not compile for {gpu}"));
-            failure.attach_to(error.note("check it with ptxas"))
+            failure.attach_to(error.note(CHECK_THE_PTX))
         }
         (UNSUPPORTED_PTX_VERSION, _) => failure.during("loading the kernels"),
         _ => return failure.during(format_args!("loading the kernels on {gpu}")),
