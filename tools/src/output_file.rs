@@ -2,14 +2,17 @@
 //!
 //! It is written under a temporary name beside its destination, and renamed at the end. An
 //! error, a panic or a signal that ends the process removes the temporary.
+//!
+//! A file that is mounted by itself, as by Docker's `-v file:file`, cannot be renamed over, and its folder
+//! may not be writable. Such a file is overwritten in place, once all of its contents are ready.
 
 use crate::problem::bad_input;
 use anyhow::{Context, Result};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
 use signal_hook::iterator::Signals;
 use std::fs::{self, File, Permissions};
-use std::io::{self, ErrorKind, Write};
-use std::os::fd::{AsRawFd, IntoRawFd};
+use std::io::{self, ErrorKind, Seek, Write};
+use std::os::fd::{AsRawFd, FromRawFd, IntoRawFd};
 use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -22,10 +25,19 @@ fn temporaries() -> MutexGuard<'static, Option<Vec<PathBuf>>> {
     TEMPORARIES.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// How the contents reach their place.
+enum Delivery {
+    /// They are written straight to a pipe or a device.
+    Direct,
+    /// From this temporary, to this destination.
+    Rename(TempPath, PathBuf),
+    /// From a file with no name, into the destination.
+    Overwrite,
+}
+
 pub struct OutputFile {
     pub file: File,
-    /// The temporary and its destination. `None` for a pipe or a device, which cannot be replaced.
-    rename: Option<(TempPath, PathBuf)>,
+    delivery: Delivery,
     name: PathBuf,
 }
 
@@ -49,7 +61,7 @@ impl OutputFile {
                 .iter()
                 .any(|dir| path.starts_with(dir));
             if !existing.is_file() || is_descriptor {
-                return Ok(Self { file, rename: None, name: path.into() });
+                return Ok(Self { file, delivery: Delivery::Direct, name: path.into() });
             }
         } else if path.as_os_str().as_encoded_bytes().ends_with(b"/") {
             return Err(ErrorKind::IsADirectory.into());
@@ -63,20 +75,29 @@ impl OutputFile {
         }
         let mut builder = tempfile::Builder::new();
         builder.prefix(".vecadd-").permissions(Permissions::from_mode(0o666));
-        let (file, temporary) =
-            builder.tempfile_in(folder).map_err(|error| explain_folder(error.kind()))?.into_parts();
+        let (file, temporary) = match builder.tempfile_in(folder) {
+            Ok(temporary) => temporary.into_parts(),
+            Err(error) if existing.is_some() && is_forbidden(&error) => {
+                return Ok(Self {
+                    file: unnamed_file()?,
+                    delivery: Delivery::Overwrite,
+                    name: path.into(),
+                });
+            }
+            Err(error) => return Err(explain_folder(error.kind())),
+        };
         temporaries.get_or_insert_default().push(temporary.to_path_buf());
         if let Some(existing) = existing {
             // Only root may keep another's ownership, and some file systems have no modes.
             let _ = fchown(&file, Some(existing.uid()), Some(existing.gid()));
             let _ = file.set_permissions(existing.permissions());
         }
-        Ok(Self { file, rename: Some((temporary, destination)), name: path.into() })
+        Ok(Self { file, delivery: Delivery::Rename(temporary, destination), name: path.into() })
     }
 
     /// Whether this is a pipe or a device, where what is written cannot be taken back.
     pub fn is_stream(&self) -> bool {
-        self.rename.is_none()
+        matches!(self.delivery, Delivery::Direct)
     }
 
     /// The context of an error.
@@ -86,30 +107,75 @@ impl OutputFile {
 
     /// Claims the disk space, so that a full disk shows before the work and the writes go faster.
     pub fn reserve(&self, bytes: usize) -> Result<()> {
-        let (descriptor, bytes) = (self.file.as_raw_fd(), bytes.try_into().unwrap_or(i64::MAX));
-        // SAFETY: the descriptor is open, and the call touches no memory.
-        if self.is_stream() || unsafe { libc::fallocate(descriptor, 0, 0, bytes) } == 0 {
-            return Ok(());
-        }
-        match io::Error::last_os_error() {
-            error if is_out_of_space(&error) => Err(error).context(self.writing()),
-            _not_supported_here => Ok(()),
+        if self.is_stream() {
+            Ok(())
+        } else {
+            claim(&self.file, bytes as u64, 0).context(self.writing())
         }
     }
 
     /// Puts the file in place.
     pub fn commit(self) -> Result<()> {
-        let writing = self.writing();
-        let Some((temporary, destination)) = self.rename else { return Ok(()) };
-        close(self.file).with_context(|| writing.clone())?;
+        let (writing, Self { file, delivery, name }) = (self.writing(), self);
         let _no_signal_meanwhile = temporaries();
-        temporary.persist(destination).map_err(|failure| failure.error).context(writing)
+        match delivery {
+            Delivery::Direct => Ok(()),
+            Delivery::Overwrite => overwrite(&name, file),
+            Delivery::Rename(temporary, destination) => {
+                close(file).and_then(|()| match temporary.persist(&destination) {
+                    Err(refusal) if is_forbidden(&refusal.error) => {
+                        overwrite(&destination, File::open(&refusal.path)?)
+                    }
+                    renamed => renamed.map_err(|failure| failure.error),
+                })
+            }
+        }
+        .context(writing)
     }
 
     pub fn commit_with(mut self, contents: &str) -> Result<()> {
         self.file.write_all(contents.as_bytes()).with_context(|| self.writing())?;
         self.commit()
     }
+}
+
+/// The space is claimed first, so that a full disk leaves the old contents as they were.
+fn overwrite(destination: &Path, mut contents: File) -> io::Result<()> {
+    let (mut file, length) =
+        (File::options().write(true).open(destination)?, contents.metadata()?.len());
+    claim(&file, length, libc::FALLOC_FL_KEEP_SIZE)?;
+    contents.rewind()?;
+    io::copy(&mut contents, &mut file)?;
+    file.set_len(length)?;
+    close(file)
+}
+
+fn claim(file: &File, bytes: u64, mode: i32) -> io::Result<()> {
+    // SAFETY: the descriptor is open, and the call touches no memory.
+    let has_failed =
+        unsafe { libc::fallocate(file.as_raw_fd(), mode, 0, bytes.try_into().unwrap_or(i64::MAX)) }
+            != 0;
+    // Any other error means that the file system cannot do this.
+    has_failed.then(io::Error::last_os_error).filter(is_out_of_space).map_or(Ok(()), Err)
+}
+
+/// In the temporary folder, or in memory where a container has nothing writable.
+fn unnamed_file() -> io::Result<File> {
+    tempfile::tempfile().or_else(|_| {
+        // SAFETY: the name is a C string, and a descriptor that the call returns is new and ours.
+        unsafe {
+            match libc::syscall(libc::SYS_memfd_create, c"vecadd".as_ptr(), libc::MFD_CLOEXEC) {
+                ..0 => Err(io::Error::last_os_error()),
+                descriptor => Ok(File::from_raw_fd(descriptor as i32)),
+            }
+        }
+    })
+}
+
+/// Whether a folder refuses a new name, or a mount refuses to be replaced.
+fn is_forbidden(error: &io::Error) -> bool {
+    use ErrorKind::{CrossesDevices, PermissionDenied, ReadOnlyFilesystem, ResourceBusy};
+    matches!(error.kind(), CrossesDevices | PermissionDenied | ReadOnlyFilesystem | ResourceBusy)
 }
 
 /// tempfile's own message would name the temporary.
