@@ -20,7 +20,8 @@ jobs:
       - run: .ci/run
 
   gpu:
-    # A fork's code must not run on our own machines.
+    # This only saves runner time: a fork's pull request can change this file. What keeps its code off our
+    # machines is the repository's setting that all outside contributors' workflows need approval.
     if: github.event_name == 'push' || github.event.pull_request.head.repo.full_name == github.repository
     runs-on: [self-hosted, linux, gpu]
     timeout-minutes: 30

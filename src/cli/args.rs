@@ -10,9 +10,9 @@ use clap_complete::Shell;
 const EXIT_CODES: &str = "\
 Exit codes:
   0  done, and verified where that was asked for
-  1  a wrong result, or slower than the floor or baseline
+  1  a wrong result, slower than the floor or baseline, or a warning under --strict
   2  bad usage or bad input, including a size that cannot fit
-  3  no usable GPU where one is required
+  3  no usable GPU where one is required, or not as many as are expected
   4  the driver, the GPU or the operating system failed";
 
 /// Adds two arrays on an NVIDIA GPU, with kernels written in Rust, and proves the result.
@@ -39,7 +39,7 @@ pub enum Command {
     Bench(bench::Options),
     /// Compare two saved runs of bench, with no GPU
     Compare(compare::Options),
-    /// Check that each GPU computes correctly at its normal speed
+    /// Check each GPU's results, speed and health
     Check(check::Options),
     /// List the driver and the GPUs
     Devices,

@@ -25,11 +25,15 @@ pub fn main() -> Exit {
     if std::env::args_os().skip(1).eq([check::WORKER_ARGUMENT]) {
         return check::work();
     }
+    vecadd_tools::gate::restore_child_signal();
     match args::parse() {
         Ok((command, common)) => {
             dispatch(command, &common).unwrap_or_else(|error| output::fail(&error, common.json))
         }
-        Err(error) => output::usage(&error),
+        Err(error) => output::usage(&error).map_or(Exit::Success, |problem| {
+            check::fail_on_usage_error(problem);
+            Exit::BadInput
+        }),
     }
 }
 

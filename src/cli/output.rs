@@ -74,23 +74,23 @@ pub fn fail(error: &anyhow::Error, json: bool) -> Exit {
     problem.exit_code
 }
 
-/// Shows what clap has to say, which may be the help.
-pub fn usage(error: &clap::Error) -> Exit {
+/// Shows what clap has to say. That is a problem, unless it is the help or the version.
+pub fn usage(error: &clap::Error) -> Option<Problem> {
     let _ = error.print();
-    if !error.use_stderr() {
-        return Exit::Success;
-    }
+    let text = error.use_stderr().then(|| error.to_string())?;
+    let message = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+    let problem = Problem::new("bad_input", Exit::BadInput, message);
     if std::env::args_os().any(|argument| argument == "--json") {
-        let text = error.to_string();
-        let message = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
-        print_problem(&Problem::new("bad_input", Exit::BadInput, message));
+        print_problem(&problem);
     }
-    Exit::BadInput
+    Some(problem)
 }
 
 fn print_problem(problem: &Problem) {
     let version = env!("CARGO_PKG_VERSION");
-    let document = serde_json::json!({ "schema": SCHEMA, "version": version, "error": problem });
+    let time = humantime::format_rfc3339_seconds(std::time::SystemTime::now()).to_string();
+    let document =
+        serde_json::json!({ "schema": SCHEMA, "version": version, "time": time, "error": problem });
     let _ = print(&format!("{document:#}\n"));
 }
 

@@ -82,6 +82,10 @@ fn the_stub_under_its_link_name_is_a_warning_when_it_comes_first() {
     for command in ["check", "devices"] {
         run(command, [&stubs, &driver]).says("stubs/libcuda.so is the CUDA toolkit's stub");
     }
+    let path = std::env::join_paths([&stubs, &driver]).unwrap();
+    finish(machine.command("check --strict").env("LD_LIBRARY_PATH", path))
+        .exits(1)
+        .says("WARNING stub_on_path");
     assert_eq!(run("devices --json", [&driver, &stubs]).json()["driver"]["warnings"], json!([]));
 }
 
@@ -217,4 +221,28 @@ fn a_driver_that_refuses_every_wait() {
         "driver",
         &["returned 900"],
     );
+}
+
+#[test]
+fn each_rarer_code_gets_its_own_advice() {
+    for (call, code, exit, kind, advice) in [
+        ("cuInit", 36, 3, "driver_too_old", "newer NVIDIA driver"),
+        ("cuInit", 35, 3, "broken_driver", "could not be started"),
+        ("cuDevicePrimaryCtxRetain", 102, 3, "broken_driver", "no licence"),
+        ("cuModuleLoadDataEx", 223, 3, "broken_driver", "CUDA_DISABLE_PTX_JIT"),
+        ("cuModuleLoadDataEx", 218, 3, "broken_driver", "vecadd's own PTX"),
+        ("cuInit", 805, 3, "broken_driver", "nvidia-cuda-mps-control"),
+        ("cuDevicePrimaryCtxRetain", 808, 3, "gpu_busy", "no room for another client"),
+        ("cuMemAlloc_v2", 810, 4, "driver", "ended this client"),
+        ("cuMemAlloc_v2", 226, 4, "driver", "another GPU's memory"),
+    ] {
+        let machine = failing(call, code);
+        assert_diagnosed(
+            |command| machine.run(command),
+            &["run -n 100", "check"],
+            exit,
+            kind,
+            &[advice],
+        );
+    }
 }

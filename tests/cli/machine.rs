@@ -7,9 +7,18 @@ use std::path::PathBuf;
 use std::process::Command;
 use tempfile::TempDir;
 
+const NVML: &str = "libnvidia-ml.so.1";
+
+fn link_to_built(name: &str, link: PathBuf) {
+    let fake = std::env::current_exe().unwrap().with_file_name(name);
+    assert!(fake.exists(), "{fake:?} was not built");
+    std::os::unix::fs::symlink(fake, link).unwrap();
+}
+
 pub struct Machine {
     root: TempDir,
     config: Value,
+    nvml_script: Value,
 }
 
 pub fn with_gpu() -> Machine {
@@ -26,12 +35,20 @@ pub fn with_fault(fault: Value) -> Machine {
 
 impl Machine {
     pub fn new(config: Value) -> Self {
-        let machine = Self { root: tempfile::tempdir().unwrap(), config };
+        let machine = Self { root: tempfile::tempdir().unwrap(), config, nvml_script: json!({}) };
         fs::create_dir(machine.path("")).unwrap();
-        let fake = std::env::current_exe().unwrap().with_file_name("libvecadd_fake_driver.so");
-        assert!(fake.exists(), "{fake:?} was not built");
-        std::os::unix::fs::symlink(fake, machine.driver()).unwrap();
+        link_to_built("libvecadd_fake_driver.so", machine.driver());
+        // It cannot be loaded, and hides this machine's own.
+        fs::write(machine.driver().with_file_name(NVML), "").unwrap();
         machine
+    }
+
+    /// With the fake NVML, whose source says what its script is.
+    pub fn with_nvml(self, nvml_script: Value) -> Self {
+        let library = self.driver().with_file_name(NVML);
+        fs::remove_file(&library).unwrap();
+        link_to_built("libvecadd_fake_nvml.so", library);
+        Self { nvml_script, ..self }
     }
 
     pub fn driver(&self) -> PathBuf {
@@ -68,9 +85,17 @@ impl Machine {
             .current_dir(self.path(""))
             .env("LD_LIBRARY_PATH", self.root.path())
             .env("FAKE_CUDA", self.config.to_string())
+            .env("FAKE_NVML", self.nvml_script.to_string())
             .env("FAKE_CUDA_LOG", self.root.path().join("log"))
             .env_remove("CUDA_VISIBLE_DEVICES");
         command
+    }
+
+    /// The most calls of a driver function that one process has made.
+    pub fn calls_of(&self, function: &str) -> u64 {
+        let log = fs::read_to_string(self.root.path().join("log")).unwrap();
+        let calls = |line| serde_json::from_str::<Value>(line).unwrap()["calls"][function].as_u64();
+        log.lines().filter_map(calls).max().unwrap()
     }
 
     /// Runs a command, which must leak nothing and break none of the driver's rules.

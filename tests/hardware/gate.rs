@@ -12,21 +12,43 @@ crate::tests![
     catches_flushed_subnormals,
     catches_a_skipped_tail,
     catches_a_write_past_the_end,
+    the_soak_catches_a_fault_that_only_large_arrays_meet,
+    the_cpu_catches_it_though_the_gpus_own_check_is_blind,
+    warns_of_another_process,
+    reads_what_nvidia_smi_reads,
 ];
 
 fn check_with(ptx: &str) -> Finished {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, ptx).unwrap();
-    finish(vecadd("check --device 0 --ptx").arg(file.path()))
+    check_with_flags(ptx, "")
 }
 
-/// Our PTX with an instruction after the one that loads the output's length in the tuned
-/// `f32` add. `LEN` in it stands for the length's register.
-fn with_length_changed(instruction: &str) -> String {
+fn check_with_flags(ptx: &str, flags: &str) -> Finished {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, ptx).unwrap();
+    finish(vecadd(&format!("check --device 0 {flags} --ptx")).arg(file.path()))
+}
+
+/// Our PTX with an instruction after the one that loads this parameter. `LEN` in it stands for the register
+/// that was loaded.
+fn with_parameter_changed(parameter: &str, instruction: &str) -> String {
     let load =
-        PORTABLE_PTX.lines().find(|line| line.ends_with("[tuned_f32_add_param_2+8];")).unwrap();
+        PORTABLE_PTX.lines().find(|line| line.ends_with(&format!("[{parameter}];"))).unwrap();
     let register = load.split_whitespace().nth(1).unwrap().trim_end_matches(',');
     PORTABLE_PTX.replace(load, &format!("{load}\n{}", instruction.replace("LEN", register)))
+}
+
+/// Changes the output's length in the tuned `f32` add.
+fn with_length_changed(instruction: &str) -> String {
+    with_parameter_changed("tuned_f32_add_param_2+8", instruction)
+}
+
+/// The tuned `u64` add does no more packs than the test of the memory's bandwidth has.
+fn with_long_adds_cut_short() -> String {
+    let l2_size = vecadd_host::internal::gpu_info(0).unwrap().l2_size;
+    with_parameter_changed(
+        "tuned_u64_add_param_3+8",
+        &format!("min.u64 LEN, LEN, {};", (l2_size / 2).max(4 << 20)),
+    )
 }
 
 fn passes_with_either_build() {
@@ -73,4 +95,52 @@ fn catches_a_write_past_the_end() {
     check_with(&with_length_changed("add.s64 LEN, LEN, 1;"))
         .exits(1)
         .says("a write outside the output");
+}
+
+fn the_soak_catches_a_fault_that_only_large_arrays_meet() {
+    check_with_flags(&with_long_adds_cut_short(), "--for 1s")
+        .exits(1)
+        .says("1 of 114 tests gave wrong results, starting with: soak");
+}
+
+fn the_cpu_catches_it_though_the_gpus_own_check_is_blind() {
+    let blind = with_long_adds_cut_short().replace("atom.add.u64", "atom.and.b64");
+    check_with_flags(&blind, "--for 1s")
+        .exits(1)
+        .says("miscounted sums that were wrong on purpose")
+        .says("wrong in the soak");
+}
+
+fn warns_of_another_process() {
+    let _ours = vecadd::open_gpu(0).unwrap();
+    let report = finish(&mut vecadd("check --device 0 --json")).exits(0).json();
+    let mut findings = report["gpus"][0]["findings"].as_array().unwrap().iter();
+    assert_eq!(
+        findings.find(|finding| finding["kind"] == "other_processes").unwrap()["status"],
+        "warn"
+    );
+}
+
+fn reads_what_nvidia_smi_reads() {
+    let report = finish(&mut vecadd("check --device 0 --json")).exits(0).json();
+    let gpu = &report["gpus"][0];
+    for (query, ours) in [
+        ("driver_version", &report["driver"]["version"]),
+        ("pcie.link.gen.max", &gpu["health"]["max_pcie_generation"]),
+        ("pcie.link.width.max", &gpu["health"]["max_pcie_width"]),
+        ("pcie.link.width.current", &gpu["under_load"]["pcie_width"]),
+        ("ecc.errors.corrected.volatile.total", &gpu["health"]["corrected_errors"]),
+        ("ecc.errors.uncorrected.volatile.total", &gpu["health"]["uncorrectable_errors"]),
+    ] {
+        let mut smi = std::process::Command::new("nvidia-smi");
+        smi.args([
+            "--format=csv,noheader",
+            "--id",
+            gpu["pci_address"].as_str().unwrap(),
+            "--query-gpu",
+            query,
+        ]);
+        let theirs = finish(&mut smi).exits(0).stdout.trim().replace("[N/A]", "null");
+        assert_eq!(ours.to_string().trim_matches('"'), theirs, "{query}");
+    }
 }

@@ -42,7 +42,9 @@ pub struct Properties {
 pub fn list(only: Option<usize>) -> Result<DevicesReport> {
     let ordinals = visible::ordinals(only)?;
     let mut driver = Driver::describe()?;
-    driver.warnings.extend(visible::unseen_gpus(vecadd_host::gpu_count()?));
+    driver
+        .warnings
+        .extend(visible::unseen_gpus(vecadd_host::gpu_count()?).map(|unseen| unseen.message));
     Ok(DevicesReport { driver, gpus: ordinals.into_iter().map(describe).collect() })
 }
 

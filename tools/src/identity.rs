@@ -1,9 +1,8 @@
 //! Names the GPU and the driver that a report is about.
 
-use nvml_wrapper::Nvml;
+use crate::nvml;
 use serde::{Deserialize, Serialize};
 use std::fmt;
-use std::sync::LazyLock;
 use vecadd_host::internal::{GpuInfo, driver_info};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -46,9 +45,17 @@ pub struct Driver {
 
 impl Driver {
     pub fn describe() -> vecadd_host::Result<Self> {
+        let driver = Self::by_cuda_alone()?;
+        Ok(Self {
+            version: nvml::start_in_time().and_then(|nvml| nvml.sys_driver_version().ok()),
+            ..driver
+        })
+    }
+
+    /// With no `version`.
+    pub fn by_cuda_alone() -> vecadd_host::Result<Self> {
         let info = driver_info()?;
         let (major, minor) = info.cuda_version;
-        let version = management_library().and_then(|nvml| nvml.sys_driver_version().ok());
         let warnings = Vec::from_iter(info.stub.map(|stub| {
             format!(
                 "{stub} is the CUDA toolkit's stub library, and comes before the driver\n  \
@@ -56,7 +63,7 @@ impl Driver {
             )
         }));
         let cuda_version = format!("{major}.{minor}");
-        Ok(Self { version, cuda_version, library: info.library, warnings })
+        Ok(Self { version: None, cuda_version, library: info.library, warnings })
     }
 }
 
@@ -65,11 +72,4 @@ impl fmt::Display for Driver {
         let version = self.version.as_ref().map_or(String::new(), |version| format!(" {version}"));
         write!(f, "driver{version} for CUDA {}", self.cuda_version)
     }
-}
-
-/// NVML, which comes with the driver, though a container may be given only CUDA.
-pub fn management_library() -> Option<&'static Nvml> {
-    static STARTED: LazyLock<Option<Nvml>> =
-        LazyLock::new(|| Nvml::builder().lib_path("libnvidia-ml.so.1".as_ref()).init().ok());
-    STARTED.as_ref()
 }

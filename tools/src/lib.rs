@@ -18,6 +18,7 @@ pub mod dtype;
 mod host_memory;
 pub mod identity;
 pub mod measure;
+pub mod nvml;
 pub mod output_file;
 pub mod problem;
 pub mod progress;

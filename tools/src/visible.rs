@@ -10,16 +10,32 @@ pub fn ordinals(only: Option<usize>) -> vecadd_host::Result<Vec<usize>> {
     }
 }
 
-/// The driver ends `CUDA_VISIBLE_DEVICES` at its first bad entry, and says nothing.
-pub fn unseen_gpus(visible: usize) -> Option<String> {
+/// An entry of `CUDA_VISIBLE_DEVICES` that the driver has left out, which it does in silence.
+pub struct Unseen {
+    pub message: String,
+    /// Such a one may be sound, since a process is shown only one MIG instance.
+    pub is_mig_instance: bool,
+}
+
+pub fn unseen_gpus(visible: usize) -> Option<Unseen> {
     let list = std::env::var("CUDA_VISIBLE_DEVICES").ok()?;
-    let entry = list.split(',').map(str::trim).nth(visible)?;
-    // -1 ends a list on purpose, and a process may be shown only one MIG instance.
-    let is_meant = entry.is_empty() || entry.starts_with('-') || entry.starts_with("MIG-");
-    (!is_meant).then(|| {
-        format!(
-            "CUDA_VISIBLE_DEVICES={list:?} names {entry:?}, which the driver does not have\n  \
-             compare it with nvidia-smi -L; if a card has gone, look for Xid lines in dmesg"
-        )
+    // -1 ends a list on purpose.
+    let entry = list
+        .split(',')
+        .map(str::trim)
+        .nth(visible)
+        .filter(|entry| !entry.is_empty() && !entry.starts_with('-'))?;
+    let is_mig_instance = entry.starts_with("MIG-");
+    let rest = match is_mig_instance {
+        true => {
+            "which the driver does not show\n  a process is shown only one MIG instance, so run once for each"
+        }
+        false => {
+            "which the driver does not have\n  compare it with nvidia-smi -L; if a card has gone, look for Xid lines in dmesg"
+        }
+    };
+    Some(Unseen {
+        message: format!("CUDA_VISIBLE_DEVICES={list:?} names {entry:?}, {rest}"),
+        is_mig_instance,
     })
 }

@@ -1,33 +1,50 @@
-//! The report as JUnit XML: a suite for each GPU.
+//! The report as JUnit XML: a suite for each GPU, with its findings and then its tests.
 
-use super::text::{figures_text, flaw_text};
+use super::text::{action_text, figures_text, flaw_text};
 use crate::cli::output::xml_safe;
 use anyhow::Result;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use std::time::Duration;
-use vecadd_tools::gate::{CheckReport, GpuReport};
-use vecadd_tools::problem::Problem;
+use vecadd_tools::gate::{CheckReport, Finding, GpuReport, Status};
+use vecadd_tools::problem::Exit;
 
 pub fn render(report: &CheckReport) -> Result<String> {
     let mut document = Report::new("vecadd check");
-    document.add_test_suites(report.gpus.iter().map(|gpu| gpu_suite(&report.host, gpu)));
-    if let Some(problem) = &report.error {
-        let mut suite = new_suite(&report.host, report.shortfall());
-        suite.add_test_case(error_case("a GPU is available", problem));
+    if !report.findings.is_empty() {
+        let mut suite = new_suite(
+            report,
+            if report.error.is_some() { report.shortfall() } else { "the machine" },
+        );
+        add_cases(
+            &mut suite,
+            "vecadd",
+            report.findings.iter().map(|finding| finding_case(finding, "a GPU is available")),
+        );
         document.add_test_suite(suite);
     }
+    document.add_test_suites(report.gpus.iter().map(|gpu| gpu_suite(report, gpu)));
     Ok(document.to_string()?)
 }
 
-fn new_suite(host: &str, title: &str) -> TestSuite {
-    let mut suite = TestSuite::new(xml_safe(&format!("{host}: {title}")));
-    suite.extra.insert("hostname".into(), xml_safe(host).into());
+fn new_suite(report: &CheckReport, title: &str) -> TestSuite {
+    let mut suite = TestSuite::new(xml_safe(&format!("{}: {title}", report.host)));
+    suite.extra.insert("hostname".into(), xml_safe(&report.host).into());
+    let time = humantime::format_rfc3339_seconds(report.time).to_string();
+    suite.extra.insert("timestamp".into(), time.into());
     suite
 }
 
-fn gpu_suite(host: &str, gpu: &GpuReport) -> TestSuite {
-    let mut suite = new_suite(host, &gpu.title());
-    suite.set_time(seconds(gpu.seconds)).set_system_out(figures_text(&gpu.figures).to_string());
+/// CI systems key a test's history on its class and its name, so neither names the host.
+fn add_cases(suite: &mut TestSuite, class: &str, cases: impl Iterator<Item = TestCase>) {
+    for mut case in cases {
+        case.set_classname(class);
+        suite.add_test_case(case);
+    }
+}
+
+fn gpu_suite(report: &CheckReport, gpu: &GpuReport) -> TestSuite {
+    let mut suite = new_suite(report, &gpu.title());
+    suite.set_time(seconds(gpu.seconds)).set_system_out(figures_text(gpu).to_string());
     if let Some(identity) = &gpu.identity {
         for (name, value) in [
             ("name", &identity.name),
@@ -37,34 +54,45 @@ fn gpu_suite(host: &str, gpu: &GpuReport) -> TestSuite {
             suite.add_property((name, xml_safe(value).as_str()));
         }
     }
-    let finished = gpu.tests.iter().map(|test| {
-        let status = test
-            .failure
-            .as_ref()
-            .map(|failure| red(NonSuccessKind::Failure, &flaw_text(failure).to_string()));
-        let mut case = TestCase::new(&test.name, status.unwrap_or_else(TestCaseStatus::success));
+    let findings =
+        gpu.findings.iter().map(|finding| finding_case(finding, "the checks run to their end"));
+    let tests = gpu.tests.iter().map(|test| {
+        let red = test.failure.as_ref().map(|flaw| {
+            saying(
+                TestCaseStatus::non_success(NonSuccessKind::Failure),
+                &flaw_text(flaw).to_string(),
+            )
+        });
+        let mut case = TestCase::new(&test.name, red.unwrap_or_else(TestCaseStatus::success));
         case.set_time(seconds(test.seconds));
         case
     });
-    for mut case in finished
-        .chain(gpu.error.iter().map(|problem| error_case("the checks run to their end", problem)))
-    {
-        case.set_classname(xml_safe(&format!("{host}.gpu{}", gpu.ordinal)));
-        suite.add_test_case(case);
-    }
+    add_cases(&mut suite, &format!("vecadd.gpu{}", gpu.ordinal), findings.chain(tests));
     suite
 }
 
-fn error_case(name: &str, problem: &Problem) -> TestCase {
-    let mut status = red(NonSuccessKind::Error, &problem.message);
-    status.set_type(&problem.kind);
-    let mut case = TestCase::new(name, status);
-    case.set_classname("vecadd");
+/// JUnit has no warnings, so one that does not fail is a pass with some output.
+fn finding_case(finding: &Finding, name_of_error: &str) -> TestCase {
+    let text = format!("{}{}", finding.message, action_text(finding));
+    let mut status = match finding.status {
+        Status::Skip => saying(TestCaseStatus::skipped(), &text),
+        _ if finding.exit == Exit::Success => TestCaseStatus::success(),
+        _ if finding.is_error => saying(TestCaseStatus::non_success(NonSuccessKind::Error), &text),
+        _ => saying(TestCaseStatus::non_success(NonSuccessKind::Failure), &text),
+    };
+    status.set_type(&finding.kind);
+    let mut case =
+        TestCase::new(if finding.is_error { name_of_error } else { &finding.kind }, status);
+    match finding.status {
+        Status::Warn => case.set_system_out(xml_safe(&format!("warning: {text}"))),
+        Status::Pass => case.set_system_out(xml_safe(&text)),
+        _ => &mut case,
+    };
     case
 }
 
-fn red(kind: NonSuccessKind, text: &str) -> TestCaseStatus {
-    let (mut status, text) = (TestCaseStatus::non_success(kind), xml_safe(text));
+fn saying(mut status: TestCaseStatus, text: &str) -> TestCaseStatus {
+    let text = xml_safe(text);
     status.set_message(text.lines().next().unwrap_or_default()).set_description(&text);
     status
 }

@@ -1,19 +1,23 @@
 //! `vecadd check`: a gate for GPU runners.
 
+mod files;
 mod junit;
+mod prometheus;
 mod text;
+
+pub use files::fail_on_usage_error;
 
 use crate::cli::common::Common;
 use crate::cli::progress::Bars;
 use crate::cli::{device, output, parse};
 use anyhow::Result;
 use clap::Args;
-use std::io;
-use std::path::PathBuf;
+use clap::builder::PossibleValuesParser;
+use files::ReportFiles;
+use std::io::{self, BufReader};
 use std::process::Command;
 use std::time::Duration;
-use vecadd_tools::gate::{self, CheckReport, Floor, Gate, Settings};
-use vecadd_tools::output_file::OutputFile;
+use vecadd_tools::gate::{self, CheckReport, Floor, Gate, Policy, Settings};
 use vecadd_tools::problem::{Exit, Problem};
 
 /// The only argument of a worker. It is no part of the command line that users have.
@@ -21,9 +25,25 @@ pub const WORKER_ARGUMENT: &str = "--internal-check-worker";
 
 #[derive(Args)]
 pub struct Options {
-    /// Fail if an add's bandwidth is below this: GB/s, or a share of the card's peak such as 80%
+    /// Make warnings fail, with exit code 1
+    #[arg(long)]
+    strict: bool,
+
+    /// Let these kinds of warning pass, where they are normal for the machine
+    #[arg(long, value_name = "KIND,...", value_delimiter = ',', hide_possible_values = true, value_parser = PossibleValuesParser::new(gate::warning_kinds()))]
+    allow: Vec<String>,
+
+    /// Exit with 3 unless this many GPUs are visible
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    expect_gpus: Option<u16>,
+
+    /// Fail if an add's bandwidth is below this: GB/s, or a share of the card's peak such as 70%
     #[arg(long, value_name = "GBPS|PERCENT%", allow_negative_numbers = true)]
     min_bandwidth: Option<Floor>,
+
+    /// Fail if the link to the host is slower than this either way: GB/s, or a share of its peak such as 50%
+    #[arg(long, value_name = "GBPS|PERCENT%", allow_negative_numbers = true)]
+    min_link: Option<Floor>,
 
     /// Then soak most of the free memory for this long, such as 60s or 5m
     #[arg(long = "for", value_name = "DURATION", value_parser = parse::duration)]
@@ -33,48 +53,44 @@ pub struct Options {
     #[arg(long, value_name = "DURATION", default_value = "60s", value_parser = parse::duration)]
     timeout: Duration,
 
-    /// Also write a JUnit XML report
-    #[arg(long, value_name = "FILE")]
-    junit: Option<PathBuf>,
+    #[command(flatten)]
+    files: ReportFiles,
 }
 
 pub fn main(options: &Options, common: &Common) -> Result<Exit> {
-    let write_junit = |report: &CheckReport| match &options.junit {
-        Some(path) => OutputFile::create(path)?.commit_with(&junit::render(report)?),
-        None => Ok(()),
-    };
-    // Red from the start, so that a job that is killed cannot leave an earlier green report.
-    // A pipe would get both reports, so it gets only the last.
-    if options.junit.as_ref().is_some_and(|path| path.is_file() || path.is_dir() || !path.exists())
-    {
-        write_junit(&CheckReport::failed(Problem::new(
-            "interrupted",
-            Exit::Failed,
-            "the check did not finish",
-        )))?;
-    }
-    let report = check(options, common).unwrap_or_else(CheckReport::failed);
+    options.files.mark_unfinished()?;
+    let report =
+        check(options, common).unwrap_or_else(|error| CheckReport::failed(Problem::from(&error)));
     if let Some(problem) = report.error.as_ref().filter(|_| common.json) {
         output::to_stderr(format_args!("error: {}", problem.message));
     }
-    let written = write_junit(&report);
+    let written = options.files.write(&report);
     let exit = output::show(&report, common.json)?;
     Ok(written.map_or_else(|error| Exit::gravest([exit, output::fail(&error, false)]), |()| exit))
 }
 
-fn check(options: &Options, common: &Common) -> Result<CheckReport, Problem> {
-    let only = device::one_or_all(common, "check").map_err(|error| Problem::from(&error))?;
-    let ptx = device::read_ptx(common).map_err(|error| Problem::from(&error))?;
-    let settings = Settings { ptx, floor: options.min_bandwidth, soak: options.soak };
+fn check(options: &Options, common: &Common) -> Result<CheckReport> {
+    let only = device::one_or_all(common, "check")?;
+    let settings = Settings {
+        ptx: device::read_ptx(common)?,
+        floor: options.min_bandwidth,
+        soak: options.soak,
+    };
+    let policy = Policy {
+        is_strict: options.strict,
+        allowed: options.allow.clone(),
+        expected_gpus: options.expect_gpus.map(usize::from),
+        link_floor: options.min_link,
+    };
     let worker = &|| {
         let mut command = Command::new(std::env::current_exe()?);
         command.arg(WORKER_ARGUMENT);
         Ok(command)
     };
-    Gate { only, settings, timeout: options.timeout, worker }.check(&Bars)
+    Ok(Gate { only, settings, policy, timeout: options.timeout, worker }.check(&Bars))
 }
 
 /// The whole life of a worker process.
 pub fn work() -> Exit {
-    gate::serve(&mut io::stdin().lock(), &mut io::stdout().lock(), &device::open_gpu)
+    gate::serve(BufReader::new(io::stdin()), &mut io::stdout().lock(), &device::open_gpu)
 }

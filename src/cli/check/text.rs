@@ -1,9 +1,10 @@
 //! The report as text.
 
-use crate::cli::output::{Report, write_warnings};
+use crate::cli::output::Report;
 use std::fmt::{self, Display, Formatter};
-use vecadd_tools::gate::{CheckReport, Figures, Flaw, GpuReport};
+use vecadd_tools::gate::{Action, CheckReport, Finding, Flaw, GpuReport, SoakFigures, Status};
 use vecadd_tools::measure::{Clock, HOST_CLOCK_WARNING};
+use vecadd_tools::nvml::Sample;
 use vecadd_tools::problem::Exit;
 use vecadd_tools::units::{bytes, rounded, time};
 
@@ -18,28 +19,68 @@ impl Report for CheckReport {
 
     fn write_text(&self, f: &mut Formatter<'_>) -> fmt::Result {
         write!(f, "host {}", self.host)?;
-        if let Some(driver) = &self.driver {
-            write!(f, ", {driver}")?;
-            write_warnings(f, &driver.warnings)?;
-        }
+        self.driver.iter().try_for_each(|driver| write!(f, ", {driver}"))?;
+        write!(
+            f,
+            ", at {}{}",
+            humantime::format_rfc3339_seconds(self.time),
+            findings_text(&self.findings)
+        )?;
         self.gpus.iter().try_for_each(|gpu| write!(f, "\n\n{}", gpu_text(gpu)))?;
-        let (good, all) = (self.gpus.iter().filter(|gpu| gpu.passed).count(), self.gpus.len());
-        match &self.error {
-            Some(problem) => {
-                writeln!(f, "\n\nerror: {}\n\nFAILED: {}", problem.message, self.shortfall())
-            }
-            None => writeln!(
-                f,
-                "\n\n{}: {good} of {all} GPUs passed",
-                if self.passed { "PASSED" } else { "FAILED" }
-            ),
+        write!(f, "\n\n{}: ", if self.passed { "PASSED" } else { "FAILED" })?;
+        if self.error.is_some() {
+            return writeln!(f, "{}", self.shortfall());
         }
+        let good = self.gpus.iter().filter(|gpu| gpu.passed).count();
+        write!(f, "{good} of {} GPUs passed", self.gpus.len())?;
+        if self.findings.iter().any(|finding| finding.exit != Exit::Success) {
+            f.write_str(", and the machine did not")?;
+        }
+        match self.all_findings().filter(|finding| finding.status == Status::Warn).count() {
+            0 => writeln!(f),
+            1 => writeln!(f, ", with 1 warning"),
+            count => writeln!(f, ", with {count} warnings"),
+        }
+    }
+}
+
+/// Each line starts with its line break. Checks that were skipped for one reason share a line.
+fn findings_text(findings: &[Finding]) -> impl Display {
+    fmt::from_fn(move |f| {
+        for alarm in findings.iter().filter(|finding| finding.is_alarm()) {
+            let label = match alarm.status {
+                _ if alarm.is_error => "error",
+                Status::Fail => "FAILED",
+                _ => "WARNING",
+            };
+            let text = format!("{}{}", alarm.message, action_text(alarm));
+            write!(f, "\n  {label} {}: {}", alarm.kind, text.replace('\n', "\n  "))?;
+        }
+        let mut skipped: Vec<_> =
+            findings.iter().filter(|finding| finding.status == Status::Skip).collect();
+        skipped.sort_by_key(|finding| &finding.message);
+        skipped.chunk_by(|one, next| one.message == next.message).try_for_each(|group| {
+            let kinds: Vec<_> = group.iter().map(|finding| finding.kind.as_str()).collect();
+            write!(f, "\n  skipped, as {}: {}", group[0].message, kinds.join(", "))
+        })
+    })
+}
+
+/// A line of its own, or nothing.
+pub fn action_text(finding: &Finding) -> &'static str {
+    match finding.action {
+        Some(Action::Retry) => "\n  action: retry",
+        Some(Action::Reset) => "\n  action: reset",
+        Some(Action::Reboot) => "\n  action: reboot",
+        Some(Action::Replace) => "\n  action: replace",
+        Some(Action::Configure) => "\n  action: configure",
+        None => "",
     }
 }
 
 fn gpu_text(gpu: &GpuReport) -> impl Display {
     fmt::from_fn(|f| {
-        write!(f, "{}{}", gpu.title(), figures_text(&gpu.figures))?;
+        write!(f, "{}{}{}", gpu.title(), findings_text(&gpu.findings), figures_text(gpu))?;
         let failures: Vec<_> = gpu
             .tests
             .iter()
@@ -59,11 +100,14 @@ fn gpu_text(gpu: &GpuReport) -> impl Display {
                 failures.len() - FAILURES_SHOWN
             )?;
         }
+        let checks = gpu.findings.iter().filter(|finding| finding.status == Status::Pass).count();
         let (passed, run) = (gpu.tests.len() - failures.len(), gpu.tests.len());
-        write!(f, "\n  {passed} of {run} tests passed in {}", time(gpu.seconds))?;
-        gpu.error.iter().try_for_each(|problem| {
-            write!(f, ", and then\n  error: {}", problem.message.replace('\n', "\n  "))
-        })
+        write!(
+            f,
+            "\n  {checks} of {} checks and {passed} of {run} tests passed in {}",
+            gpu.findings.len(),
+            time(gpu.seconds)
+        )
     })
 }
 
@@ -75,8 +119,8 @@ pub fn flaw_text(flaw: &Flaw) -> impl Display {
 }
 
 /// Each line starts with its line break.
-pub fn figures_text(figures: &Figures) -> impl Display {
-    fmt::from_fn(|f| {
+pub fn figures_text(GpuReport { figures, under_load, .. }: &GpuReport) -> impl Display {
+    fmt::from_fn(move |f| {
         if let Some(speed) = figures.kernel_gb_per_s {
             write!(f, "\n  memory  {} GB/s", rounded(speed))?;
             figures
@@ -89,7 +133,7 @@ pub fn figures_text(figures: &Figures) -> impl Display {
                 .try_for_each(|floor| write!(f, "; the floor is {} GB/s", rounded(*floor)))?;
         }
         if figures.kernel_clock == Some(Clock::Host) {
-            write!(f, "\n  warning: {HOST_CLOCK_WARNING}")?;
+            write!(f, "\n  note: {HOST_CLOCK_WARNING}")?;
         }
         if let Some(link) = &figures.link {
             write!(
@@ -98,14 +142,53 @@ pub fn figures_text(figures: &Figures) -> impl Display {
                 rounded(link.upload_gb_per_s),
                 rounded(link.download_gb_per_s)
             )?;
+            if let Some(Sample {
+                pcie_generation: Some(generation), pcie_width: Some(width), ..
+            }) = under_load
+            {
+                write!(f, ", on PCIe {generation} x{width}")?;
+            }
         }
-        figures.soak.iter().try_for_each(|soak| {
-            let (size, took) = (bytes(soak.bytes as u128), time(soak.seconds));
-            write!(
-                f,
-                "\n  soak    {} errors in {:.1} passes over {size}, in {took}",
-                soak.errors, soak.passes
-            )
-        })
+        figures.soak.iter().try_for_each(|soak| write_soak(f, soak))
     })
+}
+
+fn write_soak(f: &mut Formatter<'_>, soak: &SoakFigures) -> fmt::Result {
+    let (size, took) = (bytes(soak.bytes as u128), time(soak.seconds));
+    write!(
+        f,
+        "\n  soak    {} errors in {:.1} passes over {size}, in {took}",
+        soak.errors, soak.passes
+    )?;
+    write!(
+        f,
+        "\n  {:>14}{:>8}{:>8}{:>6}{:>6}{:>6}{:>7}  held back by",
+        "until", "GB/s", "errors", "busy", "°C", "W", "MHz"
+    )?;
+    for period in &soak.timeline {
+        let Sample {
+            busy_percent,
+            temperature_celsius,
+            power_watts,
+            sm_clock_mhz,
+            ref slowdowns,
+            ..
+        } = period.sensors;
+        let cell =
+            |value: Option<u32>, unit| value.map_or("-".into(), |value| format!("{value}{unit}"));
+        let causes: Vec<_> = slowdowns.iter().flatten().map(|slowdown| slowdown.cause()).collect();
+        let row = format!(
+            "{:>14}{:>8}{:>8}{:>6}{:>6}{:>6}{:>7}  {}",
+            time(period.seconds),
+            rounded(period.gb_per_s),
+            period.errors,
+            cell(busy_percent, "%"),
+            cell(temperature_celsius, ""),
+            cell(power_watts.map(|watts| watts.round() as u32), ""),
+            cell(sm_clock_mhz, ""),
+            causes.join(", ")
+        );
+        write!(f, "\n  {}", row.trim_end())?;
+    }
+    Ok(())
 }

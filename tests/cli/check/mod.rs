@@ -1,5 +1,11 @@
+mod findings;
+mod health;
+mod reports;
+mod speed;
+
 use crate::command::finish;
 use crate::machine::{Machine, with_fault, with_gpu, with_no_gpu};
+use findings::junit_totals;
 use serde_json::{Value, json};
 
 fn failed_tests(report: &Value) -> Vec<&str> {
@@ -9,14 +15,6 @@ fn failed_tests(report: &Value) -> Vec<&str> {
         .filter(|test| test["passed"] == false)
         .map(|test| test["name"].as_str().unwrap())
         .collect()
-}
-
-/// The JUnit file's totals of tests, failures and errors.
-fn junit_totals(machine: &Machine) -> [usize; 3] {
-    let text = machine.read("out.xml");
-    let document = roxmltree::Document::parse(&text).unwrap();
-    ["tests", "failures", "errors"]
-        .map(|name| document.root_element().attribute(name).unwrap().parse().unwrap())
 }
 
 #[test]
@@ -29,7 +27,11 @@ fn a_good_gpu_passes_and_every_report_names_it_and_the_host() {
         (gpu["kernel_gb_per_s"].as_f64().unwrap() - 800.0).abs() < 1.0
             && gpu["upload_gb_per_s"].is_number()
     );
-    assert_eq!(junit_totals(&machine), [12 * 9 + 5, 0, 0]);
+    let checks = [&report, gpu]
+        .map(|owner| owner["findings"].as_array().unwrap().len())
+        .iter()
+        .sum::<usize>();
+    assert_eq!(junit_totals(&machine), [12 * 9 + 5 + checks, 0, 0]);
 
     let text = machine.run("check").exits(0).says("PASSED: 1 of 1").says("80% of peak").stdout;
     let uuid = "GPU-a0a0a0a0-a0a0-a0a0-a0a0-a0a0a0a0a0a0";
@@ -109,6 +111,8 @@ fn a_gpu_that_is_named_but_missing_fails_and_the_rest_are_still_checked() {
     assert_eq!(json!([report["passed"], report["gpus"][0]["passed"]]), json!([false, true]));
     assert_eq!(junit_totals(&machine)[1..], [0, 1]);
     run("devices", "0,1").exits(0).says("warning: CUDA_VISIBLE_DEVICES");
+    let instances = run("check --json --strict", "0,MIG-b").exits(1).json();
+    assert_eq!(findings::alarms(&instances), json!([["unchecked_gpu", "warn", "configure"]]));
     for list in ["0", "0,", "0,-1,1"] {
         assert_eq!(run("devices --json", list).json()["driver"]["warnings"], json!([]));
     }
@@ -130,7 +134,7 @@ fn a_hang_ends_in_a_failure() {
             .run("check --timeout 3s --junit out.xml")
             .exits(4)
             .says(&format!("timed out after 3s, in: {step}"));
-        assert_eq!(junit_totals(&machine), [1, 0, 1]);
+        assert_eq!(junit_totals(&machine)[1..], [0, 1]);
     }
 }
 
@@ -157,6 +161,7 @@ fn the_soak_covers_most_of_the_memory_and_counts_errors() {
     };
     let clean = soak(json!(null), 0);
     assert!(clean["errors"] == 0 && clean["bytes"].as_u64().unwrap() > 105 << 20, "{clean}");
+    assert!(clean["passes"].as_f64().unwrap() >= 1.0, "{clean}");
     assert!(soak(json!("skip_last"), 1)["errors"].as_u64().unwrap() >= 14);
 }
 
@@ -186,6 +191,10 @@ fn bad_flags_exit_2_before_any_work() {
         "--min-bandwidth fast",
         "--for 0",
         "--timeout x",
+        "--min-link 1e99",
+        "--expect-gpus 0",
+        "--allow wrong_results",
+        "--prometheus no/such.prom",
         "--junit no/such.xml",
         "--junit .",
     ] {

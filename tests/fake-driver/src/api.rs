@@ -1,5 +1,6 @@
 //! The driver's functions. Handles and addresses are all `usize`.
 
+use crate::config::GpuConfig;
 use crate::ptx;
 use crate::state::{
     CAPTURE_MODE, CONTEXTS, Capture, Function, INVALID_VALUE, Launch, Object, Outcome, State, Work,
@@ -73,7 +74,7 @@ api! { state;
     cuDeviceGetPCIBusId(out: *mut u8, room: i32, gpu: i32) on gpu => put_text(out, room as usize, &format!("0000:{:02X}:00.0", gpu + 1));
     cuDeviceGetUuid_v2(out: *mut [u8; 16], gpu: i32) on gpu => put(out, [0xa0 + gpu as u8; 16]);
     cuDeviceTotalMem_v2(out: *mut usize, gpu: i32) on gpu => put(out, state.config.gpus[gpu as usize].memory);
-    cuDeviceGetAttribute(out: *mut i32, which: u32, gpu: i32) on gpu => put(out, attribute(which, state.config.gpus[gpu as usize].capability)?);
+    cuDeviceGetAttribute(out: *mut i32, which: u32, gpu: i32) on gpu => put(out, attribute(which, &state.config.gpus[gpu as usize])?);
 
     cuDevicePrimaryCtxRetain(out: *mut usize, gpu: i32) on gpu => {
         *state.retains.entry(gpu as usize).or_default() += 1;
@@ -231,7 +232,7 @@ fn error_name(code: u32) -> Outcome<&'static CStr> {
 }
 
 /// A small card: two multiprocessors, 256 KiB of L2, and a peak of 1,000 GB/s.
-fn attribute(which: u32, capability: u32) -> Outcome<i32> {
+fn attribute(which: u32, gpu: &GpuConfig) -> Outcome<i32> {
     Ok(match which {
         1..=3 => 1024,
         4 => 64,
@@ -239,13 +240,14 @@ fn attribute(which: u32, capability: u32) -> Outcome<i32> {
         6 | 7 => 65_535,
         8 => 48 << 10,
         16 => 2,
+        18 => gpu.integrated.into(),
         32 => 1,
-        36 => 1_000_000,
-        37 => 4000,
+        36 => (4e9 / f64::from(gpu.bus_bits)) as i32,
+        37 => gpu.bus_bits,
         38 => 256 << 10,
         39 => 2048,
-        75 => capability as i32 / 10,
-        76 => capability as i32 % 10,
+        75 => gpu.capability as i32 / 10,
+        76 => gpu.capability as i32 % 10,
         81 => 228 << 10,
         _ => return Err(INVALID_VALUE),
     })

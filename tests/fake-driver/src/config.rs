@@ -15,6 +15,9 @@ pub struct Config {
     pub crashes_on_exit: bool,
     /// The newest `.target` that the driver's compiler knows.
     pub newest_target: u32,
+    /// A file that stands for a link that all GPUs share. A copy is ten times slower while another process
+    /// has it.
+    pub shared_link: Option<String>,
 }
 
 impl Default for Config {
@@ -28,6 +31,7 @@ impl Default for Config {
             stub: false,
             crashes_on_exit: false,
             newest_target: 999,
+            shared_link: None,
         }
     }
 }
@@ -46,6 +50,13 @@ pub struct GpuConfig {
     pub event_time_factor: f64,
     /// Makes every stream say that it is in a green context of this many multiprocessors.
     pub green_multiprocessors: Option<u32>,
+    /// The speed of a copy to or from pinned memory.
+    pub link_gb_per_s: f64,
+    /// From this many launches of the kernel of this name on, the GPU has this speed.
+    pub slows_down: Option<(String, usize, f64)>,
+    /// The peak is 1,000 GB/s, whatever this is.
+    pub bus_bits: i32,
+    pub integrated: bool,
 }
 
 impl Default for GpuConfig {
@@ -59,6 +70,10 @@ impl Default for GpuConfig {
             pools: false,
             event_time_factor: 1.0,
             green_multiprocessors: None,
+            link_gb_per_s: 50.0,
+            slows_down: None,
+            bus_bits: 4000,
+            integrated: false,
         }
     }
 }

@@ -3,9 +3,11 @@
 //! Work runs only when something waits for it, so a missing wait gives a wrong result, and a
 //! needless one shows as work that has run.
 
+use crate::config::GpuConfig;
 use crate::state::{
     CAPTURE_MODE, Capture, INVALID_HANDLE, Object, Outcome, Position, State, Stream, Work,
 };
+use std::fs::File;
 
 pub const NOT_READY: u32 = 600;
 const CAPTURE_UNSUPPORTED: u32 = 900;
@@ -185,8 +187,17 @@ impl State {
         let bytes_moved = match work {
             Work::Copy { from, to, bytes } => {
                 self.check_reachable(gpu, from, bytes).and(self.check_reachable(gpu, to, bytes))?;
+                let link = self.config.shared_link.as_ref().map(|path| File::create(path).unwrap());
+                let is_contended = link.as_ref().is_some_and(|link| link.try_lock().is_err());
                 // SAFETY: both ranges were just found in live allocations.
                 unsafe { (to as *mut u8).copy_from(from as *const u8, bytes) };
+                let is_pinned =
+                    |address| self.holding(address, 1).is_some_and(|block| block.is_pinned);
+                if is_pinned(from) || is_pinned(to) {
+                    let speed = self.config.gpus[gpu].link_gb_per_s;
+                    self.clock += bytes as f64 / speed / if is_contended { 1e8 } else { 1e9 };
+                    return Ok(());
+                }
                 2 * bytes
             }
             Work::Write { to, bytes } => {
@@ -207,7 +218,11 @@ impl State {
                 return Ok(());
             }
         };
-        self.clock += LAUNCH_SECONDS.max(bytes_moved as f64 / self.config.gpus[gpu].gb_per_s / 1e9);
+        let GpuConfig { gb_per_s, slows_down, .. } = &self.config.gpus[gpu];
+        let slowed =
+            slows_down.as_ref().filter(|(name, count, _)| self.launches.get(name) >= Some(count));
+        let speed = slowed.map_or(gb_per_s, |(.., speed)| speed);
+        self.clock += LAUNCH_SECONDS.max(bytes_moved as f64 / speed / 1e9);
         Ok(())
     }
 }

@@ -1,11 +1,9 @@
 //! What the figures were measured on, and whether the GPU was being held back.
 
 use super::saved::{Hardware, Part};
-use crate::identity::{Driver, Identity, management_library};
+use crate::identity::{Driver, Identity};
+use crate::nvml::{self, Card, Sample, Slowdown};
 use anyhow::Result;
-use nvml_wrapper::Device;
-use nvml_wrapper::bitmasks::device::ThrottleReasons;
-use nvml_wrapper::enum_wrappers::device::Clock;
 use serde::Serialize;
 use vecadd_host::Gpu;
 use vecadd_host::internal::{info_of, instruction_set, thread_count};
@@ -69,70 +67,44 @@ pub struct GpuState {
 
 /// Asks the management library, where there is one, how fast the clocks run and why.
 pub struct Watch {
-    device: Option<Device<'static>>,
-    state: Option<GpuState>,
-    seen: ThrottleReasons,
+    card: Option<Card>,
+    settings: Option<GpuState>,
+    worst: Sample,
 }
 
 impl Watch {
     pub fn new(gpu: Option<&Gpu>) -> Self {
         let info = gpu.map(info_of);
-        let device =
-            info.and_then(|gpu| management_library()?.device_by_uuid(gpu.uuid.as_str()).ok());
-        let most = |clock| device.as_ref()?.max_clock_info(clock).ok();
-        let milliwatts = device.as_ref().and_then(|device| device.enforced_power_limit().ok());
-        let state = info.map(|gpu| GpuState {
+        let card = info
+            .and_then(|gpu| Card::find(nvml::start_in_time()?, &gpu.uuid, &gpu.pci_address).ok());
+        let [max_sm_clock_mhz, max_memory_clock_mhz] =
+            card.as_ref().map_or([None; 2], Card::highest_clocks_mhz);
+        let settings = info.map(|gpu| GpuState {
             ecc: gpu.has_ecc,
-            max_sm_clock_mhz: most(Clock::SM),
-            max_memory_clock_mhz: most(Clock::Memory),
-            power_limit_watts: milliwatts.map(|milliwatts| f64::from(milliwatts) / 1e3),
+            max_sm_clock_mhz,
+            max_memory_clock_mhz,
+            power_limit_watts: card.as_ref().and_then(Card::power_limit_watts),
             ..GpuState::default()
         });
-        Self { device, state, seen: ThrottleReasons::empty() }
+        Self { card, settings, worst: Sample::default() }
     }
 
     pub fn poll(&mut self) {
-        let (Some(device), Some(state)) = (&self.device, &mut self.state) else { return };
-        self.seen |= device.current_throttle_reasons().unwrap_or(ThrottleReasons::empty());
-        for (lowest, clock) in
-            [(&mut state.sm_clock_mhz, Clock::SM), (&mut state.memory_clock_mhz, Clock::Memory)]
-        {
-            *lowest = lowest.iter().copied().chain(device.clock_info(clock).ok()).min();
+        if let Some(card) = &self.card {
+            self.worst = Sample::summary(&[self.worst.clone(), Sample::of(card)]);
         }
     }
 
     pub fn state(&self) -> Option<GpuState> {
-        self.state.clone()
+        let Sample { sm_clock_mhz, memory_clock_mhz, .. } = self.worst;
+        self.settings.clone().map(|settings| GpuState {
+            sm_clock_mhz,
+            memory_clock_mhz,
+            ..settings
+        })
     }
 
     pub fn throttled_by(&self) -> Vec<&'static str> {
-        let named = [
-            (
-                ThrottleReasons::SW_POWER_CAP | ThrottleReasons::HW_POWER_BRAKE_SLOWDOWN,
-                "its power limit",
-            ),
-            (ThrottleReasons::SW_THERMAL_SLOWDOWN | ThrottleReasons::HW_THERMAL_SLOWDOWN, "heat"),
-            (ThrottleReasons::HW_SLOWDOWN, "a hardware slowdown"),
-        ];
-        named
-            .into_iter()
-            .filter(|(flags, _)| self.seen.intersects(*flags))
-            .map(|(_, name)| name)
-            .collect()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn an_idle_gpu_is_not_a_throttled_one() {
-        let reasons = |seen| Watch { device: None, state: None, seen }.throttled_by();
-        assert!(reasons(ThrottleReasons::GPU_IDLE).is_empty());
-        assert_eq!(
-            reasons(ThrottleReasons::GPU_IDLE | ThrottleReasons::HW_THERMAL_SLOWDOWN),
-            ["heat"]
-        );
+        self.worst.slowdowns.iter().flatten().copied().map(Slowdown::cause).collect()
     }
 }

@@ -4,7 +4,7 @@ use super::contender::Contender::{self, *};
 use super::op::Op;
 use super::workload::Workload;
 use crate::data;
-use crate::measure::{Clock, KernelTimer, Link, LinkRates, Rotation};
+use crate::measure::{Clock, Effort, KernelTimer, Link, LinkRates, Rotation};
 use anyhow::{Result, bail};
 use serde::Serialize;
 use std::hint::black_box;
@@ -281,7 +281,8 @@ impl<T: Element> Rig for Arenas<T> {
             return Ok(None);
         };
         let mut link = Link { gpu: tuned, arrays, pinned: pinned.as_mut() };
-        let (device_copy_gb_per_s, rates) = (link.measure_device_copy(timer)?, link.measure()?);
+        let (device_copy_gb_per_s, rates) =
+            (link.measure_device_copy(timer)?, link.measure(timer, Effort::FULL)?);
         if link.corrupted_elements()? > 0 {
             bail!("data changed in a plain copy on {}\n  run vecadd check", info_of(tuned));
         }

@@ -1,63 +1,95 @@
-//! Checks every GPU at once, each in a worker of its own.
+//! Checks every GPU at once.
 
+use super::attendant::{Attendant, Observations};
+use super::judge::{Machine, Policy};
+use super::process::Spawner;
 use super::protocol::{Job, Message, Settings};
-use super::report::{CheckReport, GpuReport};
-use super::supervisor;
+use super::report::CheckReport;
 use crate::problem::{Exit, Problem};
 use crate::progress::Progress;
-use crate::visible;
+use crate::{host_memory, units, visible};
 use std::process::Command;
-use std::time::{Duration, Instant};
+use std::sync::RwLock;
+use std::thread;
+use std::time::Duration;
+
+/// About what a GPU's two processes take, most of it for the driver.
+const HOST_BYTES_A_GPU: u128 = 300 << 20;
 
 pub struct Gate<'a> {
     /// One GPU, in place of all the visible ones.
     pub only: Option<usize>,
     pub settings: Settings,
+    pub policy: Policy,
     pub timeout: Duration,
     /// Makes the command of a process that calls [`serve`](super::serve) on its standard streams.
     pub worker: &'a (dyn Fn() -> std::io::Result<Command> + Sync),
 }
 
 impl Gate<'_> {
-    /// It fails only if the GPUs cannot even be listed.
-    pub fn check(&self, progress: &dyn Progress) -> Result<CheckReport, Problem> {
-        let Self { only, ref settings, timeout, worker } = *self;
-        let (mut driver, mut ordinals) = (None, Vec::new());
-        supervisor::run(worker(), &Job::List { only }, timeout, |message| {
-            if let Message::Found { driver: found, ordinals: visible } = message {
-                (driver, ordinals) = (Some(found), visible);
+    pub fn check(&self, progress: &dyn Progress) -> CheckReport {
+        let spawner = Spawner { command: self.worker, timeout: self.timeout };
+        let mut machine =
+            Machine::new(self.only.is_none() && std::env::var_os("CUDA_VISIBLE_DEVICES").is_none());
+        let [list, survey] =
+            [Job::List { only: self.only }, Job::Survey].map(|job| spawner.start(&job));
+        let mut ordinals = Vec::new();
+        match list.and_then(|list| list.answer()) {
+            Ok(Message::Found { driver, ordinals: found, visible }) => {
+                (machine.driver, machine.visible, ordinals) = (Some(driver), visible, found)
             }
-        })?;
+            other => machine.error = other.err(),
+        }
+        match survey.and_then(|survey| survey.answer()) {
+            Ok(Message::Surveyed(survey)) => machine.survey = survey,
+            other => machine.nvml_failure = other.err(),
+        }
+        if let Err(shortage) = require_host_memory(ordinals.len()) {
+            (machine.error, ordinals) = (Some(shortage), Vec::new());
+        }
+        machine.unseen = visible::unseen_gpus(machine.visible)
+            .filter(|_| self.only.is_none() && !ordinals.is_empty());
 
-        let soaking = settings.soak.map(|soak| progress.begin(soak.as_secs()));
+        let soaking = self.settings.soak.map(|soak| progress.begin(soak.as_secs()));
         soaking.iter().for_each(|task| task.describe("soaking".into()));
-        let check_gpu = |ordinal: usize| {
-            let (mut report, start) = (GpuReport::new(ordinal), Instant::now());
-            let job = Job::Check { ordinal, settings: settings.clone() };
-            let ended = supervisor::run(worker(), &job, timeout, |message| {
-                soaking.iter().for_each(|task| task.reach(start.elapsed().as_secs()));
-                report.note(message);
-            });
-            report.finish(ended.err(), start.elapsed())
+        let attendant = Attendant {
+            spawner,
+            settings: &self.settings,
+            without_nvml: machine.survey.as_ref().err().map(String::as_str),
+            links: &RwLock::new(()),
+            soak_progress: soaking.as_deref(),
         };
-        let gpus = std::thread::scope(|scope| {
-            let spawn = |&ordinal: &usize| {
-                (
-                    ordinal,
-                    std::thread::Builder::new().spawn_scoped(scope, move || check_gpu(ordinal)),
-                )
-            };
-            let threads: Vec<_> = ordinals.iter().map(spawn).collect();
-            let reports = threads.into_iter().map(|(ordinal, thread)| match thread {
+        let gpus = check_each(&attendant, &ordinals);
+        CheckReport::new(machine, gpus, &self.settings, &self.policy)
+    }
+}
+
+fn check_each(attendant: &Attendant, ordinals: &[usize]) -> Vec<Observations> {
+    thread::scope(|scope| {
+        let spawn = |&ordinal: &usize| {
+            (ordinal, thread::Builder::new().spawn_scoped(scope, move || attendant.check(ordinal)))
+        };
+        let threads: Vec<_> = ordinals.iter().map(spawn).collect();
+        let finish =
+            |(ordinal, thread): (_, std::io::Result<thread::ScopedJoinHandle<_>>)| match thread {
                 Ok(thread) => {
                     thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
                 }
-                Err(_) => check_gpu(ordinal),
-            });
-            reports.collect()
-        });
-        let unseen = visible::unseen_gpus(ordinals.len()).filter(|_| only.is_none());
-        let error = unseen.map(|message| Problem::new("no_such_gpu", Exit::NoGpu, message));
-        Ok(CheckReport::new(driver, gpus, error))
+                Err(_) => attendant.check(ordinal),
+            };
+        threads.into_iter().map(finish).collect()
+    })
+}
+
+/// Otherwise the system would kill a worker, and a sound GPU would be blamed.
+fn require_host_memory(gpus: usize) -> Result<(), Problem> {
+    let (needed, free) = (gpus as u128 * HOST_BYTES_A_GPU, host_memory::available());
+    if needed <= free {
+        return Ok(());
     }
+    let (needed, free) = (units::bytes(needed), units::bytes(free));
+    let fix = "give the job more memory, or check one GPU at a time with --device N";
+    let message =
+        format!("checking {gpus} GPUs takes {needed} of host memory, and {free} is free\n  {fix}");
+    Err(Problem::new("out_of_memory", Exit::Failed, message))
 }

@@ -1,8 +1,5 @@
-//! `--min-bandwidth`.
+//! `--min-bandwidth` and `--min-link`.
 
-use crate::identity::Identity;
-use crate::problem::bad_input;
-use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use std::str::FromStr;
 
@@ -23,19 +20,16 @@ impl FromStr for Floor {
             Some(percent) => number(percent).map(Self::PercentOfPeak),
             None => number(text.trim().trim_end_matches("GB/s")).map(Self::GbPerS),
         };
-        floor.ok_or("give GB/s, such as 2500, or a share of the card's peak, such as 80%")
+        floor.ok_or("give GB/s, or a share of the peak, such as 70%")
     }
 }
 
 impl Floor {
-    pub fn gb_per_s(self, gpu: &Identity) -> Result<f64> {
-        match (self, gpu.peak_gb_per_s) {
-            (Self::GbPerS(floor), _) => Ok(floor),
-            (Self::PercentOfPeak(percent), Some(peak)) => Ok(peak * percent / 100.0),
-            (Self::PercentOfPeak(_), None) => Err(bad_input!(
-                "the driver gives no peak bandwidth for {}\n  give --min-bandwidth in GB/s",
-                gpu.name
-            )),
+    /// `None` for a share of a peak that is not known.
+    pub fn gb_per_s(self, peak: Option<f64>) -> Option<f64> {
+        match self {
+            Self::GbPerS(floor) => Some(floor),
+            Self::PercentOfPeak(percent) => Some(peak? * percent / 100.0),
         }
     }
 }

@@ -1,22 +1,29 @@
 //! The gate for GPU runners.
 //!
-//! A fault sticks to its process's context, and a hung driver call cannot be cancelled. So the
-//! calling process never calls the driver: a worker process lists the GPUs, and one more checks each.
+//! A fault sticks to its process's context, and a hung driver call cannot be cancelled. So the calling
+//! process never calls the driver or NVML. For each GPU, one child process runs the tests, and another
+//! asks NVML, which can then still say what went wrong when the first has died.
+//!
+//! The children only measure. `judge` turns what they saw into findings.
 
-mod bandwidth;
-mod chain;
+mod attendant;
+mod figures;
+mod finding;
 mod fleet;
 mod floor;
+mod judge;
+mod monitor;
+mod process;
 mod protocol;
 mod report;
-mod soak;
-mod sums;
-mod supervisor;
-mod transfers;
 mod worker;
 
+pub use figures::{Figures, Flaw, SoakFigures};
+pub use finding::{Action, Finding, Status};
 pub use fleet::Gate;
 pub use floor::Floor;
-pub use protocol::{Figures, Flaw, Settings};
+pub use judge::{Policy, warning_kinds};
+pub use process::restore_child_signal;
+pub use protocol::Settings;
 pub use report::{CheckReport, GpuReport};
 pub use worker::serve;

@@ -55,15 +55,16 @@ impl KernelTimer {
     /// starts when it is already busy.
     pub fn back_to_back(&self, repeats: usize, bytes: usize, launch: Launch) -> Result<f64> {
         launch()?;
-        self.time(repeats, bytes, launch)
+        self.in_one_batch(repeats, bytes, launch)
     }
 
     /// The seconds for `repeats` launches that each find the GPU idle.
     pub fn one_by_one(&self, repeats: usize, bytes: usize, launch: Launch) -> Result<f64> {
-        (0..repeats).map(|_| self.time(1, bytes, launch)).sum()
+        (0..repeats).map(|_| self.in_one_batch(1, bytes, launch)).sum()
     }
 
-    fn time(&self, repeats: usize, bytes: usize, launch: Launch) -> Result<f64> {
+    /// The seconds for `repeats` launches, from the end of whatever was queued before them.
+    pub fn in_one_batch(&self, repeats: usize, bytes: usize, launch: Launch) -> Result<f64> {
         let mut batch = || (0..repeats).try_for_each(|_| launch());
         if self.clock() == Clock::Gpu {
             let start = Instant::now();

@@ -5,7 +5,6 @@ use super::sampling::{Effort, sample_interleaved};
 use crate::{data, units};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use std::time::Instant;
 use vecadd_host::internal::{Number, copy_across_link, queue_device_copy};
 use vecadd_host::{DeviceArray, Element, Gpu, PinnedBuffer};
 
@@ -34,25 +33,23 @@ impl<T: Element> Link<'_, T> {
     }
 
     /// `None` with no pinned buffers. It leaves the device's third array in the host's.
-    pub fn measure(&mut self) -> Result<Option<LinkRates>> {
+    pub fn measure(&mut self, timer: &KernelTimer, effort: Effort) -> Result<Option<LinkRates>> {
         let Some([a, b, out]) = self.pinned.as_deref_mut() else { return Ok(None) };
         let [on_a, on_b, on_out] = &mut *self.arrays;
-        let queues = [self.gpu.queue(), &self.gpu.new_queue()?];
+        let (timed, beside) = (self.gpu.queue(), &self.gpu.new_queue()?);
         data::fill(out, |i| T::from_low_bits(!a[i].bits()));
-        let summaries = sample_interleaved(3, Effort::FULL, |which, repeats| {
-            let start = Instant::now();
-            for _ in 0..repeats {
+        let bytes = size_of_val(&a[..]);
+        let summaries = sample_interleaved(3, effort, |which, repeats| {
+            timer.in_one_batch(repeats, bytes, &mut || {
                 let mut uploads = [(&a[..], (&mut *on_a).into()), (&b[..], (&mut *on_b).into())];
                 let download = Some(((&*on_out).into(), &mut out[..]));
                 match which {
-                    0 => copy_across_link(queues, &mut uploads[..1], None)?,
-                    1 => copy_across_link(queues, &mut [], download)?,
-                    _ => copy_across_link(queues, &mut uploads, download)?,
+                    0 => copy_across_link([timed; 2], &mut uploads[..1], None),
+                    1 => copy_across_link([timed; 2], &mut [], download),
+                    _ => copy_across_link([timed, beside], &mut uploads, download),
                 }
-            }
-            Ok(start.elapsed().as_secs_f64())
+            })
         })?;
-        let bytes = size_of_val(&a[..]);
         Ok(Some(LinkRates {
             upload_gb_per_s: units::gb_per_s(bytes, summaries[0].median),
             download_gb_per_s: units::gb_per_s(bytes, summaries[1].median),

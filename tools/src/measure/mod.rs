@@ -10,4 +10,4 @@ pub use kernel::{Clock, HOST_CLOCK_WARNING, KernelTimer};
 pub use link::{Link, LinkRates};
 pub use rotation::{Rotation, footprint};
 pub use sampling::{Effort, sample_interleaved};
-pub use statistics::Summary;
+pub use statistics::{Summary, median};

@@ -21,6 +21,8 @@ pub struct Effort {
 impl Effort {
     /// For a figure that is compared with others.
     pub const FULL: Self = Self { most_repeats: 1000, fewest_samples: 3, most_samples: 100 };
+    /// For a figure that others wait their turn for.
+    pub const QUICK: Self = Self { most_samples: 7, ..Self::FULL };
     /// For a figure that is only shown.
     pub const BRIEF: Self = Self { most_repeats: 16, fewest_samples: 1, most_samples: 3 };
 }

@@ -37,7 +37,8 @@ impl Summary {
     }
 }
 
-fn median(values: &[f64]) -> f64 {
+/// Of at least one value.
+pub fn median(values: &[f64]) -> f64 {
     let mut sorted = values.to_vec();
     sorted.sort_by(f64::total_cmp);
     f64::midpoint(sorted[(sorted.len() - 1) / 2], sorted[sorted.len() / 2])

@@ -1,7 +1,7 @@
 //! Checks that each add sees the one before it, where launches overlap.
 
-use super::protocol::Flaw;
 use crate::data;
+use crate::gate::figures::Flaw;
 use anyhow::Result;
 use vecadd_host::Gpu;
 

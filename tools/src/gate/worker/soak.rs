@@ -1,77 +1,97 @@
 //! Keeps most of the GPU's memory full of changing data and under load, and counts errors.
 //!
-//! The memory is cut into slabs, which are visited in turn. A visit verifies what the last one
-//! left, uploads new data, and adds a step to it many times. The sums are of integers, so an
-//! error in any of those adds, or while the slab waits, is still there to be found.
+//! The memory is cut into slabs, which are visited in turn. A visit checks what the last one left, writes
+//! a new pattern, and adds a fixed one to it. The sums are of integers, so an error in the add, or while the
+//! slab waits, is still there to be found.
 
-use super::protocol::{Figures, Flaw, SoakFigures};
-use crate::data::{self, hash};
+use super::patterns::{Checker, fill, filled, seed};
+use crate::gate::figures::{Figures, Flaw, Memory, Period, SoakFigures};
+use crate::gate::protocol::{Message, Parent};
+use crate::host_memory;
+use crate::measure::KernelTimer;
+use crate::nvml::Sample;
+use crate::units::add_gb_per_s;
 use anyhow::Result;
 use std::time::{Duration, Instant};
-use vecadd_host::internal::{free_memory_of, verify_against, zeroed_vec};
+use vecadd_host::internal::free_memory_of;
 use vecadd_host::{DeviceArray, ErrorKind, Gpu};
 
-const PERCENT_OF_FREE_MEMORY: usize = 90;
-const LARGEST_SLAB: usize = 256 << 20;
-const FEWEST_SLABS: usize = 16;
-/// Odd, so that no bit of the step is multiplied away.
-const ADDS_A_VISIT: u64 = 63;
-/// Visits seed their data with their own numbers, which never get this far.
-const STEP_SEED: u64 = u64::MAX;
+/// Few, so that each visit is long beside the wait at its end. One more holds the fixed pattern.
+const SLABS: usize = 15;
+const PERIODS: u32 = 20;
+/// Visits seed their patterns with their own numbers, which never get this far.
+const STEP: usize = usize::MAX;
 
-/// Calls `show_life` after each step, so that a stall can be told from a long soak.
 pub fn run(
     gpu: &Gpu,
+    memory: Memory,
     duration: Duration,
     figures: &mut Figures,
-    mut show_life: impl FnMut() -> Result<()>,
+    parent: &mut Parent,
 ) -> Result<Option<Flaw>> {
-    show_life()?;
-    let room = free_memory_of(gpu.ordinal())? / 100 * PERCENT_OF_FREE_MEMORY;
-    let len = LARGEST_SLAB.min(room / FEWEST_SLABS).div_ceil(size_of::<u64>()).max(1);
-    let mut host = zeroed_vec::<u64>(len)?;
-    data::fill(&mut host, |i| hash(STEP_SEED, i));
-    let step = gpu.upload(&host)?;
-    let mut slabs: Vec<DeviceArray<u64>> = vec![gpu.zeros(len)?];
-    while (slabs.len() + 2) * size_of_val(&host[..]) <= room {
+    parent.send(&Message::Alive)?;
+    let start = Instant::now();
+    let (timer, mut checker) = (KernelTimer::new(gpu)?, Checker::new(gpu)?);
+    let mut free_bytes = free_memory_of(gpu.ordinal())?;
+    if memory.is_the_hosts {
+        free_bytes = free_bytes.min(host_memory::available().try_into().unwrap_or(usize::MAX));
+    }
+    let wanted = (free_bytes * memory.percent_to_soak()).div_ceil(100);
+    let step = filled(gpu, wanted.div_ceil((SLABS + 1) * size_of::<u64>()).max(1), seed(STEP))?;
+    let mut slabs = allocate_slabs(gpu, step.len())?;
+    let (count, slab_bytes) = (slabs.len(), step.len() * size_of::<u64>());
+
+    let (mut visits, mut reported_errors) = (0, 0);
+    while visits < count || start.elapsed() < duration {
+        let (period_start, first_visit, mut adding_seconds) = (Instant::now(), visits, 0.0);
+        while visits == first_visit
+            || (period_start.elapsed() < duration / PERIODS && start.elapsed() < duration)
+        {
+            let slab = &mut slabs[visits % count];
+            if let Some(earlier) = visits.checked_sub(count) {
+                checker.check(slab, [seed(earlier), seed(STEP)])?;
+            }
+            fill(gpu, slab, seed(visits))?;
+            adding_seconds += timer.in_one_batch(1, 3 * slab_bytes, &mut || {
+                gpu.add_arrays_in_place(&mut *slab, &step)
+            })?;
+            visits += 1;
+            parent.send(&Message::Alive)?;
+        }
+        let errors = checker.count()?.saturating_sub(reported_errors);
+        reported_errors += errors;
+        let gb_per_s = add_gb_per_s((visits - first_visit) * slab_bytes, adding_seconds);
+        parent.send(&Message::Soaked(Period {
+            seconds: start.elapsed().as_secs_f64(),
+            gb_per_s,
+            errors,
+            sensors: Sample::default(),
+        }))?;
+    }
+    for last in visits - count..visits {
+        checker.check(&slabs[last % count], [seed(last), seed(STEP)])?;
+    }
+
+    let errors = checker.count()?;
+    figures.soak = Some(SoakFigures {
+        seconds: start.elapsed().as_secs_f64(),
+        bytes: (count + 1) * slab_bytes,
+        free_bytes,
+        passes: visits as f64 / count as f64,
+        errors,
+        timeline: Vec::new(),
+    });
+    checker.finish("the soak")
+}
+
+fn allocate_slabs(gpu: &Gpu, len: usize) -> Result<Vec<DeviceArray<u64>>> {
+    let mut slabs = vec![gpu.zeros(len)?];
+    while slabs.len() < SLABS {
         match gpu.zeros(len) {
-            // Another process took the rest meanwhile.
+            // Another process took the rest meanwhile. The finding on the coverage will say so.
             Err(error) if error.kind() == ErrorKind::OutOfMemory => break,
             slab => slabs.push(slab?),
         }
     }
-
-    let (start, count) = (Instant::now(), slabs.len());
-    let (mut errors, mut first_failure, mut filled) = (0, None, 0);
-    // Each fill is verified one lap later, so after the time is up there is a lap to go.
-    let mut visit = 0;
-    while visit < filled + count {
-        let slab = &mut slabs[visit % count];
-        if let Some(earlier) = visit.checked_sub(count) {
-            slab.download_into(&mut host)?;
-            let inputs =
-                |i| (hash(earlier as u64, i), hash(STEP_SEED, i).wrapping_mul(ADDS_A_VISIT));
-            let found = verify_against(&host, inputs);
-            errors += found.mismatches;
-            first_failure =
-                first_failure.or_else(|| Flaw::of(&found, format_args!("slab {}", visit % count)));
-        }
-        if visit < count || (visit == filled && start.elapsed() < duration) {
-            data::fill(&mut host, |i| hash(visit as u64, i));
-            slab.upload_from(&host)?;
-            (0..ADDS_A_VISIT).try_for_each(|_| gpu.add_arrays_in_place(&mut *slab, &step))?;
-            filled += 1;
-        }
-        show_life()?;
-        visit += 1;
-    }
-
-    let (seconds, bytes) = (start.elapsed().as_secs_f64(), (count + 1) * size_of_val(&host[..]));
-    figures.soak =
-        Some(SoakFigures { seconds, bytes, passes: filled as f64 / count as f64, errors });
-    Ok(first_failure.map(|first| Flaw {
-        message: format!("{errors} errors in all; the first were {}", first.message),
-        mismatches: errors,
-        ..first
-    }))
+    Ok(slabs)
 }

@@ -3,8 +3,8 @@
 //! A suite's cases lie end to end in three long arrays, with guard bands between them, so that it
 //! takes one upload and one download.
 
-use super::protocol::Flaw;
 use crate::data;
+use crate::gate::figures::Flaw;
 use anyhow::Result;
 use std::fmt;
 use vecadd_host::internal::{Dtype, Number, default_blocks};

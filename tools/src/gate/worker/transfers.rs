@@ -1,7 +1,7 @@
 //! Checks the ways between host and GPU.
 
-use super::protocol::Flaw;
 use crate::data;
+use crate::gate::figures::Flaw;
 use anyhow::Result;
 use vecadd_host::{Adder, Gpu, verify};
 

@@ -1,0 +1,195 @@
+//! What NVML says: each alarm, and each thing that must not be one.
+
+use super::findings::{alarms, busy_machine, finding};
+use crate::command::finish;
+use crate::machine::{Machine, with_gpu};
+use serde_json::{Value, json};
+
+const LOST: u32 = 15;
+
+fn is_busy(alarm: &Value) -> bool {
+    alarm[0] == "gpu_busy"
+}
+
+/// The alarms that NVML's script adds to a busy GPU's, and the report.
+#[track_caller]
+fn check_busy(gpu: Value, flags: &str, code: i32) -> (Vec<Value>, Value) {
+    let report = busy_machine(json!({ "gpus": [gpu] }))
+        .run(&format!("check --json {flags}"))
+        .exits(code)
+        .json();
+    let mut found = alarms(&report["gpus"][0]).as_array().unwrap().clone();
+    found.retain(|alarm| !is_busy(alarm));
+    (found, report)
+}
+
+#[test]
+fn each_fault_of_the_card_fails_with_4_and_says_what_to_do() {
+    for (gpu, kind, action, value, limit) in [
+        (json!({ "remap_pending": 1 }), "row_remap_pending", "reset", 1, 0),
+        (json!({ "remap_pending": [0, 1] }), "row_remap_pending", "reset", 1, 0),
+        (json!({ "remap_failed": 1 }), "row_remap_failed", "replace", 1, 0),
+        (json!({ "retirement_pending": 1 }), "page_retirement_pending", "reset", 1, 0),
+        (json!({ "retired_pages": 63 }), "page_retirement_failed", "replace", 63, 62),
+        (json!({ "repair_pending": 1 }), "repair_pending", "reset", 1, 0),
+        (json!({ "unrepairable": 1 }), "unrepairable_memory", "replace", 1, 0),
+        (json!({ "sram_threshold": 1 }), "sram_threshold", "replace", 1, 0),
+        (json!({ "recovery_action": 1 }), "recovery_action", "reset", 1, 0),
+        (json!({ "recovery_action": 2 }), "recovery_action", "reboot", 2, 0),
+        (json!({ "recovery_action": 9 }), "recovery_action", "reset", 9, 0),
+        (json!({ "corrected": { "error": 16 } }), "recovery_action", "reset", 1, 0),
+        (json!({ "uncorrectable": [0, 2] }), "uncorrectable_errors", "reset", 2, 0),
+        (json!({ "xids": [13, 48, 119, 48] }), "hardware_xid", "reset", 2, 0),
+        (json!({ "xids": [79] }), "hardware_xid", "reboot", 1, 0),
+        (json!({ "replays": [0, { "error": LOST }] }), "gpu_lost", "reboot", 1, 0),
+        (json!({ "open": { "error": LOST } }), "gpu_lost", "reboot", 1, 0),
+    ] {
+        let (found, report) = check_busy(gpu.clone(), "", 4);
+        assert_eq!(found, [json!([kind, "fail", action])], "{gpu}");
+        let finding = finding(&report["gpus"][0], kind);
+        assert_eq!([&finding["value"], &finding["limit"]], [f64::from(value), f64::from(limit)]);
+    }
+}
+
+#[test]
+fn each_warning_fails_only_under_strict_and_can_be_allowed() {
+    for (gpu, kind, action) in [
+        (json!({ "uncorrectable": 3 }), "old_uncorrectable_errors", "reset"),
+        (json!({ "replays": [1000, 1081] }), "link_replays", "configure"),
+        (json!({ "nvlinks": [1, 0, 1] }), "nvlinks_down", "reset"),
+        (json!({ "processes": [4_999_999] }), "other_processes", "retry"),
+        (json!({ "inforom": { "error": 14 } }), "corrupt_inforom", "replace"),
+    ] {
+        for (flags, code) in [("", 3), ("--strict", 1)] {
+            assert_eq!(check_busy(gpu.clone(), flags, code).0, [json!([kind, "warn", action])]);
+        }
+        assert_eq!(
+            check_busy(gpu, &format!("--strict --allow soak_sag,{kind}"), 3).0,
+            [] as [Value; 0]
+        );
+    }
+}
+
+#[test]
+fn what_sound_cards_show_is_no_alarm() {
+    let ordinary = json!({
+        "corrected": [500, 900], "remapped_rows": 4, "retired_pages": 62, "retirement_pending": 0,
+        "replays": [100_000, 100_080], "xids": [13, 31, 43, 45, 63, 68, 92, 109], "nvlinks": [1, 2, 1],
+        // The power cap, idle, a user's clock setting, and a moment's change of clock.
+        "clock_reasons": [0x04 | 0x08, 0x01 | 0x02 | 0x04], "clock": 210,
+        // The link sleeps until it is loaded.
+        "generation": [1, 5],
+    });
+    let unbridged = json!({ "nvlinks": [0, 0] });
+    let silent = json!({ "others": { "error": 3 }, "open": 0 });
+    let machine = Machine::new(json!({ "gpus": [{}, {}, {}] }))
+        .with_nvml(json!({ "gpus": [ordinary, unbridged, silent] }));
+    let report = machine.run("check --json --strict").exits(0).json();
+    let gpus = report["gpus"].as_array().unwrap();
+    assert_eq!(report["driver"]["version"], "580.99");
+    let skipped = |gpu: &Value| {
+        gpu["findings"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|finding| finding["status"] == "skip")
+            .count()
+    };
+    assert_eq!(gpus.iter().map(skipped).collect::<Vec<_>>(), [0, 3, 19]);
+    assert_eq!(
+        [&gpus[0]["health"]["corrected_errors"], &gpus[0]["under_load"]["pcie_generation"]],
+        [900, 5]
+    );
+    assert_eq!(
+        finding(&gpus[2], "row_remap_pending")["message"],
+        "NVML does not report this for the card"
+    );
+}
+
+#[test]
+fn a_slow_link_or_a_slowdown_under_load_is_a_warning() {
+    let scripts = [
+        json!({ "generation": 1, "width": 1 }),
+        json!({ "generation": [5, 3], "clock_reasons": [0x20, 0], "temperature": 91 }),
+        json!({ "clock_reasons": 0x08 }),
+        json!({ "clock_reasons": [0, 0x88] }),
+    ];
+    let machine =
+        Machine::new(json!({ "gpus": [{}, {}, {}, {}] })).with_nvml(json!({ "gpus": scripts }));
+    let report = machine.run("check --json").exits(0).json();
+    let warn = |kind: &str| json!([kind, "warn", "configure"]);
+    assert_eq!(
+        report["gpus"].as_array().unwrap().iter().map(alarms).collect::<Vec<_>>(),
+        [
+            json!([warn("link_width"), warn("link_generation")]),
+            json!([warn("thermal_slowdown"), warn("link_generation")]),
+            json!([warn("hardware_slowdown")]),
+            json!([warn("hardware_slowdown")]),
+        ]
+    );
+    let width = finding(&report["gpus"][0], "link_width");
+    assert_eq!([&width["value"], &width["limit"]], [1.0, 16.0]);
+}
+
+#[test]
+fn a_missing_nvml_passes_and_says_what_was_not_checked() {
+    with_gpu()
+        .run("check --strict")
+        .exits(0)
+        .says("skipped, as NVML (libnvidia-ml.so.1) cannot be loaded: gpu_lost, recovery_action");
+    let report =
+        busy_machine(json!({ "init": { "error": 9 } })).run("check --json").exits(3).json();
+    assert_eq!(finding(&report, "nvml")["status"], "skip");
+}
+
+#[test]
+fn an_nvml_that_hangs_or_crashes_fails_and_the_gpu_is_still_tested() {
+    let machine = with_gpu().with_nvml(json!({ "gpus": [{ "temperature": "crash" }] }));
+    let report = machine.run("check --json").exits(4).json();
+    assert_eq!(alarms(&report["gpus"][0]), json!([["crash", "fail", "retry"]]));
+    assert_eq!(finding(&report["gpus"][0], "wrong_results")["status"], "pass");
+    for script in [json!({ "init": "hang" }), json!({ "gpus": [{ "inforom": "hang" }] })] {
+        busy_machine(script)
+            .run("check --timeout 3s")
+            .exits(4)
+            .says("timed out after 3s, in: asking NVML")
+            .says("gpu_busy");
+    }
+}
+
+#[test]
+fn a_gpu_that_cuda_no_longer_shows_fails_unless_it_may_be_another_jobs() {
+    let machine = busy_machine(json!({ "gpus": [{}, { "open": { "error": LOST } }] }));
+    assert_eq!(
+        alarms(&machine.run("check --json").exits(4).json()),
+        json!([["gpu_lost", "fail", "reboot"]])
+    );
+    assert_eq!(
+        alarms(
+            &finish(machine.command("check --json").env("CUDA_VISIBLE_DEVICES", "0"))
+                .exits(3)
+                .json()
+        ),
+        json!([])
+    );
+}
+
+#[test]
+fn a_mig_instance_has_its_own_uuid_and_its_cards_health() {
+    let machine =
+        Machine::new(json!({ "gpus": [{ "name": "Fake MIG 1g.10gb", "gb_per_s": 100 }] }));
+    let report = machine
+        .with_nvml(json!({ "gpus": [{ "remap_pending": 1 }] }))
+        .run("check --json")
+        .exits(4)
+        .json();
+    assert!(report["gpus"][0]["uuid"].as_str().unwrap().starts_with("MIG-a0a0"));
+    assert_eq!(alarms(&report["gpus"][0]), json!([["row_remap_pending", "fail", "reset"]]));
+}
+
+#[test]
+fn bench_reads_the_same_library() {
+    let machine =
+        with_gpu().with_nvml(json!({ "gpus": [{ "clock_reasons": 0x40, "clock": 345 }] }));
+    machine.run("bench --sizes 100").exits(0).says("345").says("heat");
+}

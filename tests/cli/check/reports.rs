@@ -1,0 +1,195 @@
+//! The forms of the report, and the files that it goes to.
+
+use super::findings::{alarms, busy_machine, junit_totals};
+use crate::command::finish;
+use crate::machine::{Machine, with_no_gpu};
+use serde_json::{Value, json};
+use std::collections::BTreeSet;
+use std::os::unix::process::CommandExt;
+use std::process::Command;
+
+const GUIDE: &str = include_str!("../../../docs/ci.md");
+
+fn keys_in(value: &Value) -> Vec<&str> {
+    match value {
+        Value::Object(fields) => fields
+            .iter()
+            .flat_map(|(key, inner)| keys_in(inner).into_iter().chain([&key[..]]))
+            .collect(),
+        Value::Array(items) => items.iter().flat_map(keys_in).collect(),
+        _ => Vec::new(),
+    }
+}
+
+#[test]
+fn a_slow_card_and_a_corrupting_one_are_told_apart_in_every_form_and_all_is_documented() {
+    let gpus = [
+        json!({ "gb_per_s": 700, "memory": 128 << 20 }),
+        json!({ "fault": "skip_last", "memory": 128 << 20 }),
+    ];
+    let machine = Machine::new(json!({ "gpus": gpus })).with_nvml(json!({ "gpus": [{}, {}] }));
+    let flags = "--min-bandwidth 75% --min-link 2 --for 1ms --expect-gpus 2 --junit out.xml --prometheus out.prom";
+    let report = machine.run(&format!("check --json {flags}")).exits(1).json();
+    let [slow, wrong] = [0, 1].map(|number| &report["gpus"][number]);
+    assert_eq!(
+        alarms(slow),
+        json!([["memory_floor", "fail", "retry"], ["memory_behind_peers", "warn", "reset"]])
+    );
+    assert_eq!(alarms(wrong), json!([["wrong_results", "fail", "replace"]]));
+    assert_eq!(
+        [&slow["findings"][0]["kind"], &wrong["findings"][0]["kind"]],
+        ["memory_floor", "wrong_results"]
+    );
+
+    let xml = machine.read("out.xml");
+    let document = roxmltree::Document::parse(&xml).unwrap();
+    let suites = document.descendants().filter(|node| node.has_tag_name("testsuite"));
+    let first_cases = suites.map(|suite| {
+        assert_eq!(suite.attribute("timestamp"), report["time"].as_str());
+        let case = suite.children().find(|node| node.has_tag_name("testcase")).unwrap();
+        ["classname", "name"].map(|name| case.attribute(name).unwrap())
+    });
+    assert!(
+        first_cases.eq([
+            ["vecadd", "gpu_count"],
+            ["vecadd.gpu0", "memory_floor"],
+            ["vecadd.gpu1", "wrong_results"]
+        ]),
+        "{xml}"
+    );
+
+    let metrics = machine.read("out.prom");
+    let labels = "gpu=\"1\",uuid=\"GPU-a1a1a1a1-a1a1-a1a1-a1a1-a1a1a1a1a1a1\",model=\"Fake GPU\"";
+    for line in [
+        "vecadd_check_passed 0",
+        "vecadd_check_exit_code 1",
+        &format!("vecadd_finding_status{{{labels},kind=\"wrong_results\"}} 3"),
+    ] {
+        assert!(metrics.lines().any(|written| written == line), "{line} is not in {metrics}");
+    }
+
+    let kinds = [&report, slow]
+        .into_iter()
+        .flat_map(|owner| owner["findings"].as_array().unwrap())
+        .map(|finding| finding["kind"].as_str().unwrap());
+    let names =
+        metrics.lines().filter_map(|line| line.strip_prefix("# TYPE ")?.strip_suffix(" gauge"));
+    let named = keys_in(&report)
+        .into_iter()
+        .chain(kinds)
+        .chain(vecadd_tools::gate::warning_kinds().map(|kind| kind as &str))
+        .chain(names);
+    assert_eq!(
+        BTreeSet::from_iter(named.filter(|name| !GUIDE.contains(&format!("`{name}`")))),
+        BTreeSet::new()
+    );
+}
+
+#[test]
+fn the_text_starts_each_gpu_with_its_gravest_finding_and_junit_fails_a_warning_only_under_strict() {
+    let machine = busy_machine(json!({ "gpus": [{ "remap_pending": 1, "uncorrectable": 2 }] }));
+    for (flags, code, failures) in [("", 4, 1), ("--strict", 1, 2)] {
+        let text = machine
+            .run(&format!("check --junit out.xml {flags}"))
+            .exits(code)
+            .says(", at 20")
+            .stdout;
+        let lines = text.lines().skip_while(|line| !line.starts_with("GPU 0")).skip(1);
+        let starts: Vec<_> = lines
+            .filter(|line| !line.starts_with("    "))
+            .filter_map(|line| line.trim().split(':').next())
+            .collect();
+        assert_eq!(
+            starts[..3],
+            ["error gpu_busy", "FAILED row_remap_pending", "WARNING old_uncorrectable_errors"]
+        );
+        assert_eq!(junit_totals(&machine)[1..], [failures, 1]);
+    }
+}
+
+#[test]
+fn a_gpus_name_stays_text_in_the_metrics() {
+    let busy = json!([{ "call": "cuDevicePrimaryCtxRetain", "code": 46 }]);
+    let machine = Machine::new(json!({ "gpus": [{ "name": "a\"} 1\nb\\" }], "fail": busy }));
+    machine.run("check --prometheus out.prom").exits(3);
+    assert!(machine.read("out.prom").contains(r#"model="a\"} 1\nb\\"} 0"#));
+}
+
+#[test]
+fn a_usage_error_leaves_no_green_file() {
+    let machine = with_no_gpu();
+    for flags in [
+        "check --min-bandwidth= --junit out.xml --prometheus out.prom",
+        "check --min-bandwidth --junit=out.xml --prometheus=out.prom",
+        "check --junit out.xml --no-such-flag --prometheus out.prom",
+        "--device x check --junit out.xml --prometheus out.prom",
+    ] {
+        machine.write("out.xml", "green").write("out.prom", "vecadd_check_passed 1\n");
+        machine.run(flags).exits(2);
+        assert_eq!(junit_totals(&machine), [1, 0, 1], "{flags}");
+        assert!(machine.read("out.prom").contains("\nvecadd_check_passed 0\n"), "{flags}");
+    }
+    machine.write("out.xml", "green").run("check --junit out.xml --help").exits(0);
+    assert_eq!(machine.read("out.xml"), "green");
+}
+
+#[test]
+fn a_check_that_is_killed_leaves_no_verdict_in_the_metrics() {
+    let machine = Machine::new(json!({ "fail": [{ "call": "cuInit" }] }));
+    machine.write("out.prom", "vecadd_check_passed 1\n");
+    let mut check = machine.command("check --prometheus out.prom").spawn().unwrap();
+    while !machine.read("out.prom").contains("finished") && check.try_wait().unwrap().is_none() {
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    check.kill().and_then(|()| check.wait()).unwrap();
+    let metrics = machine.read("out.prom");
+    assert!(
+        metrics.contains("\nvecadd_check_finished 0\n") && !metrics.contains("passed"),
+        "{metrics}"
+    );
+}
+
+#[test]
+fn it_works_with_the_child_signal_ignored() {
+    let machine = busy_machine(json!({}));
+    let mut check = machine.command("check --json --timeout 5s");
+    let ignore = || {
+        // SAFETY: it installs no handler, and may be called between fork and exec.
+        unsafe { libc::signal(libc::SIGCHLD, libc::SIG_IGN) };
+        Ok(())
+    };
+    // SAFETY: `ignore` does nothing that is unsafe between fork and exec.
+    let report = finish(unsafe { check.pre_exec(ignore) }).exits(3).json();
+    assert_eq!(
+        [alarms(&report), alarms(&report["gpus"][0])],
+        [json!([]), json!([["gpu_busy", "fail", "retry"]])]
+    );
+}
+
+/// The second file's folder is read-only, and there is no temporary folder.
+#[test]
+#[ignore = "it needs leave to mount; .ci/run includes it where there is that"]
+fn a_report_file_that_is_mounted_by_itself_is_written() {
+    let machine = with_no_gpu();
+    std::fs::create_dir(machine.path("locked")).unwrap();
+    let long = "old ".repeat(10_000);
+    machine
+        .write("out.xml", &long)
+        .write("out.prom", &long)
+        .write("inside.xml", "")
+        .write("locked/inside.prom", "");
+    let script = "mount --bind out.xml inside.xml && mount --bind -o ro locked locked && mount --bind out.prom locked/inside.prom \
+                  && exec \"$0\" check --junit inside.xml --prometheus locked/inside.prom";
+    let (check, mut isolated) = (machine.command(""), Command::new("unshare"));
+    isolated.args(["--map-root-user", "--mount", "sh", "-c", script]).arg(check.get_program());
+    isolated
+        .envs(check.get_envs().filter_map(|(name, value)| Some((name, value?))))
+        .env("TMPDIR", "none");
+    finish(isolated.current_dir(machine.path(""))).exits(3);
+    assert_eq!(junit_totals(&machine), [1, 0, 1]);
+    assert!(
+        !machine.read("out.prom").contains("old")
+            && machine.read("out.prom").contains("vecadd_check_exit_code 3")
+    );
+    assert_eq!(std::fs::read_dir(machine.path("")).unwrap().count(), 4);
+}

@@ -1,0 +1,149 @@
+//! A fake of NVIDIA's management library, for the tests alone. Its GPUs are those of the fake driver.
+//!
+//! `FAKE_NVML` holds JSON: `{"init": ANSWER, "gpus": [{"temperature": ANSWER, ...}]}`. The keys are in the
+//! table below, and by default a GPU is a healthy H100. `others` stands for every key that is not given.
+//!
+//! An answer is a number, `{"error": CODE}`, `"hang"` or `"crash"`. A list has one for each call in a
+//! process, and its last goes on. `xids`, `processes` and `nvlinks` are plain lists of numbers.
+#![allow(non_snake_case, clippy::missing_safety_doc, clippy::unit_arg)]
+
+mod script;
+
+use nvml_wrapper_sys::bindings::{
+    nvmlEccSramErrorStatus_t, nvmlEventData_t, nvmlFieldValue_t, nvmlProcessInfo_t,
+    nvmlRepairStatus_t,
+};
+use script::{NOT_SUPPORTED, answer, gpu_count, list};
+use std::ffi::{CStr, c_char};
+use std::sync::Mutex;
+
+const INVALID_ARGUMENT: u32 = 2;
+const NOT_FOUND: u32 = 6;
+const INSUFFICIENT_SIZE: u32 = 7;
+const TIMEOUT: u32 = 10;
+const WRONG_VERSION: u32 = 25;
+const XID_EVENT: u64 = 8;
+
+/// The Xids that are yet to be waited for, the next one last.
+static EVENTS: Mutex<Vec<u64>> = Mutex::new(Vec::new());
+
+/// A GPU's handle is its number.
+macro_rules! api {
+    ($($name:ident($($argument:ident: $type:ty),*) => $body:expr;)*) => {$(
+        #[unsafe(no_mangle)]
+        #[allow(unused_unsafe, unused_variables)]
+        unsafe extern "C" fn $name($($argument: $type),*) -> u32 {
+            // SAFETY: callers pass the pointers that NVIDIA's documentation asks for.
+            let body = || -> Result<_, u32> { unsafe { $body } };
+            body().err().unwrap_or(0)
+        }
+    )*};
+}
+
+macro_rules! numbers {
+    ($($name:ident($($argument:ident),*) -> $type:ty: $key:expr, $default:expr;)*) => {
+        api! {$(
+            $name(gpu: usize, $($argument: u32,)* out: *mut $type) => answer(gpu, $key, $default).map(|value| *out = value as $type);
+        )*}
+    };
+}
+
+numbers! {
+    nvmlDeviceGetTemperature(sensor) -> u32: "temperature", Ok(46);
+    nvmlDeviceGetPowerUsage() -> u32: "milliwatts", Ok(350_000);
+    nvmlDeviceGetEnforcedPowerLimit() -> u32: "most_milliwatts", Ok(700_000);
+    nvmlDeviceGetClockInfo(clock) -> u32: "clock", Ok(1980);
+    nvmlDeviceGetMaxClockInfo(clock) -> u32: "max_clock", Ok(1980);
+    nvmlDeviceGetUtilizationRates() -> u32: "busy", Ok(100);
+    nvmlDeviceGetCurrentClocksEventReasons() -> u64: "clock_reasons", Ok(0);
+    nvmlDeviceGetCurrPcieLinkGeneration() -> u32: "generation", Ok(5);
+    nvmlDeviceGetMaxPcieLinkGeneration() -> u32: "max_generation", Ok(5);
+    nvmlDeviceGetCurrPcieLinkWidth() -> u32: "width", Ok(16);
+    nvmlDeviceGetMaxPcieLinkWidth() -> u32: "max_width", Ok(16);
+    nvmlDeviceGetPcieReplayCounter() -> u32: "replays", Ok(0);
+    nvmlDeviceGetTotalEccErrors(kind, counter) -> u64: ["corrected", "uncorrectable"][kind as usize], Ok(0);
+    nvmlDeviceGetRetiredPagesPendingStatus() -> u32: "retirement_pending", Err(NOT_SUPPORTED);
+}
+
+api! {
+    nvmlInit_v2() => script::start();
+    nvmlShutdown() => Ok(());
+    nvmlSystemGetDriverVersion(out: *mut [u8; 7], room: u32) => Ok(out.write(*b"580.99\0"));
+    nvmlDeviceGetCount_v2(out: *mut u32) => Ok(out.write(gpu_count() as u32));
+    nvmlDeviceGetHandleByIndex_v2(index: u32, out: *mut usize) => open(index as usize).map(|gpu| *out = gpu);
+    nvmlDeviceGetHandleByUUID(uuid: *const c_char, out: *mut usize) => open(hexadecimal(uuid, 4) - 0xa0).map(|gpu| *out = gpu);
+    nvmlDeviceGetHandleByPciBusId_v2(address: *const c_char, out: *mut usize) => open(hexadecimal(address, 5) - 1).map(|gpu| *out = gpu);
+
+    nvmlDeviceValidateInforom(gpu: usize) => answer(gpu, "inforom", Ok(0));
+    nvmlDeviceGetSramEccErrorStatus(gpu: usize, out: *mut nvmlEccSramErrorStatus_t) => {
+        versioned(gpu, "sram_threshold", (*out).version, 0x0100_0068).map(|flag| (*out).bThresholdExceeded = flag)
+    };
+    nvmlDeviceGetRepairStatus(gpu: usize, out: *mut nvmlRepairStatus_t) => {
+        versioned(gpu, "repair_pending", (*out).version, 0x0100_000c).map(|flag| (*out).bTpcRepairPending = flag)
+    };
+    nvmlDeviceGetUnrepairableMemoryFlag_v1(gpu: usize, out: *mut [u32; 2]) => {
+        versioned(gpu, "unrepairable", (*out)[0], 0x0100_0008).map(|flag| (*out)[1] = flag)
+    };
+    nvmlDeviceGetFieldValues(gpu: usize, count: i32, fields: *mut nvmlFieldValue_t) => {
+        Ok(std::slice::from_raw_parts_mut(fields, count as usize).iter_mut().for_each(|field| fill_field(gpu, field)))
+    };
+    nvmlDeviceGetRetiredPages(gpu: usize, cause: u32, count: *mut u32, addresses: usize) => retired(gpu, cause).map(|pages| *count = pages);
+    nvmlDeviceGetRetiredPages_v2(gpu: usize, cause: u32, count: *mut u32, addresses: usize, times: usize) => retired(gpu, cause).map(|pages| *count = pages);
+    nvmlDeviceGetNvLinkState(gpu: usize, link: u32, out: *mut u32) => {
+        list(gpu, "nvlinks").get(link as usize).ok_or(INVALID_ARGUMENT).map(|&state| *out = state as u32)
+    };
+    nvmlDeviceGetComputeRunningProcesses_v3(gpu: usize, count: *mut u32, out: *mut nvmlProcessInfo_t) => {
+        answer(gpu, "process_query", Ok(0))?;
+        let ids = list(gpu, "processes");
+        if (count.replace(ids.len() as u32) as usize) < ids.len() {
+            return Err(INSUFFICIENT_SIZE);
+        }
+        Ok(ids.into_iter().enumerate().for_each(|(place, id)| (*out.add(place)).pid = id as u32))
+    };
+
+    nvmlEventSetCreate(out: *mut usize) => Ok(out.write(1));
+    nvmlEventSetFree(set: usize) => Ok(());
+    nvmlDeviceRegisterEvents(gpu: usize, kinds: u64, set: usize) => {
+        answer(gpu, "events", Ok(0)).map(|_| EVENTS.lock().unwrap().extend(list(gpu, "xids").into_iter().rev()))
+    };
+    nvmlEventSetWait_v2(set: usize, out: *mut nvmlEventData_t, milliseconds: u32) => {
+        EVENTS.lock().unwrap().pop().ok_or(TIMEOUT).map(|xid| ((*out).eventType, (*out).eventData) = (XID_EVENT, xid))
+    };
+}
+
+fn open(gpu: usize) -> Result<usize, u32> {
+    if gpu < gpu_count() { script::answer(gpu, "open", Ok(0)).map(|_| gpu) } else { Err(NOT_FOUND) }
+}
+
+/// The two digits at `start` in a C string.
+unsafe fn hexadecimal(text: *const c_char, start: usize) -> usize {
+    // SAFETY: the caller passes a C string.
+    usize::from_str_radix(&unsafe { CStr::from_ptr(text) }.to_str().unwrap()[start..start + 2], 16)
+        .unwrap()
+}
+
+fn versioned(gpu: usize, key: &str, given: u32, expected: u32) -> Result<u32, u32> {
+    if given == expected {
+        answer(gpu, key, Ok(0)).map(|flag| flag as u32)
+    } else {
+        Err(WRONG_VERSION)
+    }
+}
+
+fn retired(gpu: usize, cause: u32) -> Result<u32, u32> {
+    answer(gpu, "retired_pages", Err(NOT_SUPPORTED)).map(|pages| (pages as u32 + cause) / 2)
+}
+
+fn fill_field(gpu: usize, field: &mut nvmlFieldValue_t) {
+    const UNSIGNED_LONG_LONG: u32 = 3;
+    let key = match field.fieldId {
+        142 | 143 => "remapped_rows",
+        144 => "remap_pending",
+        145 => "remap_failed",
+        230 => "recovery_action",
+        _ => panic!("an unknown field"),
+    };
+    let value = answer(gpu, key, Ok(0));
+    (field.nvmlReturn, field.valueType, field.value.ullVal) =
+        (value.err().unwrap_or(0), UNSIGNED_LONG_LONG, value.unwrap_or(0));
+}

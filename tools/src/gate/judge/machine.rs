@@ -1,0 +1,94 @@
+//! The findings that are about the machine, and not one GPU.
+
+use super::policy::Policy;
+use super::rules::{GPU_COUNT, GPU_LOST, NVML, STUB_ON_PATH, UNCHECKED_GPU};
+use crate::gate::finding::{Action, Finding, Rule};
+use crate::identity::Driver;
+use crate::nvml::Survey;
+use crate::problem::{Exit, Problem};
+use crate::visible::Unseen;
+
+/// What was seen of the machine.
+pub struct Machine {
+    /// Whether no GPU was hidden or left out. Otherwise a lost one may be some other job's.
+    pub is_wholly_ours: bool,
+    pub driver: Option<Driver>,
+    pub visible: usize,
+    pub unseen: Option<Unseen>,
+    /// Or why NVML cannot be had.
+    pub survey: Result<Survey, String>,
+    /// How NVML hung or crashed.
+    pub nvml_failure: Option<Problem>,
+    /// Why no GPU could be checked.
+    pub error: Option<Problem>,
+}
+
+impl Machine {
+    pub fn new(is_wholly_ours: bool) -> Self {
+        let survey = Err("NVML did not answer".into());
+        Self {
+            is_wholly_ours,
+            driver: None,
+            visible: 0,
+            unseen: None,
+            survey,
+            nvml_failure: None,
+            error: None,
+        }
+    }
+
+    /// Why some or all of the GPUs were not checked.
+    pub fn problem(&self) -> Option<Problem> {
+        let missing = self.unseen.as_ref().filter(|unseen| !unseen.is_mig_instance);
+        let missing =
+            missing.map(|unseen| Problem::new("no_such_gpu", Exit::NoGpu, &unseen.message));
+        self.error.clone().or(missing)
+    }
+
+    pub fn judge(&self, policy: &Policy) -> Vec<Finding> {
+        let errors = self.problem().into_iter().chain(self.nvml_failure.clone());
+        let mut findings: Vec<_> = errors.map(|problem| Finding::of_error(&problem)).collect();
+        if let Some(expected) = policy.expected_gpus {
+            let rule = if self.visible > expected {
+                Rule { action: Action::Configure, ..GPU_COUNT }
+            } else {
+                GPU_COUNT
+            };
+            let fact = format!(
+                "the driver shows {} of the {expected} GPUs that are expected",
+                self.visible
+            );
+            let (value, limit) = (Some(self.visible as f64), Some(expected as f64));
+            findings.push(Finding {
+                value,
+                limit,
+                ..rule.broken_if(self.visible != expected, fact)
+            });
+        }
+        if let Some(Survey { lost, .. }) = self
+            .survey
+            .as_ref()
+            .ok()
+            .filter(|survey| self.is_wholly_ours && !survey.lost.is_empty())
+        {
+            findings.push(GPU_LOST.at_most(
+                lost.len() as f64,
+                0.0,
+                format!("the GPUs that nvidia-smi numbers {lost:?} have fallen off the bus"),
+            ));
+        }
+        if let Some(instance) = self.unseen.as_ref().filter(|unseen| unseen.is_mig_instance) {
+            findings.push(UNCHECKED_GPU.broken_if(true, &instance.message));
+        }
+        if let Some(driver) = &self.driver {
+            findings.extend(
+                driver.warnings.iter().map(|warning| STUB_ON_PATH.broken_if(true, warning)),
+            );
+            findings.push(match &self.survey {
+                Ok(_) => NVML.broken_if(false, "NVML answers"),
+                Err(reason) => NVML.skipped(&format!("{reason}, so no GPU's health was checked")),
+            });
+        }
+        policy.apply(findings)
+    }
+}

@@ -1,0 +1,40 @@
+//! What the user asks of the GPUs.
+
+use super::rules;
+use crate::gate::finding::{Finding, Status};
+use crate::gate::floor::Floor;
+use crate::problem::Exit;
+
+#[derive(Clone, Default)]
+pub struct Policy {
+    /// Whether a warning fails.
+    pub is_strict: bool,
+    /// Kinds of warning that are normal on this machine.
+    pub allowed: Vec<String>,
+    pub expected_gpus: Option<usize>,
+    pub link_floor: Option<Floor>,
+}
+
+/// The kinds that can be allowed.
+pub fn warning_kinds() -> impl Iterator<Item = &'static str> {
+    let warnings =
+        rules::ALL.iter().filter(|rule| rule.exit == Exit::Success && !rule.advice.is_empty());
+    warnings.map(|rule| rule.kind)
+}
+
+impl Policy {
+    /// Settles what each warning costs, and puts the gravest findings first.
+    pub(in crate::gate) fn apply(&self, mut findings: Vec<Finding>) -> Vec<Finding> {
+        for warning in findings.iter_mut().filter(|finding| finding.status == Status::Warn) {
+            if self.allowed.contains(&warning.kind) {
+                let fact = warning.message.lines().next().unwrap_or_default();
+                warning.message = format!("{fact}, which --allow accepts");
+                (warning.status, warning.action) = (Status::Pass, None);
+            } else if self.is_strict {
+                warning.exit = Exit::Wrong;
+            }
+        }
+        findings.sort_by_key(|finding| finding.status);
+        findings
+    }
+}

@@ -1,0 +1,201 @@
+//! What a card has recorded of its own faults.
+
+use super::card::Card;
+use super::library::reason;
+use super::raw;
+use nvml_wrapper::bitmasks::event::EventTypes;
+use nvml_wrapper::enum_wrappers::device::{EccCounter, MemoryError, RetirementCause};
+use nvml_wrapper::enums::device::SampleValue;
+use nvml_wrapper::enums::event::XidError;
+use nvml_wrapper::error::NvmlError;
+use nvml_wrapper::structs::device::FieldId;
+use nvml_wrapper::{Device, EventSet, Nvml};
+use nvml_wrapper_sys::bindings::field_id::*;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+type Reading<T> = Result<T, NvmlError>;
+
+const MOST_NVLINKS: u32 = 36;
+/// A card that has failed may send events without end.
+const MOST_EVENTS: usize = 1000;
+/// NVML's number for the recovery action "reset the GPU".
+const RESET: u64 = 1;
+
+/// A value is `None` where NVML cannot say. The counts of errors are since the driver was loaded.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Health {
+    pub lost: bool,
+    pub recovery_action: Option<u64>,
+    pub corrected_errors: Option<u64>,
+    pub uncorrectable_errors: Option<u64>,
+    pub remapped_rows: Option<u64>,
+    pub row_remap_pending: Option<bool>,
+    pub row_remap_failed: Option<bool>,
+    pub retired_pages: Option<u64>,
+    pub page_retirement_pending: Option<bool>,
+    pub repair_pending: Option<bool>,
+    pub unrepairable_memory: Option<bool>,
+    pub sram_threshold_exceeded: Option<bool>,
+    pub inforom_corrupt: Option<bool>,
+    pub max_pcie_generation: Option<u32>,
+    pub max_pcie_width: Option<u32>,
+    pub pcie_replays: Option<u64>,
+    pub nvlinks: Option<u32>,
+    pub nvlinks_up: Option<u32>,
+    /// The driver's numbers for the faults that it has logged since the first reading.
+    pub xids: Option<Vec<u64>>,
+    /// The compute processes at the first reading.
+    pub other_processes: Option<Vec<u32>>,
+    /// Why each missing value is missing, by its name.
+    pub unavailable: BTreeMap<String, String>,
+}
+
+/// Reads one card's health before a run, and again after it.
+pub struct Inspector {
+    pub card: Card,
+    events: Option<EventSet<'static>>,
+    health: Health,
+}
+
+/// Reads values into the fields of these names. A value that can no longer be read keeps its last reading.
+macro_rules! read {
+    ($health:expr; $($field:ident = $reading:expr;)*) => {$(
+        $health.$field = $health.note(stringify!($field), $reading).or($health.$field.take());
+    )*};
+}
+
+impl Inspector {
+    /// Makes the first reading. That must come before our own context exists, since in a container NVML's
+    /// process ids are not ours, and that context could not be told from another process's.
+    pub fn start(nvml: &'static Nvml, card: Card) -> Self {
+        let (device, mut health) = (&card.device, Health::default());
+        let register = |set| {
+            device
+                .register_events(EventTypes::CRITICAL_XID_ERROR, set)
+                .map_err(|failure| failure.error)
+        };
+        let events = health.note("xids", nvml.create_event_set().and_then(register));
+        let processes = match &card.instance {
+            Some(Ok(instance)) => instance.running_compute_processes(),
+            Some(Err(_)) => Err(NvmlError::NotSupported),
+            None => device.running_compute_processes(),
+        };
+        read! { health;
+            other_processes = processes.map(|all| all.iter().map(|process| process.pid).collect());
+            max_pcie_generation = device.max_pcie_link_gen();
+            max_pcie_width = device.max_pcie_link_width();
+        }
+        health.read_faults(device);
+        Self { card, events, health }
+    }
+
+    pub fn health(&self) -> &Health {
+        &self.health
+    }
+
+    /// Makes the second reading.
+    pub fn finish(&mut self) -> &Health {
+        let (device, health) = (&self.card.device, &mut self.health);
+        if let Some(events) = &self.events {
+            read! { health; xids = xids_in(events); }
+        }
+        health.read_faults(device);
+        // This one takes a twentieth of a second, so it is read only once.
+        read! { health;
+            inforom_corrupt = match device.validate_info_rom() {
+                Err(NvmlError::CorruptedInfoROM) => Ok(true),
+                valid => valid.map(|()| false),
+            };
+        }
+        health
+    }
+}
+
+impl Health {
+    /// All that is known of a card that NVML cannot open.
+    pub fn of_failure(error: NvmlError) -> Result<Self, String> {
+        let (mut health, reason) = (Self::default(), format!("NVML cannot open the card: {error}"));
+        health.note::<()>("card", Err(error));
+        if health.lost || health.recovery_action.is_some() { Ok(health) } else { Err(reason) }
+    }
+
+    fn read_faults(&mut self, device: &Device) {
+        let errors = |kind| device.total_ecc_errors(kind, EccCounter::Volatile);
+        let retired = |cause| device.retired_pages(cause).map(|pages| pages.len() as u64);
+        let sum = |first: Reading<u64>, second: Reading<u64>| Ok(first?.saturating_add(second?));
+        let links = nvlinks_up(device);
+        let links_up =
+            links.as_ref().ok().map(|links| links.iter().filter(|&&is_up| is_up).count() as u32);
+        read! { self;
+            recovery_action = field(device, NVML_FI_DEV_GET_GPU_RECOVERY_ACTION);
+            corrected_errors = errors(MemoryError::Corrected);
+            uncorrectable_errors = errors(MemoryError::Uncorrected);
+            remapped_rows = sum(field(device, NVML_FI_DEV_REMAPPED_COR), field(device, NVML_FI_DEV_REMAPPED_UNC));
+            row_remap_pending = field(device, NVML_FI_DEV_REMAPPED_PENDING).map(|flag| flag != 0);
+            row_remap_failed = field(device, NVML_FI_DEV_REMAPPED_FAILURE).map(|flag| flag != 0);
+            retired_pages = sum(retired(RetirementCause::MultipleSingleBitEccErrors), retired(RetirementCause::DoubleBitEccError));
+            page_retirement_pending = device.are_pages_pending_retired();
+            repair_pending = raw::is_repair_pending(device);
+            unrepairable_memory = raw::has_unrepairable_memory(device);
+            sram_threshold_exceeded = raw::is_over_sram_threshold(device);
+            pcie_replays = device.pcie_replay_counter().map(u64::from);
+            nvlinks = links.map(|links| links.len() as u32);
+        }
+        self.nvlinks_up = links_up.or(self.nvlinks_up);
+    }
+
+    /// Any query may be the one to say that the card is lost, or needs a reset.
+    fn note<T>(&mut self, name: &str, reading: Reading<T>) -> Option<T> {
+        match &reading {
+            Ok(_) => _ = self.unavailable.remove(name),
+            Err(error) => {
+                self.lost |= matches!(error, NvmlError::GpuLost);
+                if matches!(error, NvmlError::ResetRequired) {
+                    self.recovery_action = self.recovery_action.max(Some(RESET));
+                }
+                self.unavailable.insert(name.into(), reason(error));
+            }
+        }
+        reading.ok()
+    }
+}
+
+fn field(device: &Device, id: u32) -> Reading<u64> {
+    let sample =
+        device.field_values_for(&[FieldId(id)])?.pop().ok_or(NvmlError::NotSupported)??;
+    Ok(match sample.value? {
+        SampleValue::U32(value) => value.into(),
+        SampleValue::U64(value) => value,
+        SampleValue::I64(value) => value as u64,
+        SampleValue::F64(value) => value as u64,
+    })
+}
+
+/// Whether each link that the card has is up.
+fn nvlinks_up(device: &Device) -> Reading<Vec<bool>> {
+    let links =
+        (0..MOST_NVLINKS).filter_map(|link| match device.link_wrapper_for(link).is_active() {
+            Err(NvmlError::InvalidArg | NvmlError::NotSupported) => None,
+            // A state beyond up and down is a link that sleeps to save power.
+            Err(NvmlError::UnexpectedVariant(_)) => Some(Ok(true)),
+            state => Some(state),
+        });
+    Some(links.collect::<Reading<Vec<_>>>()?)
+        .filter(|links| !links.is_empty())
+        .ok_or(NvmlError::NotSupported)
+}
+
+fn xids_in(events: &EventSet) -> Reading<Vec<u64>> {
+    let mut xids = Vec::new();
+    for _ in 0..MOST_EVENTS {
+        match events.wait(0).map(|event| event.event_data) {
+            Ok(Some(XidError::Value(xid))) if !xids.contains(&xid) => xids.push(xid),
+            Ok(_) => {}
+            Err(NvmlError::Timeout) => break,
+            Err(_) if !xids.is_empty() => break,
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(xids)
+}

@@ -1,0 +1,13 @@
+//! NVIDIA's management library, which knows a card's health, clocks and link. It comes with the driver,
+//! though a container may be given only CUDA. Nothing here changes a setting.
+
+mod card;
+mod health;
+mod library;
+mod raw;
+mod sample;
+
+pub use card::Card;
+pub use health::{Health, Inspector};
+pub use library::{Survey, start, start_in_time, survey};
+pub use sample::{Sample, Slowdown};

@@ -1,0 +1,58 @@
+//! The calls that nvml-wrapper has no method for.
+
+use super::library::FILE;
+use nvml_wrapper::Device;
+use nvml_wrapper::error::{NvmlError, nvml_sym, nvml_try};
+use nvml_wrapper_sys::bindings::{nvmlDevice_t, nvmlEccSramErrorStatus_t, nvmlRepairStatus_t};
+
+type Query<T> = unsafe extern "C" fn(nvmlDevice_t, *mut T) -> u32;
+
+/// # Safety
+/// `query` fills in a `T`, which holds only numbers, and whose first field is its version as a `u32`.
+unsafe fn ask_versioned<T>(device: &Device, query: Query<T>) -> Result<T, NvmlError> {
+    const VERSION_1: u32 = 1 << 24;
+    // SAFETY: zeros are valid numbers, the caller guarantees the layout, and the handle is live.
+    unsafe {
+        let mut answer: T = std::mem::zeroed();
+        (&raw mut answer).cast::<u32>().write(size_of::<T>() as u32 | VERSION_1);
+        nvml_try(query(device.handle(), &mut answer)).map(|()| answer)
+    }
+}
+
+pub fn is_over_sram_threshold(device: &Device) -> Result<bool, NvmlError> {
+    let query = *nvml_sym(device.nvml().lib().nvmlDeviceGetSramEccErrorStatus.as_ref())?;
+    // SAFETY: this is the function's own struct.
+    let status: nvmlEccSramErrorStatus_t = unsafe { ask_versioned(device, query)? };
+    Ok(status.bThresholdExceeded != 0)
+}
+
+pub fn is_repair_pending(device: &Device) -> Result<bool, NvmlError> {
+    let query = *nvml_sym(device.nvml().lib().nvmlDeviceGetRepairStatus.as_ref())?;
+    // SAFETY: this is the function's own struct.
+    let status: nvmlRepairStatus_t = unsafe { ask_versioned(device, query)? };
+    Ok(status.bChannelRepairPending != 0 || status.bTpcRepairPending != 0)
+}
+
+/// This function is newer than the bindings.
+pub fn has_unrepairable_memory(device: &Device) -> Result<bool, NvmlError> {
+    // SAFETY: the library is already loaded, so no code of its runs. In `nvml.h`, the function's struct
+    // is a version and a flag.
+    unsafe {
+        let library = libloading::Library::new(FILE).or(Err(NvmlError::LibraryNotFound))?;
+        let query = library.get::<Query<[u32; 2]>>(b"nvmlDeviceGetUnrepairableMemoryFlag_v1");
+        let [_, flag] = ask_versioned(device, *query.or(Err(NvmlError::FunctionNotFound))?)?;
+        Ok(flag != 0)
+    }
+}
+
+/// Why the clocks are low. New drivers have only the first name for it, and old ones only the second.
+pub fn clock_reasons(device: &Device) -> Result<u64, NvmlError> {
+    let library = device.nvml().lib();
+    let names = [
+        &library.nvmlDeviceGetCurrentClocksEventReasons,
+        &library.nvmlDeviceGetCurrentClocksThrottleReasons,
+    ];
+    let (query, mut reasons) = (nvml_sym(names[0].as_ref().or(names[1].as_ref()))?, 0);
+    // SAFETY: the handle is live, and the function writes one 64-bit mask.
+    nvml_try(unsafe { query(device.handle(), &mut reasons) }).map(|()| reasons)
+}

@@ -1,0 +1,106 @@
+//! What changes from moment to moment.
+
+use super::card::{Card, watts};
+use super::raw;
+use nvml_wrapper::enum_wrappers::device::{Clock, TemperatureSensor};
+use serde::{Deserialize, Serialize};
+
+/// Why a card holds its clocks down. Being idle, and a user's own clock setting, are left out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Slowdown {
+    /// Most healthy cards reach it under load.
+    PowerCap,
+    Thermal,
+    /// The power supply has told the card to halve its clocks.
+    PowerBrake,
+    /// The hardware has slowed it, and names no cause. A change of clock can show as this for a moment.
+    Hardware,
+}
+
+impl Slowdown {
+    fn all_in(reasons: u64) -> Vec<Self> {
+        let has = |bits: u64| reasons & bits != 0;
+        [
+            has(0x04).then_some(Self::PowerCap),
+            has(0x20 | 0x40).then_some(Self::Thermal),
+            has(0x80).then_some(Self::PowerBrake),
+            // The hardware's own heat limit and the power brake both set this bit too.
+            (has(0x08) && !has(0x40 | 0x80)).then_some(Self::Hardware),
+        ]
+        .into_iter()
+        .flatten()
+        .collect()
+    }
+
+    pub fn cause(self) -> &'static str {
+        match self {
+            Self::PowerCap => "its power limit",
+            Self::Thermal => "heat",
+            Self::PowerBrake => "its power supply",
+            Self::Hardware => "a hardware slowdown",
+        }
+    }
+}
+
+/// A value is `None` where NVML cannot say.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Sample {
+    pub temperature_celsius: Option<u32>,
+    pub power_watts: Option<f64>,
+    pub sm_clock_mhz: Option<u32>,
+    pub memory_clock_mhz: Option<u32>,
+    pub busy_percent: Option<u32>,
+    pub slowdowns: Option<Vec<Slowdown>>,
+    pub pcie_generation: Option<u32>,
+    pub pcie_width: Option<u32>,
+}
+
+impl Sample {
+    pub fn of(Card { device, .. }: &Card) -> Self {
+        Self {
+            temperature_celsius: device.temperature(TemperatureSensor::Gpu).ok(),
+            power_watts: device.power_usage().ok().map(watts),
+            sm_clock_mhz: device.clock_info(Clock::SM).ok(),
+            memory_clock_mhz: device.clock_info(Clock::Memory).ok(),
+            busy_percent: device.utilization_rates().ok().map(|rates| rates.gpu),
+            slowdowns: raw::clock_reasons(device).ok().map(Slowdown::all_in),
+            pcie_generation: device.current_pcie_link_gen().ok(),
+            pcie_width: device.current_pcie_link_width().ok(),
+        }
+    }
+
+    /// One sample that stands for several: the worst of each value, and the mean of how busy it was.
+    pub fn summary(samples: &[Self]) -> Self {
+        let all = |value: fn(&Self) -> Option<u32>| samples.iter().filter_map(value);
+        let busy = all(|sample| sample.busy_percent);
+        let slowdowns = samples.iter().filter_map(|sample| sample.slowdowns.clone());
+        Self {
+            temperature_celsius: all(|sample| sample.temperature_celsius).max(),
+            power_watts: samples.iter().filter_map(|sample| sample.power_watts).reduce(f64::max),
+            sm_clock_mhz: all(|sample| sample.sm_clock_mhz).min(),
+            memory_clock_mhz: all(|sample| sample.memory_clock_mhz).min(),
+            busy_percent: busy.clone().sum::<u32>().checked_div(busy.count() as u32),
+            slowdowns: slowdowns.reduce(|mut seen, more| {
+                seen.extend(more);
+                seen.sort();
+                seen.dedup();
+                seen
+            }),
+            pcie_generation: all(|sample| sample.pcie_generation).min(),
+            pcie_width: all(|sample| sample.pcie_width).min(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Slowdown::{self, *};
+
+    #[test]
+    fn an_idle_gpu_is_not_a_throttled_one() {
+        assert_eq!(Slowdown::all_in(0x01 | 0x02 | 0x100), []);
+        assert_eq!(Slowdown::all_in(0x01 | 0x08 | 0x40), [Thermal]);
+        assert_eq!(Slowdown::all_in(0x04 | 0x08 | 0x20), [PowerCap, Thermal, Hardware]);
+    }
+}
