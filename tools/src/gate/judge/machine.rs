@@ -48,7 +48,8 @@ impl Machine {
     pub fn judge(&self, policy: &Policy) -> Vec<Finding> {
         let errors = self.problem().into_iter().chain(self.nvml_failure.clone());
         let mut findings: Vec<_> = errors.map(|problem| Finding::of_error(&problem)).collect();
-        if let Some(expected) = policy.expected_gpus {
+        // Where the GPUs could not be listed, the error says more than a count of 0 would.
+        if let Some(expected) = policy.expected_gpus.filter(|_| self.driver.is_some()) {
             let rule = if self.visible > expected {
                 Rule { action: Action::Configure, ..GPU_COUNT }
             } else {

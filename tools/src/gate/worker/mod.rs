@@ -90,6 +90,9 @@ fn check(parent: &mut Parent, ordinal: usize, settings: &Settings, open: Open) -
     parent.send(&Message::Started("opening the GPU".into()))?;
     let gpu = &open(ordinal, settings.ptx.as_deref())?;
 
+    // While one array lives, the driver keeps a block of memory mapped, and the tests' small arrays are quick to make.
+    let _anchor = gpu.zeros::<u8>(1)?;
+
     // First, since every other test relies on transfers.
     test(parent, "transfers both ways", |_| transfers::round_trips(gpu))?;
     for dtype in Dtype::ALL {
