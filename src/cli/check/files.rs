@@ -9,7 +9,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use vecadd_tools::gate::CheckReport;
 use vecadd_tools::output_file::OutputFile;
-use vecadd_tools::problem::{Exit, Problem};
+use vecadd_tools::problem::{Exit, Problem, bad_input};
 
 #[derive(Args)]
 pub struct ReportFiles {
@@ -25,12 +25,22 @@ pub struct ReportFiles {
 impl ReportFiles {
     /// For the start, since a job may be killed. A pipe would get both reports, so it gets only the last.
     pub fn mark_unfinished(&self) -> Result<()> {
+        let marked = match &self.junit {
+            Some(path) if self.junit == self.prometheus && is_no_pipe(path) => {
+                Err(bad_input!("--junit and --prometheus both name {}", path.display()))
+            }
+            _ => self.write_unfinished(),
+        };
+        // The one that can be written says that the check failed, and not that it is running.
+        marked.inspect_err(|error| _ = self.write(&CheckReport::failed(Problem::from(error))))
+    }
+
+    fn write_unfinished(&self) -> Result<()> {
         let report = CheckReport::failed(Problem::new(
             "interrupted",
             Exit::Failed,
             "the check did not finish",
         ));
-        let is_no_pipe = |path: &Path| path.is_file() || path.is_dir() || !path.exists();
         self.write_each(
             is_no_pipe,
             [junit::render(&report)?, prometheus::render_unfinished(&report)],
@@ -50,6 +60,10 @@ impl ReportFiles {
             .map(|(path, text)| OutputFile::create(path)?.commit_with(&text))
             .fold(Ok(()), Result::and)
     }
+}
+
+fn is_no_pipe(path: &Path) -> bool {
+    path.is_file() || path.is_dir() || !path.exists()
 }
 
 /// Makes the files red when the command line was refused. They are looked for among its bare words.

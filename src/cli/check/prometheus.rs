@@ -66,13 +66,8 @@ pub fn render(report: &CheckReport) -> String {
     text
 }
 
-/// A series may stand only once, so of several findings of one kind it takes the first, which is the gravest.
 fn statuses(owner: Labels, findings: &[Finding]) -> impl Iterator<Item = (Labels, f64)> {
-    let is_first = |&(place, finding): &(usize, &Finding)| {
-        findings[..place].iter().all(|earlier| earlier.kind != finding.kind)
-    };
-    let firsts: Vec<_> = findings.iter().enumerate().filter(is_first).collect();
-    firsts.into_iter().map(move |(_, finding)| {
+    findings.iter().map(move |finding| {
         let level = match finding.status {
             Status::Pass => 0.0,
             Status::Skip => 1.0,

@@ -38,6 +38,8 @@ fn each_fault_of_the_card_fails_with_4_and_says_what_to_do() {
         (json!({ "recovery_action": 2 }), "recovery_action", "reboot", 2, 0),
         (json!({ "recovery_action": 9 }), "recovery_action", "reset", 9, 0),
         (json!({ "corrected": { "error": 16 } }), "recovery_action", "reset", 1, 0),
+        (json!({ "process_query": { "error": 16 } }), "recovery_action", "reset", 1, 0),
+        (json!({ "remap_pending": [1, { "error": 999 }] }), "row_remap_pending", "reset", 1, 0),
         (json!({ "uncorrectable": [0, 2] }), "uncorrectable_errors", "reset", 2, 0),
         (json!({ "xids": [13, 48, 119, 48] }), "hardware_xid", "reset", 2, 0),
         (json!({ "xids": [79] }), "hardware_xid", "reboot", 1, 0),
@@ -192,4 +194,30 @@ fn bench_reads_the_same_library() {
     let machine =
         with_gpu().with_nvml(json!({ "gpus": [{ "clock_reasons": 0x40, "clock": 345 }] }));
     machine.run("bench --sizes 100").exits(0).says("345").says("heat");
+}
+
+#[test]
+fn every_way_that_nvml_tells_of_a_dead_gpu_fails() {
+    for (script, kind) in [
+        (json!({ "init": { "error": LOST } }), "gpu_lost"),
+        (json!({ "gpus": [{}, { "open": { "error": 999 } }] }), "gpu_lost"),
+        (json!({ "gpus": [{}, { "open": { "error": 16 } }] }), "recovery_action"),
+    ] {
+        assert_eq!(
+            finding(&busy_machine(script).run("check --json").exits(4).json(), kind)["status"],
+            "fail"
+        );
+    }
+    busy_machine(json!({ "gpus": [{}, { "open": { "error": 4 } }] })).run("check").exits(3);
+    with_gpu()
+        .with_nvml(json!({ "gpus": [{ "temperature": { "error": LOST } }] }))
+        .run("check")
+        .exits(4)
+        .says("FAILED gpu_lost");
+}
+
+#[test]
+fn a_state_that_cannot_be_read_again_is_skipped_and_not_passed() {
+    let (_, report) = check_busy(json!({ "remap_pending": [0, { "error": 999 }] }), "", 3);
+    assert_eq!(finding(&report["gpus"][0], "row_remap_pending")["status"], "skip");
 }

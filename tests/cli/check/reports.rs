@@ -129,6 +129,10 @@ fn a_usage_error_leaves_no_green_file() {
         assert_eq!(junit_totals(&machine), [1, 0, 1], "{flags}");
         assert!(machine.read("out.prom").contains("\nvecadd_check_passed 0\n"), "{flags}");
     }
+    for flags in ["--junit no/such.xml", "--junit out.prom"] {
+        machine.write("out.prom", "").run(&format!("check --prometheus out.prom {flags}")).exits(2);
+        assert!(machine.read("out.prom").contains("\nvecadd_check_passed 0\n"), "{flags}");
+    }
     machine.write("out.xml", "green").run("check --junit out.xml --help").exits(0);
     assert_eq!(machine.read("out.xml"), "green");
 }

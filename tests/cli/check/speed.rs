@@ -31,6 +31,7 @@ fn a_gpu_is_held_to_the_others_of_its_model() {
         gpu("A", 783, 50),
         gpu("A", 900, 25),
         gpu("B", 700, 12),
+        json!({ "name": "B", "link_gb_per_s": 8, "event_time_factor": 0.7 }),
     ];
     assert_eq!(
         alarms_of_each(&Machine::new(json!({ "gpus": gpus })), "--strict", 1),
@@ -39,6 +40,7 @@ fn a_gpu_is_held_to_the_others_of_its_model() {
             json!([]),
             json!([["memory_behind_peers", "warn", "reset"]]),
             json!([["link_behind_peers", "warn", "configure"]]),
+            json!([]),
             json!([])
         ]
     );
@@ -159,4 +161,21 @@ fn an_integrated_gpu_has_no_peak_and_leaves_the_host_half_of_its_memory() {
         json!([null, "skip"])
     );
     assert_eq!(finding(gpu, "soak_coverage")["value"].as_f64().unwrap().round(), 50.0);
+}
+
+#[test]
+fn a_soak_that_dies_keeps_what_it_saw() {
+    let gpu = json!({ "memory": 128 << 20 });
+    let whole = Machine::new(json!({ "gpus": [gpu] }));
+    whole.run("check --for 1ms").exits(0);
+    let fail = json!([{ "call": "cuLaunchKernelEx", "code": 999, "after": whole.calls_of("cuLaunchKernelEx") - 3 }]);
+    let machine = Machine::new(json!({ "gpus": [gpu], "fail": fail }))
+        .with_nvml(json!({ "gpus": [{ "width": [16, 16, 4] }] }));
+    let report = machine.run("check --json --for 1ms").exits(4).json();
+    let gpu = &report["gpus"][0];
+    assert_eq!(gpu["soak"]["timeline"].as_array().unwrap().len(), 12);
+    assert_eq!(
+        ["soak_coverage", "link_width"].map(|kind| finding(gpu, kind)["status"].clone()),
+        ["skip", "warn"]
+    );
 }

@@ -91,7 +91,7 @@ impl Watch {
 
     pub fn poll(&mut self) {
         if let Some(card) = &self.card {
-            self.worst = Sample::summary(&[self.worst.clone(), Sample::of(card)]);
+            self.worst = Sample::summary(&[self.worst.clone(), Sample::of(card, |_| ())]);
         }
     }
 

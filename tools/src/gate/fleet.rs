@@ -1,16 +1,16 @@
 //! Checks every GPU at once.
 
-use super::attendant::{Attendant, Observations};
+use super::attendant::Attendant;
 use super::judge::{Machine, Policy};
 use super::process::Spawner;
 use super::protocol::{Job, Message, Settings};
 use super::report::CheckReport;
+use super::threads::map_on_threads;
 use crate::problem::{Exit, Problem};
 use crate::progress::Progress;
 use crate::{host_memory, units, visible};
 use std::process::Command;
 use std::sync::RwLock;
-use std::thread;
 use std::time::Duration;
 
 /// About what a GPU's two processes take, most of it for the driver.
@@ -55,30 +55,13 @@ impl Gate<'_> {
         let attendant = Attendant {
             spawner,
             settings: &self.settings,
-            without_nvml: machine.survey.as_ref().err().map(String::as_str),
+            without_nvml: machine.survey.absence.as_deref(),
             links: &RwLock::new(()),
             soak_progress: soaking.as_deref(),
         };
-        let gpus = check_each(&attendant, &ordinals);
+        let gpus = map_on_threads(&ordinals, |&ordinal| attendant.check(ordinal));
         CheckReport::new(machine, gpus, &self.settings, &self.policy)
     }
-}
-
-fn check_each(attendant: &Attendant, ordinals: &[usize]) -> Vec<Observations> {
-    thread::scope(|scope| {
-        let spawn = |&ordinal: &usize| {
-            (ordinal, thread::Builder::new().spawn_scoped(scope, move || attendant.check(ordinal)))
-        };
-        let threads: Vec<_> = ordinals.iter().map(spawn).collect();
-        let finish =
-            |(ordinal, thread): (_, std::io::Result<thread::ScopedJoinHandle<_>>)| match thread {
-                Ok(thread) => {
-                    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-                }
-                Err(_) => attendant.check(ordinal),
-            };
-        threads.into_iter().map(finish).collect()
-    })
 }
 
 /// Otherwise the system would kill a worker, and a sound GPU would be blamed.

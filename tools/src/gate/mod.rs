@@ -16,6 +16,7 @@ mod monitor;
 mod process;
 mod protocol;
 mod report;
+mod threads;
 mod worker;
 
 pub use figures::{Figures, Flaw, SoakFigures};

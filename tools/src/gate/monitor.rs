@@ -19,7 +19,7 @@ pub fn serve(parent: &mut Parent, gpu: &Identity) -> Result<()> {
     let mut inspector = Inspector::start(nvml, card);
     parent.send(&Message::Inspected(Ok(inspector.health().clone())))?;
     while let Order::Proceed = parent.receive()? {
-        parent.send(&Message::Sampled(Sample::of(&inspector.card)))?;
+        parent.send(&Message::Sampled(inspector.sample()))?;
     }
     parent.send(&Message::Inspected(Ok(inspector.finish().clone())))
 }

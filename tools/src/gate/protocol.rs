@@ -54,8 +54,7 @@ pub enum Message {
         ordinals: Vec<usize>,
         visible: usize,
     },
-    /// Or why NVML cannot be had.
-    Surveyed(Result<Survey, String>),
+    Surveyed(Survey),
     /// Or why NVML cannot say.
     Inspected(Result<Health, String>),
     Sampled(Sample),

@@ -77,7 +77,7 @@ impl CheckReport {
     }
 
     fn of_machine(machine: Machine, gpus: Vec<GpuReport>, policy: &Policy) -> Self {
-        let version = machine.survey.as_ref().ok().and_then(|survey| survey.driver_version.clone());
+        let version = machine.survey.driver_version.clone();
         let report = Self {
             host: gethostname::gethostname().to_string_lossy().into(),
             time: SystemTime::now(),

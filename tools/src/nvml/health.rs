@@ -3,6 +3,7 @@
 use super::card::Card;
 use super::library::reason;
 use super::raw;
+use super::sample::Sample;
 use nvml_wrapper::bitmasks::event::EventTypes;
 use nvml_wrapper::enum_wrappers::device::{EccCounter, MemoryError, RetirementCause};
 use nvml_wrapper::enums::device::SampleValue;
@@ -53,16 +54,22 @@ pub struct Health {
 
 /// Reads one card's health before a run, and again after it.
 pub struct Inspector {
-    pub card: Card,
+    card: Card,
     events: Option<EventSet<'static>>,
     health: Health,
 }
 
-/// Reads values into the fields of these names. A value that can no longer be read keeps its last reading.
+/// Reads values into the fields of these names. A value that can no longer be read keeps its last reading,
+/// unless that was a 0 or a no, which may have stopped being true.
 macro_rules! read {
     ($health:expr; $($field:ident = $reading:expr;)*) => {$(
-        $health.$field = $health.note(stringify!($field), $reading).or($health.$field.take());
+        let last = $health.$field.take().filter(is_something);
+        $health.$field = $health.note(stringify!($field), $reading).or(last);
     )*};
+}
+
+fn is_something<T: Default + PartialEq>(value: &T) -> bool {
+    *value != T::default()
 }
 
 impl Inspector {
@@ -92,6 +99,10 @@ impl Inspector {
 
     pub fn health(&self) -> &Health {
         &self.health
+    }
+
+    pub fn sample(&mut self) -> Sample {
+        Sample::of(&self.card, |error| self.health.heed(error))
     }
 
     /// Makes the second reading.
@@ -128,7 +139,6 @@ impl Health {
         let links_up =
             links.as_ref().ok().map(|links| links.iter().filter(|&&is_up| is_up).count() as u32);
         read! { self;
-            recovery_action = field(device, NVML_FI_DEV_GET_GPU_RECOVERY_ACTION);
             corrected_errors = errors(MemoryError::Corrected);
             uncorrectable_errors = errors(MemoryError::Uncorrected);
             remapped_rows = sum(field(device, NVML_FI_DEV_REMAPPED_COR), field(device, NVML_FI_DEV_REMAPPED_UNC));
@@ -143,21 +153,29 @@ impl Health {
             nvlinks = links.map(|links| links.len() as u32);
         }
         self.nvlinks_up = links_up.or(self.nvlinks_up);
+        // An action that was once asked for stands.
+        let action =
+            self.note("recovery_action", field(device, NVML_FI_DEV_GET_GPU_RECOVERY_ACTION));
+        self.recovery_action = action.max(self.recovery_action.filter(is_something));
     }
 
-    /// Any query may be the one to say that the card is lost, or needs a reset.
     fn note<T>(&mut self, name: &str, reading: Reading<T>) -> Option<T> {
         match &reading {
             Ok(_) => _ = self.unavailable.remove(name),
             Err(error) => {
-                self.lost |= matches!(error, NvmlError::GpuLost);
-                if matches!(error, NvmlError::ResetRequired) {
-                    self.recovery_action = self.recovery_action.max(Some(RESET));
-                }
+                self.heed(error);
                 self.unavailable.insert(name.into(), reason(error));
             }
         }
         reading.ok()
+    }
+
+    /// Any query may be the one to say that the card is lost, or needs a reset.
+    fn heed(&mut self, error: &NvmlError) {
+        self.lost |= matches!(error, NvmlError::GpuLost);
+        if matches!(error, NvmlError::ResetRequired) {
+            self.recovery_action = self.recovery_action.max(Some(RESET));
+        }
     }
 }
 

@@ -9,40 +9,56 @@ use std::time::Duration;
 pub const FILE: &str = "libnvidia-ml.so.1";
 const PATIENCE: Duration = Duration::from_secs(10);
 
+static STARTED: LazyLock<Result<Nvml, NvmlError>> =
+    LazyLock::new(|| Nvml::builder().lib_path(FILE.as_ref()).init());
+
 /// On a sick machine this may never return, so the gate calls it in a process that it can kill.
 pub fn start() -> Result<&'static Nvml, String> {
-    static STARTED: LazyLock<Result<Nvml, String>> = LazyLock::new(|| {
-        Nvml::builder().lib_path(FILE.as_ref()).init().map_err(|error| match error {
-            NvmlError::LibloadingError(_) => format!("NVML ({FILE}) cannot be loaded"),
-            error => format!("NVML does not start: {error}"),
-        })
-    });
-    STARTED.as_ref().map_err(String::clone)
+    STARTED.as_ref().map_err(|error| match error {
+        NvmlError::LibloadingError(_) => format!("NVML ({FILE}) cannot be loaded"),
+        error => format!("NVML does not start: {error}"),
+    })
 }
 
 /// For a command that only adds NVML's figures to its own, and goes on without them if it hangs.
 pub fn start_in_time() -> Option<&'static Nvml> {
-    static STARTED: LazyLock<Option<&Nvml>> = LazyLock::new(|| {
+    static IN_TIME: LazyLock<Option<&Nvml>> = LazyLock::new(|| {
         let (sender, started) = mpsc::channel();
         std::thread::Builder::new().spawn(move || sender.send(start().ok())).ok()?;
         started.recv_timeout(PATIENCE).ok()?
     });
-    *STARTED
+    *IN_TIME
 }
 
 /// What NVML says of the whole machine.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Survey {
+    /// Why NVML cannot be had.
+    pub absence: Option<String>,
     pub driver_version: Option<String>,
-    /// NVML's numbers for the GPUs that have fallen off the bus. CUDA just leaves those out.
-    pub lost: Vec<u32>,
+    /// How many GPUs cannot be reached, and how many need a reset first. CUDA just leaves both out.
+    pub lost: usize,
+    pub in_need_of_reset: usize,
 }
 
-pub fn survey(nvml: &Nvml) -> Survey {
-    let is_lost = |&index: &u32| matches!(nvml.device_by_index(index), Err(NvmlError::GpuLost));
+pub fn survey() -> Survey {
+    use NvmlError::{GpuLost, InsufficientPower, IrqIssue, ResetRequired, Unknown};
+    let nvml = match start() {
+        Ok(nvml) => nvml,
+        Err(reason) => {
+            let lost = matches!(*STARTED, Err(GpuLost)).into();
+            return Survey { absence: Some(reason), lost, ..Survey::default() };
+        }
+    };
+    let opened = (0..nvml.device_count().unwrap_or(0)).map(|index| nvml.device_by_index(index));
+    let refusals: Vec<_> = opened.filter_map(Result::err).collect();
+    let count = |is_it: fn(&&NvmlError) -> bool| refusals.iter().filter(is_it).count();
     Survey {
+        absence: None,
         driver_version: nvml.sys_driver_version().ok(),
-        lost: (0..nvml.device_count().unwrap_or(0)).filter(is_lost).collect(),
+        // A GPU that has fallen off the bus often shows only as an unknown error.
+        lost: count(|error| matches!(error, GpuLost | Unknown | InsufficientPower | IrqIssue)),
+        in_need_of_reset: count(|error| matches!(error, ResetRequired)),
     }
 }
 

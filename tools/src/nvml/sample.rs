@@ -3,6 +3,7 @@
 use super::card::{Card, watts};
 use super::raw;
 use nvml_wrapper::enum_wrappers::device::{Clock, TemperatureSensor};
+use nvml_wrapper::error::NvmlError;
 use serde::{Deserialize, Serialize};
 
 /// Why a card holds its clocks down. Being idle, and a user's own clock setting, are left out.
@@ -57,16 +58,19 @@ pub struct Sample {
 }
 
 impl Sample {
-    pub fn of(Card { device, .. }: &Card) -> Self {
+    /// `on_error` is shown each failure, since any may say that the card is lost.
+    pub fn of(Card { device, .. }: &Card, mut on_error: impl FnMut(&NvmlError)) -> Self {
+        let reasons = raw::clock_reasons(device).inspect_err(&mut on_error);
+        let mut known = |reading: Result<u32, NvmlError>| reading.inspect_err(&mut on_error).ok();
         Self {
-            temperature_celsius: device.temperature(TemperatureSensor::Gpu).ok(),
-            power_watts: device.power_usage().ok().map(watts),
-            sm_clock_mhz: device.clock_info(Clock::SM).ok(),
-            memory_clock_mhz: device.clock_info(Clock::Memory).ok(),
-            busy_percent: device.utilization_rates().ok().map(|rates| rates.gpu),
-            slowdowns: raw::clock_reasons(device).ok().map(Slowdown::all_in),
-            pcie_generation: device.current_pcie_link_gen().ok(),
-            pcie_width: device.current_pcie_link_width().ok(),
+            temperature_celsius: known(device.temperature(TemperatureSensor::Gpu)),
+            power_watts: known(device.power_usage()).map(watts),
+            sm_clock_mhz: known(device.clock_info(Clock::SM)),
+            memory_clock_mhz: known(device.clock_info(Clock::Memory)),
+            busy_percent: known(device.utilization_rates().map(|rates| rates.gpu)),
+            slowdowns: reasons.ok().map(Slowdown::all_in),
+            pcie_generation: known(device.current_pcie_link_gen()),
+            pcie_width: known(device.current_pcie_link_width()),
         }
     }
 

@@ -1,7 +1,7 @@
 //! The findings that are about the machine, and not one GPU.
 
 use super::policy::Policy;
-use super::rules::{GPU_COUNT, GPU_LOST, NVML, STUB_ON_PATH, UNCHECKED_GPU};
+use super::rules::{GPU_COUNT, GPU_LOST, NVML, RECOVERY_ACTION, STUB_ON_PATH, UNCHECKED_GPU};
 use crate::gate::finding::{Action, Finding, Rule};
 use crate::identity::Driver;
 use crate::nvml::Survey;
@@ -15,8 +15,7 @@ pub struct Machine {
     pub driver: Option<Driver>,
     pub visible: usize,
     pub unseen: Option<Unseen>,
-    /// Or why NVML cannot be had.
-    pub survey: Result<Survey, String>,
+    pub survey: Survey,
     /// How NVML hung or crashed.
     pub nvml_failure: Option<Problem>,
     /// Why no GPU could be checked.
@@ -25,7 +24,7 @@ pub struct Machine {
 
 impl Machine {
     pub fn new(is_wholly_ours: bool) -> Self {
-        let survey = Err("NVML did not answer".into());
+        let survey = Survey { absence: Some("NVML did not answer".into()), ..Survey::default() };
         Self {
             is_wholly_ours,
             driver: None,
@@ -66,17 +65,17 @@ impl Machine {
                 ..rule.broken_if(self.visible != expected, fact)
             });
         }
-        if let Some(Survey { lost, .. }) = self
-            .survey
-            .as_ref()
-            .ok()
-            .filter(|survey| self.is_wholly_ours && !survey.lost.is_empty())
-        {
-            findings.push(GPU_LOST.at_most(
-                lost.len() as f64,
-                0.0,
-                format!("the GPUs that nvidia-smi numbers {lost:?} have fallen off the bus"),
-            ));
+        for (rule, count, fact) in [
+            (GPU_LOST, self.survey.lost, "GPUs that the driver cannot reach"),
+            (
+                RECOVERY_ACTION,
+                self.survey.in_need_of_reset,
+                "GPUs that cannot be opened until they are reset",
+            ),
+        ] {
+            if self.is_wholly_ours && count > 0 {
+                findings.push(rule.at_most(count as f64, 0.0, format!("{fact}: {count}")));
+            }
         }
         if let Some(instance) = self.unseen.as_ref().filter(|unseen| unseen.is_mig_instance) {
             findings.push(UNCHECKED_GPU.broken_if(true, &instance.message));
@@ -85,9 +84,9 @@ impl Machine {
             findings.extend(
                 driver.warnings.iter().map(|warning| STUB_ON_PATH.broken_if(true, warning)),
             );
-            findings.push(match &self.survey {
-                Ok(_) => NVML.broken_if(false, "NVML answers"),
-                Err(reason) => NVML.skipped(&format!("{reason}, so no GPU's health was checked")),
+            findings.push(match &self.survey.absence {
+                None => NVML.broken_if(false, "NVML answers"),
+                Some(reason) => NVML.skipped(&format!("{reason}, so no GPU's health was checked")),
             });
         }
         policy.apply(findings)

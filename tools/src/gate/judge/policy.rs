@@ -24,7 +24,7 @@ pub fn warning_kinds() -> impl Iterator<Item = &'static str> {
 
 impl Policy {
     /// Settles what each warning costs, and puts the gravest findings first.
-    pub(in crate::gate) fn apply(&self, mut findings: Vec<Finding>) -> Vec<Finding> {
+    pub(super) fn apply(&self, mut findings: Vec<Finding>) -> Vec<Finding> {
         for warning in findings.iter_mut().filter(|finding| finding.status == Status::Warn) {
             if self.allowed.contains(&warning.kind) {
                 let fact = warning.message.lines().next().unwrap_or_default();
@@ -35,6 +35,18 @@ impl Policy {
             }
         }
         findings.sort_by_key(|finding| finding.status);
-        findings
+        merge_kinds(findings)
     }
+}
+
+/// Reports tell findings apart by their kind, so the gravest of a kind takes in any others.
+fn merge_kinds(findings: Vec<Finding>) -> Vec<Finding> {
+    let mut merged: Vec<Finding> = Vec::new();
+    for finding in findings {
+        match merged.iter_mut().find(|first| first.kind == finding.kind) {
+            Some(first) => first.message += &format!("\n  {}", finding.message),
+            None => merged.push(finding),
+        }
+    }
+    merged
 }

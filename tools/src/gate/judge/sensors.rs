@@ -14,12 +14,16 @@ pub fn judge(gpu: &Observations) -> [Finding; 4] {
     let link = |value: fn(&Sample) -> Option<u32>| {
         value(gpu.under_link_load.as_ref().ok_or(no_sample)?).ok_or(UNREPORTED)
     };
+    let in_soak = gpu.timeline.iter().map(|period| &period.sensors);
+    // A link keeps its width whatever its load, so the soak's samples count too.
+    let narrowest =
+        |width| in_soak.clone().filter_map(|sample| sample.pcie_width).fold(width, u32::min);
     let width = link(|sample| sample.pcie_width)
+        .map(narrowest)
         .and_then(|now| Ok((now, reading!(&gpu.nvml, max_pcie_width)?)));
     let generation = link(|sample| sample.pcie_generation)
         .and_then(|now| Ok((now, reading!(&gpu.nvml, max_pcie_generation)?)));
 
-    let in_soak = gpu.timeline.iter().map(|period| &period.sensors);
     let samples = gpu.under_memory_load.iter().chain(&gpu.under_link_load).chain(in_soak);
     let slowdowns: Vec<_> =
         samples.clone().filter_map(|sample| sample.slowdowns.as_ref()).collect();

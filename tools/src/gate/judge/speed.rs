@@ -27,8 +27,7 @@ pub fn of_memory(gpu: &Observations, all: &[Observations], floor: Option<Floor>)
         percent => percent.ok_or("its memory's peak is not known"),
     });
     // The figure is steady, so the fastest is a fair mark, and several slow cards cannot hide each other.
-    let fastest_peer =
-        peers(gpu, all, |peer| peer.figures.kernel_gb_per_s).into_iter().reduce(f64::max);
+    let fastest_peer = peers(gpu, all, believable_speed).into_iter().reduce(f64::max);
     let mut findings = vec![
         judged(MEMORY_SPEED, percent, |rule, percent| {
             let (kind, least) = least_percent_of_peak(gpu.memory);
@@ -60,6 +59,13 @@ pub fn of_memory(gpu: &Observations, all: &[Observations], floor: Option<Floor>)
         ));
     }
     findings
+}
+
+/// A speed over the peak is a broken timer's, and must not condemn the other GPUs.
+fn believable_speed(gpu: &Observations) -> Option<f64> {
+    gpu.figures
+        .kernel_gb_per_s
+        .filter(|_| gpu.figures.percent_of_peak.is_none_or(|percent| percent <= 100.0))
 }
 
 /// About three quarters of what a sound card of the kind gives. ECC costs GDDR up to a fifth of its speed.

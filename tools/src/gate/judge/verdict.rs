@@ -32,6 +32,7 @@ fn results(gpu: &Observations) -> Finding {
         wrong.iter().map(|&(_, count)| count as f64).fold(0.0, |all, more| all + more),
         gpu.tests.len(),
     );
+    let unfinished = gpu.figures.soak.as_ref().map_or(0, |soak| soak.errors);
     match wrong.first() {
         Some((first, _)) => {
             let fact = format!(
@@ -41,6 +42,11 @@ fn results(gpu: &Observations) -> Finding {
             );
             WRONG_RESULTS.at_most(elements, 0.0, fact)
         }
+        None if unfinished > 0 => WRONG_RESULTS.at_most(
+            unfinished as f64,
+            0.0,
+            "the soak found wrong elements before it stopped",
+        ),
         None if gpu.error.is_some() => WRONG_RESULTS.skipped(speed::STOPPED_SHORT),
         None => {
             WRONG_RESULTS.at_most(elements, 0.0, format!("all {run} tests gave the right results"))

@@ -10,6 +10,7 @@ mod transfers;
 use super::figures::{Figures, Flaw, Memory, Test};
 use super::monitor;
 use super::protocol::{Job, Message, Parent, Settings};
+use super::threads::map_on_threads;
 use crate::identity::{Driver, Identity};
 use crate::problem::{Exit, Problem, bad_input};
 use crate::{nvml, visible};
@@ -36,7 +37,7 @@ pub fn serve(input: impl BufRead + Send + 'static, output: &mut dyn Write, open:
                 visible: gpu_count()?,
             })
         }
-        Job::Survey => parent.send(&Message::Surveyed(nvml::start().map(nvml::survey))),
+        Job::Survey => parent.send(&Message::Surveyed(nvml::survey())),
         Job::Monitor(gpu) => monitor::serve(parent, &gpu),
         Job::Check { ordinal, settings } => check(parent, ordinal, &settings, open),
     });
@@ -56,15 +57,15 @@ fn test(
     work: impl FnOnce(&mut Parent) -> Result<Option<Flaw>>,
 ) -> Result<()> {
     parent.send(&Message::Started(name.into()))?;
+    let finished = timed(name, || work(parent))?;
+    parent.send(&Message::Finished(finished))
+}
+
+fn timed(name: &str, work: impl FnOnce() -> Result<Option<Flaw>>) -> Result<Test> {
     let start = Instant::now();
-    let failure = work(parent)?;
+    let failure = work()?;
     let seconds = start.elapsed().as_secs_f64();
-    parent.send(&Message::Finished(Test {
-        name: name.into(),
-        passed: failure.is_none(),
-        seconds,
-        failure,
-    }))
+    Ok(Test { name: name.into(), passed: failure.is_none(), seconds, failure })
 }
 
 fn check(parent: &mut Parent, ordinal: usize, settings: &Settings, open: Open) -> Result<()> {
@@ -90,15 +91,20 @@ fn check(parent: &mut Parent, ordinal: usize, settings: &Settings, open: Open) -
     parent.send(&Message::Started("opening the GPU".into()))?;
     let gpu = &open(ordinal, settings.ptx.as_deref())?;
 
-    // While one array lives, the driver keeps a block of memory mapped, and the tests' small arrays are quick to make.
-    let _anchor = gpu.zeros::<u8>(1)?;
-
     // First, since every other test relies on transfers.
     test(parent, "transfers both ways", |_| transfers::round_trips(gpu))?;
-    for dtype in Dtype::ALL {
-        for (name, cases) in sums::suites(gpu, dtype) {
-            test(parent, &name, |_| with_dtype!(dtype, T => sums::check::<T>(gpu, &cases)))?;
-        }
+    // Most of their time goes on making and checking data, so the types take a core each.
+    parent.send(&Message::Started("the adds of every type".into()))?;
+    let of_type = |&dtype: &Dtype| {
+        let run = |(name, cases): (String, Vec<_>)| {
+            timed(&name, || with_dtype!(dtype, T => sums::check::<T>(gpu, &cases)))
+        };
+        sums::suites(gpu, dtype).into_iter().map(run).collect::<Vec<_>>()
+    };
+    let (finished, failed): (Vec<_>, Vec<_>) =
+        map_on_threads(&Dtype::ALL, of_type).into_iter().flatten().partition(Result::is_ok);
+    for outcome in finished.into_iter().chain(failed) {
+        parent.send(&Message::Finished(outcome?))?;
     }
     test(parent, "a chain of adds", |_| chain::check(gpu))?;
     test(parent, "adds of host memory", |_| transfers::host_adds(gpu))?;

@@ -41,6 +41,14 @@ pub fn run(
     let mut slabs = allocate_slabs(gpu, step.len())?;
     let (count, slab_bytes) = (slabs.len(), step.len() * size_of::<u64>());
 
+    let so_far = |visits, errors| SoakFigures {
+        seconds: start.elapsed().as_secs_f64(),
+        bytes: (count + 1) * slab_bytes,
+        free_bytes,
+        passes: visits as f64 / count as f64,
+        errors,
+        timeline: Vec::new(),
+    };
     let (mut visits, mut reported_errors) = (0, 0);
     while visits < count || start.elapsed() < duration {
         let (period_start, first_visit, mut adding_seconds) = (Instant::now(), visits, 0.0);
@@ -60,6 +68,9 @@ pub fn run(
         }
         let errors = checker.count()?.saturating_sub(reported_errors);
         reported_errors += errors;
+        // Sent as it goes, since this process may die.
+        figures.soak = Some(so_far(visits, reported_errors));
+        parent.send(&Message::Measured(figures.clone()))?;
         let gb_per_s = add_gb_per_s((visits - first_visit) * slab_bytes, adding_seconds);
         parent.send(&Message::Soaked(Period {
             seconds: start.elapsed().as_secs_f64(),
@@ -72,15 +83,7 @@ pub fn run(
         checker.check(&slabs[last % count], [seed(last), seed(STEP)])?;
     }
 
-    let errors = checker.count()?;
-    figures.soak = Some(SoakFigures {
-        seconds: start.elapsed().as_secs_f64(),
-        bytes: (count + 1) * slab_bytes,
-        free_bytes,
-        passes: visits as f64 / count as f64,
-        errors,
-        timeline: Vec::new(),
-    });
+    figures.soak = Some(so_far(visits, checker.count()?));
     checker.finish("the soak")
 }
 
