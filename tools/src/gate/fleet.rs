@@ -14,7 +14,7 @@ use std::sync::RwLock;
 use std::time::Duration;
 
 /// About what a GPU's two processes take, most of it for the driver.
-const HOST_BYTES_A_GPU: u128 = 300 << 20;
+const HOST_BYTES_A_GPU: u128 = 450 << 20;
 
 pub struct Gate<'a> {
     /// One GPU, in place of all the visible ones.
