@@ -6,7 +6,7 @@ use std::process::Command;
 #[test]
 fn bash_completes_commands_and_flags() {
     let script = finish(&mut vecadd("completions bash")).exits(0).stdout;
-    for (words, expected) in [("be", "bench"), ("check --min", "--min-bandwidth")] {
+    for (words, expected) in [("be", "bench"), ("check --min", "--min-bandwidth --min-link")] {
         let press_tab = format!(
             r#"{script}
             COMP_WORDS=(vecadd {words}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
