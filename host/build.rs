@@ -7,7 +7,9 @@ fn main() -> io::Result<()> {
     if env::var_os("CARGO_FEATURE_LOAD_DRIVER").is_some() {
         let out = PathBuf::from(env::var_os("OUT_DIR").ok_or(io::ErrorKind::NotFound)?);
         // An empty archive is enough: this crate defines the functions itself.
-        fs::write(out.join("libcuda.a"), "!<arch>\n")?;
+        for name in ["libcuda.a", "cuda.lib"] {
+            fs::write(out.join(name), "!<arch>\n")?;
+        }
         println!("cargo::rustc-link-search=native={}", out.display());
     }
     Ok(())

@@ -13,6 +13,7 @@ use vecadd_kernels::{add::add, matrix::matrix, simple::simple};
 struct Add<T: Element>(Applied<add, T, 2>);
 
 /// The add of this type. It is not generic, so that users' crates need not compile its loops again.
+#[inline(never)]
 pub fn operation(dtype: Dtype) -> &'static dyn Operation {
     with_dtype!(dtype, T => const { &Add::<T>(Applied::with(())) })
 }

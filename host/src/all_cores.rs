@@ -50,7 +50,11 @@ impl Engine for Cpu {
                 do_part(0..bytes);
             } else {
                 let share = (bytes / (4 * threads::thread_count())).next_power_of_two();
-                threads::for_each_chunk(bytes, share.clamp(SMALLEST_CHUNK, LARGEST_CHUNK), do_part);
+                threads::for_each_chunk(
+                    bytes,
+                    share.clamp(SMALLEST_CHUNK, LARGEST_CHUNK),
+                    &do_part,
+                );
             }
         })
     }

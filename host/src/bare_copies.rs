@@ -18,7 +18,7 @@ pub fn queue_device_copy<T: Element>(
 ) -> Result<()> {
     require_equal(from.len(), to.len())?;
     // SAFETY: the views have one length and do not overlap, and `submit` makes both outlive the copy.
-    queue.submit(&[from.operand(), to.operand()], None, |stream| unsafe {
+    queue.submit(&[from.operand(), to.operand()], None, &mut |stream| unsafe {
         stream.queue_copy(from.start(), to.as_view().start(), from.bytes())
     })
 }
@@ -36,7 +36,7 @@ pub fn copy_across_link<T: Element>(
     for (from, to) in uploads {
         require_equal(from.len(), to.len())?;
         // SAFETY: they have one length, and are borrowed until the stream has been waited for.
-        up.submit(&[to.operand()], None, |stream| unsafe {
+        up.submit(&[to.operand()], None, &mut |stream| unsafe {
             stream.queue_upload(
                 HostPointer::new(from.as_ptr()),
                 to.as_view().start(),
@@ -47,7 +47,7 @@ pub fn copy_across_link<T: Element>(
     if let Some((from, to)) = download {
         require_equal(from.len(), to.len())?;
         // SAFETY: they have one length, and are borrowed until the stream has been waited for.
-        down.submit(&[from.operand()], None, |stream| unsafe {
+        down.submit(&[from.operand()], None, &mut |stream| unsafe {
             stream.queue_download(from.start(), HostPointer::new(to.as_mut_ptr()), from.bytes())
         })?;
     }

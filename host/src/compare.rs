@@ -3,6 +3,7 @@
 use crate::element::{Dtype, Element, Number};
 use crate::threads;
 use std::fmt;
+use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
 const DIFFERENCES_KEPT: usize = 8;
@@ -69,13 +70,26 @@ pub fn compare_within<T: Element>(
     result: &[T],
     expected_at: impl Fn(usize) -> T + Sync,
 ) -> Differences<T> {
+    // A count, and not `any`, so that the usual case is a loop with no branch.
+    let is_equal = |range: Range<usize>| {
+        range.filter(|&index| !result[index].is_same(expected_at(index))).count() == 0
+    };
+    find_differences(ulps, result, &is_equal, &expected_at)
+}
+
+/// Only `is_equal` has to be fast, so this is compiled once for each type, and not for each caller.
+fn find_differences<T: Element>(
+    ulps: u32,
+    result: &[T],
+    is_equal: &(dyn Fn(Range<usize>) -> bool + Sync),
+    expected_at: &(dyn Fn(usize) -> T + Sync),
+) -> Differences<T> {
     let found = Mutex::new(Differences { count: 0, first: Vec::new(), largest_ulps: 0 });
-    threads::for_each_chunk(result.len(), CHUNK, |range| {
-        // A count, and not `any`, so that the usual case is a loop with no branch.
-        if range.clone().filter(|&index| !result[index].is_same(expected_at(index))).count() == 0 {
+    threads::for_each_chunk(result.len(), CHUNK, &|range| {
+        if is_equal(range.clone()) {
             return;
         }
-        let (mut count, mut first, mut largest) = (0, Vec::new(), 0);
+        let (start, mut count, mut first, mut largest) = (range.start, 0, Vec::new(), 0);
         for index in range {
             let (expected, got) = (expected_at(index), result[index]);
             let distance = ulps_between(expected, got);
@@ -91,8 +105,8 @@ pub fn compare_within<T: Element>(
         let mut found = threads::lock(&found);
         found.count += count;
         found.largest_ulps = found.largest_ulps.max(largest);
-        found.first.extend(first);
-        found.first.sort_by_key(|difference| difference.index);
+        let place = found.first.partition_point(|earlier: &Difference<T>| earlier.index < start);
+        found.first = [&found.first[..place], &first, &found.first[place..]].concat();
         found.first.truncate(DIFFERENCES_KEPT);
     });
     found.into_inner().unwrap_or_else(PoisonError::into_inner)

@@ -58,7 +58,7 @@ fn dot_on_all_cores<T: Float + Real>(a: &[T], b: &[T]) -> Result<T> {
         return Ok(if a.is_empty() { T::default() } else { sum_of_products(a, b) });
     }
     let sums = Mutex::new(zeroed_vec(a.len().div_ceil(CHUNK))?);
-    threads::for_each_chunk(a.len(), CHUNK, |chunk| {
+    threads::for_each_chunk(a.len(), CHUNK, &|chunk| {
         let sum = sum_of_products(&a[chunk.clone()], &b[chunk.clone()]);
         lock(&sums)[chunk.start / CHUNK] = sum;
     });
@@ -123,7 +123,7 @@ impl Gpu {
         let arrays = &[a.operand(), b.operand(), sums.operand(), out.operand()];
         if len == 0 {
             // SAFETY: the output is one element, which `submit` makes outlive the zeroing.
-            return self.queue().submit(arrays, None, |stream| unsafe {
+            return self.queue().submit(arrays, None, &mut |stream| unsafe {
                 stream.queue_zeroing(out.as_view().start(), size_of::<T>())
             });
         }

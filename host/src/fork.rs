@@ -16,7 +16,7 @@ pub fn generation() -> usize {
     }
     if !IS_COUNTING.load(Ordering::Acquire) {
         // SAFETY: the handler only changes an atomic, which is allowed in a forked child.
-        let is_registered = unsafe { libc::pthread_atfork(None, None, Some(count_in_child)) } == 0;
+        let is_registered = unsafe { vecadd_platform::process::on_fork(count_in_child) };
         IS_COUNTING.store(is_registered, Ordering::Release);
     }
     FORKS.load(Ordering::Relaxed)

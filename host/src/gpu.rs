@@ -167,7 +167,7 @@ impl Gpu {
         let mut array = DeviceArray::allocate(self.device(), len)?;
         let view = DeviceViewMut::from(&mut array);
         // SAFETY: the range is the whole array, which `submit` makes outlive the zeroing.
-        self.queue.submit(&[view.operand()], None, |stream| unsafe {
+        self.queue.submit(&[view.operand()], None, &mut |stream| unsafe {
             stream.queue_zeroing(view.as_view().start(), view.as_view().bytes())
         })?;
         Ok(array)
@@ -250,7 +250,7 @@ impl Gpu {
         }
         let arrays = &arrays[..count];
         if len == 0 {
-            return self.queue.submit(arrays, None, |_| Ok(()));
+            return self.queue.submit(arrays, None, &mut |_| Ok(()));
         }
         // SAFETY: the views make the operands valid, and the call was fitted to them.
         unsafe { self.queue_calls(slice::from_ref(&call), arrays) }
@@ -265,7 +265,7 @@ impl Gpu {
     ) -> Result<()> {
         // SAFETY: `submit` makes the arrays and the program outlive the kernels, and orders them with
         // their other uses. The caller guarantees the rest.
-        self.queue.submit(arrays, Some(self.program.uses()), |stream| unsafe {
+        self.queue.submit(arrays, Some(self.program.uses()), &mut |stream| unsafe {
             let overlap = self.program.overlaps_on(stream);
             calls.iter().try_for_each(|call| self.program.queue(stream, call, overlap))
         })

@@ -104,7 +104,7 @@ impl Queue {
         &self,
         arrays: &[Operand<'a>],
         program: Option<&Uses>,
-        work: impl FnOnce(&Stream) -> Result<()>,
+        work: &mut dyn FnMut(&Stream) -> Result<()>,
     ) -> Result<()> {
         let fix = "download it from the one and upload it to the other";
         arrays

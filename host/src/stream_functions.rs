@@ -25,6 +25,7 @@ impl<T: Float> StreamFunction<T> {
     }
 }
 
+#[inline(never)]
 fn operation(dtype: Dtype, function: StreamFunction<u64>) -> Box<dyn Operation> {
     macro_rules! of {
         ($t:ty) => {

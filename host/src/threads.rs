@@ -1,10 +1,19 @@
 //! The worker threads, shared by the pipeline, the CPU path and the verifier.
+//!
+//! Work is passed as `dyn`. Otherwise rayon's and `std`'s threading would be compiled again for each
+//! caller and each element type, which is most of a build's time.
 
 use crate::fork;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::ops::Range;
 use std::sync::atomic::{AtomicPtr, AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use vecadd_platform::memory::room_under_ulimit;
+
+/// More would only wait for each other, and thousands take minutes to start.
+const MOST_THREADS_A_CORE: usize = 8;
+/// Under `ulimit -v`, a thread's stack and buffers must leave room for the work.
+const ROOM_A_THREAD: u128 = 32 << 20;
 
 /// The threads of one process. A forked child inherits the struct, but not the threads.
 struct Workers {
@@ -22,13 +31,26 @@ fn pool() -> Option<&'static ThreadPool> {
         let seen = WORKERS.load(Ordering::Acquire);
         // SAFETY: it is null, or a box that was leaked below and is never freed.
         if let Some(workers) = unsafe { seen.as_ref() }.filter(|it| it.generation == generation) {
-            let builder =
-                || ThreadPoolBuilder::new().thread_name(|number| format!("vecadd-{number}"));
-            return workers.pool.get_or_init(|| builder().build().ok()).as_ref();
+            return workers.pool.get_or_init(start_pool).as_ref();
         }
         let fresh = Box::leak(Box::new(Workers { generation, pool: OnceLock::new() }));
         let _ = WORKERS.compare_exchange(seen, fresh, Ordering::Release, Ordering::Relaxed);
     }
+}
+
+fn start_pool() -> Option<ThreadPool> {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let asked = std::env::var("RAYON_NUM_THREADS").ok().and_then(|text| text.parse().ok());
+    let affordable = room_under_ulimit().map_or(usize::MAX, |room| (room / ROOM_A_THREAD) as usize);
+    let count = asked
+        .filter(|&count| count > 0)
+        .unwrap_or(cores)
+        .min(MOST_THREADS_A_CORE * cores)
+        .min(affordable);
+    let builder = ThreadPoolBuilder::new()
+        .num_threads(count)
+        .thread_name(|number| format!("vecadd-{number}"));
+    (count > 1).then(|| builder.build().ok())?
 }
 
 /// How many threads work at once, the caller among them.
@@ -37,7 +59,7 @@ pub fn thread_count() -> usize {
 }
 
 /// Runs `own` on this thread and `helper` on up to `threads - 1` others, and waits for them all.
-pub fn with_helpers(threads: usize, own: impl FnOnce(), helper: impl Fn() + Sync) {
+pub fn with_helpers(threads: usize, own: &mut dyn FnMut(), helper: &(dyn Fn() + Sync)) {
     let pool = if threads > 1 { pool() } else { None };
     let Some(pool) = pool else { return own() };
     let helpers = threads.min(pool.current_num_threads()) - 1;
@@ -45,20 +67,20 @@ pub fn with_helpers(threads: usize, own: impl FnOnce(), helper: impl Fn() + Sync
     // waits, under whatever lock the caller holds. So a plain thread does the waiting.
     if rayon::current_thread_index().is_some() && pool.current_thread_index().is_none() {
         return std::thread::scope(|scope| {
-            let wait_for_helpers = || beside_helpers(pool, helpers, || (), &helper);
+            let wait_for_helpers = || beside_helpers(pool, helpers, &mut || (), helper);
             let _none_if_it_fails =
                 std::thread::Builder::new().spawn_scoped(scope, wait_for_helpers);
             own();
         });
     }
-    beside_helpers(pool, helpers, own, &helper);
+    beside_helpers(pool, helpers, own, helper);
 }
 
 fn beside_helpers(
     pool: &ThreadPool,
     count: usize,
-    own: impl FnOnce(),
-    helper: &(impl Fn() + Sync),
+    own: &mut dyn FnMut(),
+    helper: &(dyn Fn() + Sync),
 ) {
     pool.in_place_scope(|scope| {
         (0..count).for_each(|_| scope.spawn(|_| helper()));
@@ -94,20 +116,20 @@ impl Chunks {
 }
 
 /// Calls `work` once for each chunk of `0..len`, on all cores.
-pub fn for_each_chunk(len: usize, chunk: usize, work: impl Fn(Range<usize>) + Sync) {
+pub fn for_each_chunk(len: usize, chunk: usize, work: &(dyn Fn(Range<usize>) + Sync)) {
     let chunks = Chunks::new(len, chunk);
-    let drain = || std::iter::from_fn(|| chunks.take()).for_each(&work);
-    with_helpers(chunks.count(), drain, drain);
+    let drain = || std::iter::from_fn(|| chunks.take()).for_each(work);
+    with_helpers(chunks.count(), &mut &drain, &drain);
 }
 
 /// Calls `work` with each chunk of `slice` and the index that it starts at, on all cores.
-pub fn for_each_chunk_mut<T: Send>(slice: &mut [T], work: impl Fn(usize, &mut [T]) + Sync) {
+pub fn for_each_chunk_mut<T: Send>(slice: &mut [T], work: &(dyn Fn(usize, &mut [T]) + Sync)) {
     const CHUNK: usize = 1 << 18;
     let count = slice.len().div_ceil(CHUNK);
     let chunks = Mutex::new(slice.chunks_mut(CHUNK).enumerate());
     let take = || lock(&chunks).next();
     let drain = || std::iter::from_fn(take).for_each(|(number, chunk)| work(number * CHUNK, chunk));
-    with_helpers(count, drain, drain);
+    with_helpers(count, &mut &drain, &drain);
 }
 
 /// Locks in spite of poison: no state under our locks is left half changed by a panic.
@@ -131,7 +153,7 @@ mod tests {
                 helper_has_started.wait();
                 std::thread::sleep(Duration::from_millis(50));
             };
-            with_helpers(2, || _ = helper_has_started.wait(), outlast_the_caller);
+            with_helpers(2, &mut || _ = helper_has_started.wait(), &outlast_the_caller);
             *total += 1;
         };
         callers.join(job, job);

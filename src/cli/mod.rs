@@ -25,7 +25,7 @@ pub fn main() -> Exit {
     if std::env::args_os().skip(1).eq([check::WORKER_ARGUMENT]) {
         return check::work();
     }
-    vecadd_tools::gate::restore_child_signal();
+    vecadd_platform::process::prepare_program();
     match args::parse() {
         Ok((command, common)) => {
             dispatch(command, &common).unwrap_or_else(|error| output::fail(&error, common.json))

@@ -3,6 +3,7 @@
 use crate::command::{Finished, finish};
 use crate::machine::{Machine, with_fault, with_gpu};
 use serde_json::{Value, json};
+use vecadd_platform::{advice, with_system_log};
 
 /// The commands that launch kernels, on the device `auto`.
 const COMMANDS: [&str; 4] = ["run -n 100", "bench --sizes 100", "check", "add ones.txt ones.txt"];
@@ -60,6 +61,7 @@ fn assert_absent(machine: &Machine, visible: Option<&str>, kind: &str, words: &[
 }
 
 #[test]
+#[cfg(unix)]
 fn the_stub_library() {
     let words = [
         "libcuda.so.1 is the CUDA toolkit's stub",
@@ -70,6 +72,7 @@ fn the_stub_library() {
 }
 
 #[test]
+#[cfg(unix)]
 fn the_stub_under_its_link_name_is_a_warning_when_it_comes_first() {
     let machine = with_gpu();
     let (stubs, driver) = (machine.path("stubs"), machine.driver().with_file_name(""));
@@ -98,7 +101,12 @@ fn visible_devices_empty_or_invalid() {
         "no_gpu",
         &["CUDA_VISIBLE_DEVICES=\"gpu7\" is not a list", "nvidia-smi -L"],
     );
-    assert_absent(&failing("cuInit", 100), None, "no_gpu", &["the driver found none", "container"]);
+    assert_absent(
+        &failing("cuInit", 100),
+        None,
+        "no_gpu",
+        &["the driver found none", advice::DRIVER_FINDS_NO_GPU],
+    );
 }
 
 #[test]
@@ -106,8 +114,10 @@ fn a_library_that_lacks_a_function() {
     let machine = with_gpu();
     let mut library = std::fs::read(machine.driver()).unwrap();
     let name = b"cuMemFreeHost\0";
-    let at = library.windows(name.len()).position(|bytes| bytes == name).unwrap();
-    library[at] = b'x';
+    // Its last letter, since Windows needs the names to stay in order.
+    while let Some(at) = library.windows(name.len()).position(|bytes| bytes == name) {
+        library[at + name.len() - 2] = b'x';
+    }
     machine.replace_driver(&library);
     assert_unusable(&machine, "broken_driver", &["has no function cuMemFreeHost", "reinstall"]);
 }
@@ -124,7 +134,7 @@ fn a_library_and_a_kernel_module_that_do_not_match() {
     let words = [
         "different versions",
         "reboot",
-        "cuInit returned 803 (CUDA_ERROR_SYSTEM_DRIVER_MISMATCH) at host/src/",
+        "cuInit returned 803 (CUDA_ERROR_SYSTEM_DRIVER_MISMATCH) at host",
     ];
     assert_unusable(&failing("cuInit", 803), "driver_mismatch", &words);
     assert_unusable(&failing("cuInit", 804), "driver_mismatch", &["cuda-compat"]);
@@ -132,7 +142,7 @@ fn a_library_and_a_kernel_module_that_do_not_match() {
 
 #[test]
 fn a_driver_that_does_not_start() {
-    assert_unusable(&failing("cuInit", 999), "broken_driver", &["nvidia_uvm"]);
+    assert_unusable(&failing("cuInit", 999), "broken_driver", &[advice::DRIVER_DOES_NOT_START]);
     assert_unusable(&failing("cuInit", 802), "broken_driver", &["fabricmanager"]);
 }
 
@@ -200,7 +210,7 @@ fn faults_during_the_work() {
     for (code, kind, words) in [
         (214, "ecc", ["could not be corrected", "nvidia-smi -q -d ECC"]),
         (700, "kernel_fault", ["a kernel faulted", "compute-sanitizer"]),
-        (987, "driver", ["returned 987 (a code with no known name)", "dmesg"]),
+        (987, "driver", ["returned 987 (a code with no known name)", with_system_log!("")]),
     ] {
         let machine = with_fault(json!({ "sticky": code }));
         assert_diagnosed(|command| machine.prepared().run(command), &COMMANDS, 4, kind, &words);

@@ -1,18 +1,22 @@
 //! A pretend machine for the binary to run on: a folder, and the fake driver.
 
-use crate::command::{Finished, finish, vecadd};
+use crate::built;
+use crate::command::{Finished, binary, finish, vecadd_at};
 use serde_json::{Value, json};
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use tempfile::TempDir;
+use vecadd_platform::library::{DRIVER, NVML};
 
-const NVML: &str = "libnvidia-ml.so.1";
+/// On Windows the binary looks in the system folder alone. Only a manifest beside it comes before that.
+const MANIFEST: &str = r#"<assembly xmlns="urn:schemas-microsoft-com:asm.v1" manifestVersion="1.0">
+<assemblyIdentity type="win32" name="vecadd" version="1.0.0.0"/>
+<file name="nvcuda.dll"/><file name="nvml.dll"/>
+</assembly>"#;
 
-fn link_to_built(name: &str, link: PathBuf) {
-    let fake = std::env::current_exe().unwrap().with_file_name(name);
-    assert!(fake.exists(), "{fake:?} was not built");
-    std::os::unix::fs::symlink(fake, link).unwrap();
+fn link(original: PathBuf, link: &Path) {
+    fs::hard_link(&original, link).or_else(|_| fs::copy(&original, link).map(drop)).unwrap();
 }
 
 pub struct Machine {
@@ -37,7 +41,11 @@ impl Machine {
     pub fn new(config: Value) -> Self {
         let machine = Self { root: tempfile::tempdir().unwrap(), config, nvml_script: json!({}) };
         fs::create_dir(machine.path("")).unwrap();
-        link_to_built("libvecadd_fake_driver.so", machine.driver());
+        link(built::fake("driver"), &machine.driver());
+        if cfg!(windows) {
+            link(binary(), &machine.binary());
+            fs::write(machine.binary().with_extension("exe.manifest"), MANIFEST).unwrap();
+        }
         // It cannot be loaded, and hides this machine's own.
         fs::write(machine.driver().with_file_name(NVML), "").unwrap();
         machine
@@ -47,12 +55,16 @@ impl Machine {
     pub fn with_nvml(self, nvml_script: Value) -> Self {
         let library = self.driver().with_file_name(NVML);
         fs::remove_file(&library).unwrap();
-        link_to_built("libvecadd_fake_nvml.so", library);
+        link(built::fake("nvml"), &library);
         Self { nvml_script, ..self }
     }
 
     pub fn driver(&self) -> PathBuf {
-        self.root.path().join("libcuda.so.1")
+        self.root.path().join(DRIVER)
+    }
+
+    pub fn binary(&self) -> PathBuf {
+        if cfg!(windows) { self.root.path().join("vecadd.exe") } else { binary() }
     }
 
     pub fn replace_driver(&self, library: &[u8]) {
@@ -80,7 +92,7 @@ impl Machine {
     }
 
     pub fn command(&self, arguments: &str) -> Command {
-        let mut command = vecadd(arguments);
+        let mut command = vecadd_at(&self.binary(), arguments);
         command
             .current_dir(self.path(""))
             .env("LD_LIBRARY_PATH", self.root.path())

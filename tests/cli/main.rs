@@ -2,6 +2,8 @@
 
 mod add;
 mod bench;
+#[path = "../common/built.rs"]
+mod built;
 mod check;
 #[path = "../common/command.rs"]
 mod command;
@@ -10,5 +12,7 @@ mod completions;
 mod diagnosis;
 mod machine;
 mod new;
+mod platforms;
 mod run;
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 mod toolchain;

@@ -194,6 +194,8 @@ fn a_closed_pipe_is_no_failure_and_a_full_disk_is() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
     assert_eq!(finish(machine.command("-n 9").stdout(writer)).exits(0).stderr, "");
-    let full = std::fs::File::create("/dev/full").unwrap();
-    finish(machine.command("-n 9").stdout(full)).exits(4).says("No space left");
+    if cfg!(unix) {
+        let full = std::fs::File::create("/dev/full").unwrap();
+        finish(machine.command("-n 9").stdout(full)).exits(4).says("No space left");
+    }
 }

@@ -2,12 +2,20 @@
 #![allow(dead_code, reason = "each test crate uses a part")]
 
 use serde_json::Value;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
-/// The binary, with arguments split at spaces. `VECADD_BIN` names it where the tests have been
-/// copied to another machine.
+/// `VECADD_BIN` names it where the tests have been copied to another machine.
+pub fn binary() -> PathBuf {
+    std::env::var_os("VECADD_BIN").map_or(env!("CARGO_BIN_EXE_vecadd").into(), PathBuf::from)
+}
+
+/// The binary, with arguments split at spaces.
 pub fn vecadd(arguments: &str) -> Command {
-    let binary = std::env::var_os("VECADD_BIN").unwrap_or(env!("CARGO_BIN_EXE_vecadd").into());
+    vecadd_at(&binary(), arguments)
+}
+
+pub fn vecadd_at(binary: &Path, arguments: &str) -> Command {
     let mut command = Command::new(binary);
     command.args(arguments.split_whitespace()).env_remove("VECADD_DEVICE");
     command

@@ -267,6 +267,7 @@ pub fn cust_buffers_of_half_floats_are_added(gpu: &Gpu) {
 }
 
 /// Runs `work` in a forked child, which must pass within a minute.
+#[cfg(unix)]
 pub fn in_forked_child(work: impl FnOnce()) {
     // SAFETY: the child runs only `work`, and leaves without running the parent's exit handlers.
     unsafe {
@@ -282,6 +283,7 @@ pub fn in_forked_child(work: impl FnOnce()) {
     }
 }
 
+#[cfg(unix)]
 pub fn a_forked_child_adds_on_the_cpu_and_is_refused_the_gpu(gpu: &Gpu) {
     let array = gpu.upload(&[1u8; 100]).unwrap();
     let mut pending = Some(gpu.add_arrays(&array, &array).unwrap());

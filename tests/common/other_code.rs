@@ -6,9 +6,10 @@ use std::sync::LazyLock;
 
 pub const NOT_READY: u32 = 600;
 
-// SAFETY: the library of this name is the driver, or the fake that stands in for it.
-pub static DRIVER: LazyLock<Library> =
-    LazyLock::new(|| unsafe { Library::new("libcuda.so.1") }.unwrap());
+pub static DRIVER: LazyLock<Library> = LazyLock::new(|| {
+    // SAFETY: the library of this name is the driver, or the fake that stands in for it.
+    unsafe { vecadd_platform::library::load(vecadd_platform::library::DRIVER) }.unwrap()
+});
 
 /// `cuda!(function(arguments))` calls the driver and gives its code. It is `unsafe`.
 macro_rules! cuda {

@@ -42,8 +42,9 @@ macro_rules! for_each_scenario {
             work_on_a_borrowed_stream_is_captured_and_replayed
             memory_goes_in_and_out_by_its_pointer
             a_bad_pointer_is_refused
-            a_forked_child_adds_on_the_cpu_and_is_refused_the_gpu
         }
+        #[cfg(unix)]
+        $each! { guest: a_forked_child_adds_on_the_cpu_and_is_refused_the_gpu }
         $each! { stream:
             copy_scale_and_triad_of_host_slices_equal_the_cpus
             copy_scale_and_triad_of_arrays_equal_the_cpus

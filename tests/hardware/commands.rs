@@ -2,6 +2,7 @@
 
 use crate::command::{Finished, finish, vecadd};
 use vecadd_host::internal::Dtype;
+use vecadd_platform::{advice, library::DRIVER};
 
 crate::tests![
     run_verifies_every_type,
@@ -49,7 +50,13 @@ fn run_verifies_past_2_to_the_32_elements() {
 pub fn with_no_driver_at_all() {
     run("-n 1000").exits(0).says("No GPU was used").says("there is no NVIDIA driver");
     for command in ["run --device gpu", "bench --device gpu", "check", "devices"] {
-        run(command).exits(3).says("libcuda.so.1 was not found").says("docker run --gpus all");
+        run(command)
+            .exits(3)
+            .says(&format!("{DRIVER} was not found"))
+            .says(advice::DRIVER_IS_ABSENT);
+    }
+    if cfg!(windows) {
+        return;
     }
 
     let toolkit = tempfile::tempdir().unwrap();

@@ -3,11 +3,18 @@
 use libloading::Library;
 use serde_json::{Value, json};
 use std::ffi::{CStr, CString, c_char};
+use std::path::Path;
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
-/// Loaded before vecadd asks for `libcuda.so.1`, so it is found by that name.
+/// Loaded before vecadd asks for the driver, so it is found by that name.
 static LIBRARY: LazyLock<Mutex<Library>> = LazyLock::new(|| {
-    let path = std::env::current_exe().unwrap().with_file_name("libvecadd_fake_driver.so");
+    let mut path = crate::built::fake("driver");
+    if cfg!(windows) {
+        let renamed = Path::new(env!("CARGO_TARGET_TMPDIR")).join(vecadd_platform::library::DRIVER);
+        // It fails only while another run of these tests has the copy loaded.
+        let _ = std::fs::copy(path, &renamed);
+        path = renamed;
+    }
     // SAFETY: our own library, with no initialisers.
     Mutex::new(unsafe { Library::new(path) }.unwrap())
 });

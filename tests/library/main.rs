@@ -12,6 +12,8 @@ mod stream;
 #[macro_use]
 #[path = "../common/scenarios.rs"]
 mod scenarios;
+#[path = "../common/built.rs"]
+mod built;
 mod failures;
 mod fake;
 mod pipeline;

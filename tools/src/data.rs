@@ -57,7 +57,7 @@ pub fn other_than<T: Element>(expected: T) -> T {
 
 /// Sets each element to a function of its index, on all cores.
 pub fn fill<T: Element>(values: &mut [T], value_at: impl Fn(usize) -> T + Sync) {
-    for_each_chunk_mut(values, |start, chunk| {
+    for_each_chunk_mut(values, &|start, chunk| {
         for (value, index) in chunk.iter_mut().zip(start..) {
             *value = value_at(index);
         }

@@ -31,7 +31,9 @@ pub fn unseen_gpus(visible: usize) -> Option<Unseen> {
             "which the driver does not show\n  a process is shown only one MIG instance, so run once for each"
         }
         false => {
-            "which the driver does not have\n  compare it with nvidia-smi -L; if a card has gone, look for Xid lines in dmesg"
+            vecadd_platform::with_system_log!(
+                "which the driver does not have\n  compare it with nvidia-smi -L; if a card has gone, "
+            )
         }
     };
     Some(Unseen {

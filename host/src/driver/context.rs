@@ -117,8 +117,14 @@ impl Context {
         self.enter(|| Ok(call("cuMemGetInfo", cust::memory::mem_get_info)?.0))
     }
 
+    /// For an integrated GPU it is the host's figure. The driver's counts cached files as used, and
+    /// knows of no container's limit.
     pub fn free_memory(&self) -> Result<usize> {
-        self.ask_free_memory().during(format_args!("measuring free memory on {}", self.info))
+        let free = self
+            .ask_free_memory()
+            .during(format_args!("measuring free memory on {}", self.info))?;
+        let on_host = self.info.is_integrated.then(vecadd_platform::memory::available).flatten();
+        Ok(on_host.map_or(free, |bytes| bytes.min(self.info.total_memory as u128) as usize))
     }
 
     /// Gives every line of the L2 cache the normal priority again, where the GPU allows that.

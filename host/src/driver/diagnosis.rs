@@ -5,8 +5,9 @@ use super::codes::{NOT_INITIALIZED, OUT_OF_MEMORY, STUB_LIBRARY};
 use super::{library, ownership};
 use crate::error::{Error, ErrorKind, Result};
 use std::fmt::Display;
+use vecadd_platform::{advice, with_system_log};
 
-const KERNEL_LOG: &str = "look for Xid lines in dmesg, and at nvidia-smi -q";
+const KERNEL_LOG: &str = with_system_log!("read nvidia-smi -q, and ");
 
 /// The kind, the cause and the fix, for the codes that say enough by themselves.
 fn explain(code: u32) -> Option<(ErrorKind, &'static str, &'static str)> {
@@ -69,8 +70,10 @@ fn explain(code: u32) -> Option<(ErrorKind, &'static str, &'static str)> {
         700 | 710 | 714..=719 => (
             KernelFault,
             "a kernel faulted, which the driver reports at the next wait",
-            "if the kernel is yours, this may be a panic in it: run it on the CPU for the message, or under compute-sanitizer\n\
-             if it is vecadd's own, look for Xid lines in dmesg",
+            with_system_log!(
+                "if the kernel is yours, this may be a panic in it: run it on the CPU for the message, or under compute-sanitizer\n\
+             if it is vecadd's own, "
+            ),
         ),
         701 => (
             InvalidLaunch,
@@ -117,10 +120,7 @@ pub fn no_gpu() -> Error {
             format!("CUDA_VISIBLE_DEVICES={list:?} is not a list of this machine's GPUs"),
             "unset it, or give numbers or UUIDs that nvidia-smi -L shows, each once",
         ),
-        None => (
-            "the driver found none".into(),
-            "check that nvidia-smi -L lists one and that /dev/nvidia* can be opened; in a container, pass the GPU in",
-        ),
+        None => ("the driver found none".into(), advice::DRIVER_FINDS_NO_GPU),
     };
     Error::new(ErrorKind::NoGpu, format!("no GPU is visible: {cause}")).note(fix)
 }
@@ -155,7 +155,7 @@ pub fn of_start(failure: FailedCall) -> Error {
         code if code != OUT_OF_MEMORY && explain(code).is_some() => {
             return failure.during("starting the driver");
         }
-        _ => broken("check that nvidia-smi works, that nvidia_uvm is loaded, and that ulimit -v is unlimited"),
+        _ => broken(advice::DRIVER_DOES_NOT_START),
     })
 }
 

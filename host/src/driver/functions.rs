@@ -1,4 +1,4 @@
-//! The driver's functions, each forwarded to `libcuda.so.1`, which is loaded at run time.
+//! The driver's functions, each forwarded to its library, which is loaded at run time.
 //!
 //! These are also the symbols that cust links against, so the program needs no toolkit to build and
 //! no driver to start. They are hidden: a program or a shared library exports none of them, and so
@@ -44,8 +44,7 @@ macro_rules! functions {
         }
     };
     (@link $name:ident ($($argument:ident: $type:ty),*)) => {
-        // Rust would export the name, and has no stable attribute against that.
-        std::arch::global_asm!(concat!(".hidden ", stringify!($name)));
+        vecadd_platform::hide_symbol!($name);
 
         const _: () = {
             #[unsafe(export_name = stringify!($name))]

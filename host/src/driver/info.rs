@@ -7,6 +7,7 @@ use super::start::start;
 use crate::error::{Error, ErrorKind, Result};
 use cust::device::{Device, DeviceAttribute};
 use std::fmt;
+use vecadd_platform::library::stub_first_on_path;
 
 /// The installed driver.
 #[derive(Clone, Debug)]
@@ -72,7 +73,7 @@ impl fmt::Display for GpuInfo {
 
 /// Starts the driver and describes it.
 pub fn driver_info() -> Result<DriverInfo> {
-    let stub = library::stub_first_on_path().map(|path| path.display().to_string());
+    let stub = stub_first_on_path().map(|path| path.display().to_string());
     Ok(DriverInfo { cuda_version: start()?, library: library::path(), stub })
 }
 

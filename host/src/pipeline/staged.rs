@@ -35,7 +35,7 @@ pub unsafe fn run(
     chunk: usize,
     staging: &dyn Staging,
 ) -> Option<Result<()>> {
-    let own_lease = lanes.lease()?;
+    let mut own_lease = Some(lanes.lease()?);
     let chunks = Chunks::new(bytes, chunk);
     let first_error = OnceLock::new();
     let work = |lease: Lease| {
@@ -47,8 +47,8 @@ pub unsafe fn run(
     };
     threads::with_helpers(
         chunks.count().min(MOST_LANES),
-        || work(own_lease),
-        || lanes.try_lease().map_or((), work),
+        &mut || own_lease.take().map_or((), work),
+        &|| lanes.try_lease().map_or((), work),
     );
     Some(first_error.into_inner().map_or(Ok(()), Err))
 }

@@ -100,6 +100,8 @@ pub fn main(options: &Options, common: &Common) -> Result<Exit> {
         mismatches: verify.then_some(mismatches.count),
         first_mismatches: mismatches.first,
     };
+    // The output may be an input, and Windows does not replace a file that is open.
+    drop(sum);
     finish(sink, &report, common.json)
 }
 

@@ -5,6 +5,7 @@ use std::io::{self, ErrorKind, Write};
 use std::ops::ControlFlow;
 use std::path::Path;
 use tempfile::SpooledTempFile;
+use vecadd_platform::file::is_standard_output;
 use vecadd_tools::files::{Format, is_standard};
 use vecadd_tools::output_file::OutputFile;
 use vecadd_tools::problem::bad_input;
@@ -21,10 +22,12 @@ pub enum Sink {
 impl Sink {
     /// The sink, and its format unless that is JSON.
     pub fn open(path: Option<&Path>, json: bool) -> Result<(Self, Option<Format>)> {
-        let Some(path) = path.filter(|path| !is_standard(path) && *path != "/dev/stdout") else {
+        let Some(path) = path.filter(|path| !is_standard(path) && !is_standard_output(path)) else {
             return Ok(match json {
                 true => (Self::Json(tempfile::spooled_tempfile(JSON_IN_MEMORY)), None),
-                false => (Self::StandardOutput, Some(Format::PLAIN_TEXT)),
+                false => {
+                    (Self::StandardOutput, path.and_then(Format::of).or(Some(Format::PLAIN_TEXT)))
+                }
             });
         };
         let file = OutputFile::create(path)?;
@@ -45,7 +48,9 @@ impl Sink {
     pub fn write(&mut self, bytes: &[u8]) -> Result<ControlFlow<()>> {
         let written = match self {
             Self::File(output) => output.file.write_all(bytes),
-            Self::StandardOutput => io::stdout().write_all(bytes),
+            Self::StandardOutput => {
+                io::stdout().write_all(bytes).and_then(|()| io::stdout().flush())
+            }
             Self::Json(spool) => spool.write_all(bytes),
         };
         match written {

@@ -4,8 +4,8 @@ use super::{junit, prometheus};
 use crate::cli::output;
 use anyhow::Result;
 use clap::Args;
-use std::ffi::{OsStr, OsString};
-use std::os::unix::ffi::OsStrExt;
+use clap_lex::OsStrExt;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use vecadd_tools::gate::CheckReport;
 use vecadd_tools::output_file::OutputFile;
@@ -73,15 +73,11 @@ pub fn fail_on_usage_error(problem: Problem) {
         return;
     }
     let value_of = |flag: &str| {
-        words.iter().enumerate().find_map(|(place, word)| {
-            match word.as_bytes().strip_prefix(flag.as_bytes())? {
-                [] => words
-                    .get(place + 1)
-                    .filter(|next| !next.as_bytes().starts_with(b"-"))
-                    .map(PathBuf::from),
-                [b'=', path @ ..] => Some(OsStr::from_bytes(path).into()),
-                _ => None,
+        words.iter().enumerate().find_map(|(place, word)| match word.strip_prefix(flag)? {
+            rest if rest.is_empty() => {
+                words.get(place + 1).filter(|next| !next.starts_with("-")).map(PathBuf::from)
             }
+            rest => rest.strip_prefix("=").map(PathBuf::from),
         })
     };
     let [junit, prometheus] = ["--junit", "--prometheus"]

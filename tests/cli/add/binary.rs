@@ -77,13 +77,13 @@ fn a_bad_file_is_named_with_its_cause() {
             .says("bad.npy")
             .says(cause);
     }
-    machine.write("odd.bin", [0; 7]);
+    machine.write("odd.bin", [0; 7]).write("zeros", [0; 99]);
     for (arguments, cause) in [
         ("odd.bin odd.bin", "--raw-dtype"),
         ("odd.bin odd.bin --raw-dtype f32", "7 bytes are not whole elements"),
         ("good.npy missing.npy", "cannot read missing.npy"),
         ("good.npy .", "cannot read ."),
-        ("/dev/zero /dev/zero", "neither .npy nor text"),
+        (if cfg!(unix) { "/dev/zero /dev/zero" } else { "zeros zeros" }, "neither .npy nor text"),
         ("- -", "only one"),
     ] {
         let report = machine.run(&format!("add {arguments} --json")).exits(2).says(cause).json();

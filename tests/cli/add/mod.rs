@@ -1,6 +1,8 @@
 //! `vecadd add`. tests/numpy_oracle.py compares its results with NumPy's.
 
 mod binary;
+#[cfg(unix)]
+mod linux;
 mod output;
 mod text;
 

@@ -4,6 +4,7 @@ use super::findings::{alarms, busy_machine, finding};
 use crate::command::finish;
 use crate::machine::{Machine, with_gpu};
 use serde_json::{Value, json};
+use vecadd_platform::library::NVML;
 
 const LOST: u32 = 15;
 
@@ -138,7 +139,7 @@ fn a_missing_nvml_passes_and_says_what_was_not_checked() {
     with_gpu()
         .run("check --strict")
         .exits(0)
-        .says("skipped, as NVML (libnvidia-ml.so.1) cannot be loaded: gpu_lost, recovery_action");
+        .says(&format!("skipped, as NVML ({NVML}) cannot be loaded: gpu_lost, recovery_action"));
     let report =
         busy_machine(json!({ "init": { "error": 9 } })).run("check --json").exits(3).json();
     assert_eq!(finding(&report, "nvml")["status"], "skip");

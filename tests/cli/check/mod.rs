@@ -1,5 +1,7 @@
 mod findings;
 mod health;
+#[cfg(unix)]
+mod linux;
 mod reports;
 mod speed;
 

@@ -122,7 +122,7 @@ fn a_soak_that_slows_down_is_a_warning_and_its_timeline_shows_why() {
     ];
     let machine = Machine::new(json!({ "gpus": gpus }))
         .with_nvml(json!({ "gpus": [{ "clock_reasons": [0, 0, 0x04] }, {}] }));
-    let report = machine.run("check --json --for 1ms").exits(0).json();
+    let report = machine.run("check --json --for 1us").exits(0).json();
     let [sagging, steady] = [0, 1].map(|number| &report["gpus"][number]);
     assert_eq!(
         [alarms(sagging), alarms(steady)],
@@ -140,21 +140,23 @@ fn a_soak_that_slows_down_is_a_warning_and_its_timeline_shows_why() {
 fn a_soak_that_covers_less_says_so() {
     let gpu = json!({ "memory": 128 << 20 });
     let first = Machine::new(json!({ "gpus": [gpu] }));
-    first.run("check --for 1ms").exits(0).says("0 errors in 1.0 passes over 115 MiB");
+    first.run("check --for 1us").exits(0).says("0 errors in 1.0 passes over 115 MiB");
     let all = first.calls_of("cuMemAlloc_v2");
     let machine = Machine::new(
         json!({ "gpus": [gpu], "fail": [{ "call": "cuMemAlloc_v2", "code": 2, "after": all - 4 }] }),
     );
     machine
-        .run("check --for 1ms --strict")
+        .run("check --for 1us --strict")
         .exits(1)
         .says("WARNING soak_coverage: the soak covered 86.4 MiB of the 128 MiB");
 }
 
 #[test]
 fn an_integrated_gpu_has_no_peak_and_leaves_the_host_half_of_its_memory() {
-    let machine = Machine::new(json!({ "gpus": [{ "integrated": true, "memory": 128 << 20 }] }));
-    let report = machine.run("check --json --strict --for 1ms").exits(0).json();
+    let machine = Machine::new(json!({ "gpus": [{ "integrated": true, "memory": 128 << 20 }] }))
+        // As a DGX Spark's NVML describes the link that it does not use.
+        .with_nvml(json!({ "gpus": [{ "generation": 1, "width": 1 }] }));
+    let report = machine.run("check --json --strict --for 1us").exits(0).json();
     let gpu = &report["gpus"][0];
     assert_eq!(
         json!([gpu["peak_gb_per_s"], finding(gpu, "memory_speed")["status"]]),
@@ -165,13 +167,11 @@ fn an_integrated_gpu_has_no_peak_and_leaves_the_host_half_of_its_memory() {
 
 #[test]
 fn a_soak_that_dies_keeps_what_it_saw() {
-    let gpu = json!({ "memory": 128 << 20 });
-    let whole = Machine::new(json!({ "gpus": [gpu] }));
-    whole.run("check --for 1ms").exits(0);
-    let fail = json!([{ "call": "cuLaunchKernelEx", "code": 999, "after": whole.calls_of("cuLaunchKernelEx") - 3 }]);
-    let machine = Machine::new(json!({ "gpus": [gpu], "fail": fail }))
+    // Six patterns are filled before the soak's first visit, which then fills one each time.
+    let gpu = json!({ "memory": 128 << 20, "dies_at": ["fill_pattern", 6 + 13] });
+    let machine = Machine::new(json!({ "gpus": [gpu] }))
         .with_nvml(json!({ "gpus": [{ "width": [16, 16, 4] }] }));
-    let report = machine.run("check --json --for 1ms").exits(4).json();
+    let report = machine.run("check --json --for 1us").exits(4).json();
     let gpu = &report["gpus"][0];
     assert_eq!(gpu["soak"]["timeline"].as_array().unwrap().len(), 12);
     assert_eq!(

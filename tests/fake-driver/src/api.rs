@@ -29,9 +29,17 @@ fn dispatch(
             }
             code
         }
-        Some(None) => loop {
-            std::thread::park();
-        },
+        Some(None) => {
+            let file = state
+                .config
+                .locks_when_hung
+                .as_ref()
+                .map(|path| std::fs::File::create(path).unwrap());
+            file.iter().for_each(|file| file.lock().unwrap());
+            loop {
+                std::thread::park();
+            }
+        }
     }
 }
 

@@ -18,6 +18,8 @@ pub struct Config {
     /// A file that stands for a link that all GPUs share. A copy is ten times slower while another process
     /// has it.
     pub shared_link: Option<String>,
+    /// A file that a process locks when it starts to hang, and so for as long as it lives.
+    pub locks_when_hung: Option<String>,
 }
 
 impl Default for Config {
@@ -32,6 +34,7 @@ impl Default for Config {
             crashes_on_exit: false,
             newest_target: 999,
             shared_link: None,
+            locks_when_hung: None,
         }
     }
 }
@@ -54,6 +57,10 @@ pub struct GpuConfig {
     pub link_gb_per_s: f64,
     /// From this many launches of the kernel of this name on, the GPU has this speed.
     pub slows_down: Option<(String, usize, f64)>,
+    /// This launch of the kernel of this name, counting from 1, kills the context.
+    pub dies_at: Option<(String, usize)>,
+    /// As a display's watchdog does, ends a launch that would take longer than this.
+    pub watchdog_seconds: Option<f64>,
     /// The peak is 1,000 GB/s, whatever this is.
     pub bus_bits: i32,
     pub integrated: bool,
@@ -72,6 +79,8 @@ impl Default for GpuConfig {
             green_multiprocessors: None,
             link_gb_per_s: 50.0,
             slows_down: None,
+            dies_at: None,
+            watchdog_seconds: None,
             bus_bits: 4000,
             integrated: false,
         }

@@ -46,17 +46,27 @@ pub unsafe extern "C" fn fake_access_before_wait(
         .into_raw()
 }
 
+#[cfg(windows)]
+#[unsafe(no_mangle)]
+extern "system" fn DllMain(_module: usize, reason: u32, _reserved: usize) -> i32 {
+    const PROCESS_DETACH: u32 = 0;
+    if reason == PROCESS_DETACH {
+        append_report();
+    }
+    1
+}
+
+#[cfg(unix)]
 #[used]
 #[unsafe(link_section = ".fini_array")]
-static AT_EXIT: extern "C" fn() = {
-    extern "C" fn append_report() {
-        if let Some(path) = std::env::var_os("FAKE_CUDA_LOG") {
-            let mut log = std::fs::File::options().create(true).append(true).open(path).unwrap();
-            log.write_all((State::lock().report() + "\n").as_bytes()).unwrap();
-        }
-        if State::lock().config.crashes_on_exit {
-            std::process::abort();
-        }
+static AT_EXIT: extern "C" fn() = append_report;
+
+extern "C" fn append_report() {
+    if let Some(path) = std::env::var_os("FAKE_CUDA_LOG") {
+        let mut log = std::fs::File::options().create(true).append(true).open(path).unwrap();
+        log.write_all((State::lock().report() + "\n").as_bytes()).unwrap();
     }
-    append_report
-};
+    if State::lock().config.crashes_on_exit {
+        std::process::abort();
+    }
+}

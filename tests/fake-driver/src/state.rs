@@ -102,6 +102,8 @@ pub struct Kernel {
 pub struct Launch {
     pub module: usize,
     pub entry: Entry,
+    /// How many launches of its kernel there had been, with this one.
+    pub number: usize,
     pub geometry: Geometry,
     pub arguments: Vec<Vec<u8>>,
     pub extents: Vec<Extent>,
@@ -122,6 +124,8 @@ pub struct State {
     /// By the entry's name.
     pub launches: BTreeMap<String, usize>,
     pub launches_holding_inputs: usize,
+    /// Launches on one set of arrays whose result is still there, as no other work has run since.
+    pub standing: Vec<Launch>,
     last_handle: usize,
     calls: BTreeMap<&'static str, usize>,
     injected: bool,
@@ -138,7 +142,7 @@ impl State {
         self.config = serde_json::from_str(json).unwrap();
         (self.sticky, self.calls, self.injected, self.violations, self.peak_bytes) =
             Default::default();
-        (self.launches, self.launches_holding_inputs) = Default::default();
+        (self.launches, self.launches_holding_inputs, self.standing) = Default::default();
     }
 
     pub fn report(&self) -> String {
@@ -245,6 +249,7 @@ impl State {
             block.write_bytes(0xcd, bytes);
             block as usize
         };
+        self.standing.clear();
         self.allocations.insert(address, Allocation { gpu, bytes, is_pinned });
         self.peak_bytes =
             self.peak_bytes.max(self.allocations.values().map(|block| block.bytes).sum());

@@ -184,6 +184,9 @@ impl State {
     }
 
     fn run(&mut self, gpu: usize, work: Work) -> Outcome {
+        if matches!(work, Work::Copy { .. } | Work::Write { .. }) {
+            self.standing.clear();
+        }
         let bytes_moved = match work {
             Work::Copy { from, to, bytes } => {
                 self.check_reachable(gpu, from, bytes).and(self.check_reachable(gpu, to, bytes))?;

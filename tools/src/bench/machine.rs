@@ -24,14 +24,11 @@ pub struct Processor {
 
 impl Machine {
     pub fn describe(gpu: Option<&Gpu>) -> Result<Self> {
-        let processors = std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
-        let name =
-            processors.lines().find_map(|line| line.strip_prefix("model name")?.split_once(": "));
         Ok(Self {
             gpu: gpu.map(|gpu| info_of(gpu).into()),
             driver: gpu.map(|_| Driver::describe()).transpose()?,
             cpu: Processor {
-                name: name.map_or(std::env::consts::ARCH, |(_, name)| name).into(),
+                name: vecadd_platform::processor::name().unwrap_or(std::env::consts::ARCH.into()),
                 threads: thread_count(),
                 instruction_set: instruction_set(),
             },

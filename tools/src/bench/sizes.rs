@@ -19,7 +19,8 @@ pub struct Sizes {
 pub fn plan(asked: &[usize], dtype: Dtype, gpu: Option<&Gpu>) -> Result<Sizes> {
     let usable = |free: u128| free - RESERVE.min(free / 4);
     let triple = 3 * dtype.size() as u128;
-    // With a GPU the host holds each array twice: pageable and pinned.
+    // With a GPU the host holds each array twice: pageable and pinned. An integrated GPU's copy is
+    // in the same memory as those.
     let mut memories = vec![(
         "host memory".into(),
         usable(host_memory::available()),
@@ -29,7 +30,7 @@ pub fn plan(asked: &[usize], dtype: Dtype, gpu: Option<&Gpu>) -> Result<Sizes> {
         memories.push((
             format!("memory on {}", info_of(gpu)),
             usable(free_memory_of(gpu.ordinal())? as u128),
-            1,
+            if info_of(gpu).is_integrated { 3 } else { 1 },
         ));
     }
     let longest =

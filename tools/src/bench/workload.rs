@@ -86,7 +86,7 @@ impl<T: Element> Workload<T> {
         out: &mut [T],
         visit: impl Fn(&mut T, T) + Sync,
     ) {
-        for_each_chunk_mut(out, |start, out| {
+        for_each_chunk_mut(out, &|start, out| {
             let mut expected = vec![T::default(); out.len()];
             let inputs = if self.op == Op::Dot { 0..a.len() } else { start..start + out.len() };
             (self.plain)(&a[inputs.clone()], &b[inputs], &mut expected);

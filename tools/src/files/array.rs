@@ -7,9 +7,9 @@ use crate::problem::bad_input;
 use crate::value::Value;
 use anyhow::{Context, Result};
 use std::fs::File;
-use std::os::unix::fs::FileExt;
 use vecadd_host::internal::{Number, zeroed_vec};
 use vecadd_host::with_dtype;
+use vecadd_platform::file::read_exact_at;
 
 /// How an array's elements are stored.
 #[derive(Clone, Debug)]
@@ -79,12 +79,15 @@ impl Array {
         }
         scratch.resize(out.len() / parts * array_type.size(), 0);
         self.read_stored(first, scratch)?;
-        with_dtype!(array_type.part, S => {
-            if is_big_endian {
-                scratch.chunks_exact_mut(size_of::<S>()).for_each(<[u8]>::reverse);
+        if is_big_endian {
+            with_dtype!(array_type.part, S => reverse_each::<{ size_of::<S>() }>(scratch));
+        }
+        with_dtype!(array_type.part, S => cast::<S, T>(scratch, out));
+        if array_type.parts() < parts {
+            for index in (0..out.len() / 2).rev() {
+                (out[2 * index], out[2 * index + 1]) = (out[index], T::default());
             }
-            cast::<S, T>(scratch, out, array_type.parts() < parts);
-        });
+        }
         Ok(())
     }
 
@@ -92,7 +95,7 @@ impl Array {
         let size = self.layout.array_type.size();
         match &self.storage {
             Storage::File { file, start } => {
-                return match file.read_exact_at(out, start + (first * size) as u64) {
+                return match read_exact_at(file, out, start + (first * size) as u64) {
                     Err(error) if error.kind() == std::io::ErrorKind::UnexpectedEof => {
                         Err(bad_input!("{} was cut short while it was being read", self.name))
                     }
@@ -123,21 +126,21 @@ fn gather<const SIZE: usize>(stored: &[u8], places: impl Iterator<Item = usize>,
     out.as_chunks_mut::<SIZE>().0.iter_mut().zip(places).for_each(|(out, at)| *out = elements[at]);
 }
 
-fn cast<S: Value, T: Value>(stored: &[u8], out: &mut [T], to_complex: bool) {
-    let values = stored.chunks_exact(size_of::<S>()).map(|bytes| {
-        let value: S = bytemuck::pod_read_unaligned(bytes);
-        match S::DTYPE.fraction_bits() {
-            Some(_) => T::from_f64(value.to_f64()),
-            None => T::from_i128(value.to_i128()),
+fn reverse_each<const SIZE: usize>(bytes: &mut [u8]) {
+    bytes.as_chunks_mut::<SIZE>().0.iter_mut().for_each(|element| element.reverse());
+}
+
+/// Fills the start of `out`. No cast from a float to an integer is allowed, so none is compiled.
+fn cast<S: Value, T: Value>(stored: &[u8], out: &mut [T]) {
+    if const { S::DTYPE.fraction_bits().is_none() || T::DTYPE.fraction_bits().is_some() } {
+        for (out, bytes) in out.iter_mut().zip(stored.chunks_exact(size_of::<S>())) {
+            let value: S = bytemuck::pod_read_unaligned(bytes);
+            *out = match S::DTYPE.fraction_bits() {
+                Some(_) => T::from_f64(value.to_f64()),
+                None => T::from_i128(value.to_i128()),
+            };
         }
-    });
-    if to_complex {
-        out.as_chunks_mut()
-            .0
-            .iter_mut()
-            .zip(values)
-            .for_each(|(out, re)| *out = [re, T::default()]);
     } else {
-        out.iter_mut().zip(values).for_each(|(out, value)| *out = value);
+        unreachable!("the plan refuses to lose fractions")
     }
 }

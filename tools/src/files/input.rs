@@ -11,9 +11,9 @@ use crate::progress::Progress;
 use anyhow::{Context, Result};
 use std::fs::File;
 use std::io::{self, Read};
-use std::os::fd::AsFd;
-use std::os::unix::fs::FileTypeExt;
 use std::path::Path;
+use vecadd_platform::FileKind;
+use vecadd_platform::file::{kind_of, standard_input};
 
 /// What people pass by mistake, by how it begins.
 const OTHER_FORMATS: [(&[u8], &str); 6] = [
@@ -73,9 +73,7 @@ pub fn open(
 impl Source {
     fn open(path: &Path) -> Result<Self> {
         let (name, file) = match is_standard(path) {
-            true => {
-                ("standard input".into(), io::stdin().as_fd().try_clone_to_owned().map(File::from))
-            }
+            true => ("standard input".into(), standard_input()),
             false => (path.display().to_string(), File::open(path)),
         };
         let mut head = Vec::new();
@@ -90,12 +88,15 @@ impl Source {
     /// A file that can be read at any place, and its size. A pipe is first copied into one.
     fn into_seekable(self) -> Result<(File, u64)> {
         let Self { name, head, rest } = self;
-        let metadata = rest.metadata().with_context(|| format!("reading {name}"))?;
-        if metadata.is_file() {
-            return Ok((rest, metadata.len()));
-        }
-        if metadata.file_type().is_char_device() || metadata.file_type().is_block_device() {
-            return Err(bad_input!("{name} is a device\n  give a file or a pipe"));
+        let reading = || format!("reading {name}");
+        match kind_of(&rest).with_context(reading)? {
+            FileKind::Regular => {
+                return rest.metadata().map(|about| (rest, about.len())).with_context(reading);
+            }
+            FileKind::Device => {
+                return Err(bad_input!("{name} is a device\n  give a file or a pipe"));
+            }
+            FileKind::Pipe => {}
         }
         let copied = tempfile::tempfile().and_then(|mut copy| {
             io::copy(&mut head.chain(rest), &mut copy).map(|size| (copy, size))

@@ -12,8 +12,8 @@ use crate::problem::bad_input;
 use crate::progress::Progress;
 use anyhow::Result;
 use std::path::Path;
+use vecadd_host::Backend;
 use vecadd_host::internal::Dtype;
-use vecadd_host::{Backend, with_dtype};
 
 pub struct FileSum {
     inputs: [Array; 2],
@@ -84,11 +84,9 @@ impl FileSum {
         if write(&self.header())?.is_break() {
             return Ok(None);
         }
-        let (inputs, parts, rendering) =
-            (&self.inputs, self.array_type().parts(), self.rendering());
-        let blocks = Blocks { inputs, backend, parts, rendering, verify };
-        let task = progress.begin(self.shape().len() as u64);
-        with_dtype!(self.array_type().part, T => blocks.run::<T>(write, &*task))
+        let (inputs, array_type, rendering) = (&self.inputs, self.array_type(), self.rendering());
+        Blocks { inputs, backend, array_type, rendering, verify }
+            .run(write, &*progress.begin(self.shape().len() as u64))
     }
 
     fn header(&self) -> Vec<u8> {

@@ -24,7 +24,6 @@ pub use finding::{Action, Finding, Status};
 pub use fleet::Gate;
 pub use floor::Floor;
 pub use judge::{Policy, warning_kinds};
-pub use process::restore_child_signal;
 pub use protocol::Settings;
 pub use report::{CheckReport, GpuReport};
 pub use worker::serve;

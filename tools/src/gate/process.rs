@@ -7,15 +7,10 @@ use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
+use vecadd_platform::with_system_log;
 
 /// A process stuck in the driver may not die even when killed, so it is not waited for longer.
 const REAPING_TIME: Duration = Duration::from_secs(2);
-
-/// Some job runners pass SIGCHLD on as ignored, and a child's exit status is then thrown away.
-pub fn restore_child_signal() {
-    // SAFETY: it sets the default action, so no code of ours runs in a signal handler.
-    unsafe { libc::signal(libc::SIGCHLD, libc::SIG_DFL) };
-}
 
 /// How children are made, and how long each may take.
 #[derive(Clone, Copy)]
@@ -135,7 +130,9 @@ impl Process {
     fn failure(&mut self, has_timed_out: bool) -> Problem {
         if has_timed_out {
             let (timeout, step) = (humantime::format_duration(self.timeout), &self.step);
-            let fix = "if the GPU is only slow or shared, raise --timeout; if it is hung, look for Xid lines in dmesg";
+            let fix = with_system_log!(
+                "if the GPU is only slow or shared, raise --timeout; if it is hung, "
+            );
             return Problem::new(
                 "timeout",
                 Exit::Failed,

@@ -5,17 +5,22 @@ use nvml_wrapper::error::NvmlError;
 use serde::{Deserialize, Serialize};
 use std::sync::{LazyLock, mpsc};
 use std::time::Duration;
+use vecadd_platform::library::{NVML, load};
 
-pub const FILE: &str = "libnvidia-ml.so.1";
 const PATIENCE: Duration = Duration::from_secs(10);
+pub const UNREPORTED: &str = "NVML does not report this for the card";
 
-static STARTED: LazyLock<Result<Nvml, NvmlError>> =
-    LazyLock::new(|| Nvml::builder().lib_path(FILE.as_ref()).init());
+static STARTED: LazyLock<Result<Nvml, NvmlError>> = LazyLock::new(|| {
+    // The wrapper would search more widely. It finds a library that is already loaded first.
+    // SAFETY: the library of this name is NVIDIA's, whose initialisers are sound.
+    let _loaded = unsafe { load(NVML) }.map_err(|_| NvmlError::LibraryNotFound)?;
+    Nvml::builder().lib_path(NVML.as_ref()).init()
+});
 
 /// On a sick machine this may never return, so the gate calls it in a process that it can kill.
 pub fn start() -> Result<&'static Nvml, String> {
     STARTED.as_ref().map_err(|error| match error {
-        NvmlError::LibloadingError(_) => format!("NVML ({FILE}) cannot be loaded"),
+        NvmlError::LibraryNotFound => format!("NVML ({NVML}) cannot be loaded"),
         error => format!("NVML does not start: {error}"),
     })
 }
@@ -65,9 +70,7 @@ pub fn survey() -> Survey {
 /// Why a value could not be read.
 pub fn reason(error: &NvmlError) -> String {
     match error {
-        NvmlError::NotSupported | NvmlError::InvalidArg => {
-            "NVML does not report this for the card".into()
-        }
+        NvmlError::NotSupported | NvmlError::InvalidArg => UNREPORTED.into(),
         NvmlError::FailedToLoadSymbol(_) | NvmlError::FunctionNotFound => {
             "the driver's NVML lacks this".into()
         }

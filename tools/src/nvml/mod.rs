@@ -9,5 +9,5 @@ mod sample;
 
 pub use card::Card;
 pub use health::{Health, Inspector};
-pub use library::{Survey, start, start_in_time, survey};
+pub use library::{Survey, UNREPORTED, start, start_in_time, survey};
 pub use sample::{Sample, Slowdown};

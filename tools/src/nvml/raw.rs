@@ -1,9 +1,9 @@
 //! The calls that nvml-wrapper has no method for.
 
-use super::library::FILE;
 use nvml_wrapper::Device;
 use nvml_wrapper::error::{NvmlError, nvml_sym, nvml_try};
 use nvml_wrapper_sys::bindings::{nvmlDevice_t, nvmlEccSramErrorStatus_t, nvmlRepairStatus_t};
+use vecadd_platform::library::{NVML, load};
 
 type Query<T> = unsafe extern "C" fn(nvmlDevice_t, *mut T) -> u32;
 
@@ -38,7 +38,7 @@ pub fn has_unrepairable_memory(device: &Device) -> Result<bool, NvmlError> {
     // SAFETY: the library is already loaded, so no code of its runs. In `nvml.h`, the function's struct
     // is a version and a flag.
     unsafe {
-        let library = libloading::Library::new(FILE).or(Err(NvmlError::LibraryNotFound))?;
+        let library = load(NVML).or(Err(NvmlError::LibraryNotFound))?;
         let query = library.get::<Query<[u32; 2]>>(b"nvmlDeviceGetUnrepairableMemoryFlag_v1");
         let [_, flag] = ask_versioned(device, *query.or(Err(NvmlError::FunctionNotFound))?)?;
         Ok(flag != 0)

@@ -41,7 +41,7 @@ impl Source {
     }
 
     fn of_checkout(folder: &Path) -> Result<Self> {
-        let whole = folder.canonicalize().ok().filter(|folder| is_checkout(folder)).ok_or_else(|| {
+        let whole = dunce::canonicalize(folder).ok().filter(|folder| is_checkout(folder)).ok_or_else(|| {
             bad_input!("{folder:?} is not a checkout of vecadd\n  give --source the folder that has vecadd's README.md, or a git address")
         })?;
         let text = whole

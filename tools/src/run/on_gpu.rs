@@ -28,7 +28,10 @@ pub struct DeviceArrays<T> {
 impl<T: Element> DeviceArrays<T> {
     pub fn new(gpu: &Gpu, request: &Request, what: &str) -> Result<Self> {
         let (gpu, len) = (gpu.with_launch(request.launch)?, request.len);
-        let (info, free) = (info_of(&gpu), free_memory_of(gpu.ordinal())?);
+        let info = info_of(&gpu);
+        // An integrated GPU's memory must also hold the host's three arrays.
+        let for_host = if info.is_integrated { 3 * len * size_of::<T>() } else { 0 };
+        let free = free_memory_of(gpu.ordinal())?.saturating_sub(for_host);
         let bytes_a_place = if request.in_place { 2 } else { 3 } * size_of::<T>();
         // With less than this to rotate through, the L2 would flatter the kernel's time.
         let needed = bytes_a_place as u128 * len as u128 + 3 * info.l2_size as u128;

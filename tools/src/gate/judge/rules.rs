@@ -3,6 +3,7 @@
 use crate::gate::finding::Action::{Configure, Reboot, Replace, Reset, Retry};
 use crate::gate::finding::Rule;
 use crate::problem::Exit::{Failed, NoGpu, Success as Warning, Wrong};
+use vecadd_platform::with_system_log;
 
 macro_rules! rules {
     ($($name:ident $kind:literal $exit:ident $action:ident $advice:expr;)*) => {
@@ -19,7 +20,7 @@ const RESEAT: &str =
     "reseat the card and its riser, and look at the slot's setting in the firmware";
 
 rules! {
-    GPU_COUNT "gpu_count" NoGpu Reboot "compare nvidia-smi -L with lspci, and look for Xid lines in dmesg";
+    GPU_COUNT "gpu_count" NoGpu Reboot with_system_log!("compare nvidia-smi -L with the cards that are fitted, and ");
     UNCHECKED_GPU "unchecked_gpu" Warning Configure "give CUDA_VISIBLE_DEVICES one instance at a time";
     STUB_ON_PATH "stub_on_path" Warning Configure "vecadd itself is not affected";
     NVML "nvml" Warning Configure "";
@@ -45,7 +46,7 @@ rules! {
     UNREPAIRABLE_MEMORY "unrepairable_memory" Failed Replace REPLACE_IT;
     SRAM_THRESHOLD "sram_threshold" Failed Replace REPLACE_IT;
     UNCORRECTABLE_ERRORS "uncorrectable_errors" Failed Reset RESET_IT;
-    HARDWARE_XID "hardware_xid" Failed Reset "dmesg has the driver's report; reset the GPU, and replace it if this recurs";
+    HARDWARE_XID "hardware_xid" Failed Reset with_system_log!("reset the GPU, and replace it if this recurs; for the driver's report, ");
     OLD_UNCORRECTABLE_ERRORS "old_uncorrectable_errors" Warning Reset "a reset clears the count; replace the card if it keeps rising";
     CORRUPT_INFOROM "corrupt_inforom" Warning Replace "the card may no longer record its own faults";
     THERMAL_SLOWDOWN "thermal_slowdown" Warning Configure "look at its fans, its heat sink and the air around it";

@@ -5,14 +5,13 @@ use super::rules::{HARDWARE_SLOWDOWN, LINK_GENERATION, LINK_WIDTH, THERMAL_SLOWD
 use super::speed::STOPPED_SHORT;
 use crate::gate::attendant::Observations;
 use crate::gate::finding::Finding;
-use crate::nvml::{Sample, Slowdown};
-
-const UNREPORTED: &str = "NVML does not report this for the card";
+use crate::nvml::{Sample, Slowdown, UNREPORTED};
 
 pub fn judge(gpu: &Observations) -> [Finding; 4] {
     let no_sample = if gpu.nvml.after.is_none() { gpu.nvml.gap.as_str() } else { STOPPED_SHORT };
-    let link = |value: fn(&Sample) -> Option<u32>| {
-        value(gpu.under_link_load.as_ref().ok_or(no_sample)?).ok_or(UNREPORTED)
+    let link = |value: fn(&Sample) -> Option<u32>| match gpu.memory.is_the_hosts {
+        true => Err("an integrated GPU's data crosses no PCIe link"),
+        false => value(gpu.under_link_load.as_ref().ok_or(no_sample)?).ok_or(UNREPORTED),
     };
     let in_soak = gpu.timeline.iter().map(|period| &period.sensors);
     // A link keeps its width whatever its load, so the soak's samples count too.

@@ -131,7 +131,7 @@ pub fn of_link(gpu: &Observations, all: &[Observations], floor: Option<Floor>) -
 
 /// What the link's signalling carries in one direction, at its highest generation and width.
 fn link_peak(gpu: &Observations) -> Option<f64> {
-    let health = gpu.nvml.latest()?;
+    let health = gpu.nvml.latest().filter(|_| !gpu.memory.is_the_hosts)?;
     let each_lane = match health.max_pcie_generation? {
         0 => return None,
         generation @ (1 | 2) => 0.25 * f64::from(generation),

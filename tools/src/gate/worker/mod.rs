@@ -25,8 +25,7 @@ type Open<'a> = &'a dyn Fn(usize, Option<&str>) -> vecadd_host::Result<Gpu>;
 
 /// Reads one job from `input`, does it, and writes its messages to `output`.
 pub fn serve(input: impl BufRead + Send + 'static, output: &mut dyn Write, open: Open) -> Exit {
-    // SAFETY: only asks the kernel to kill this process if its parent goes.
-    unsafe { libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as libc::c_ulong) };
+    vecadd_platform::process::end_with_parent();
     let parent = &mut Parent::new(input, output);
     let worked = parent.receive().and_then(|job| match job {
         Job::List { only } => {

@@ -7,7 +7,6 @@
 use super::patterns::{Checker, fill, filled, seed};
 use crate::gate::figures::{Figures, Flaw, Memory, Period, SoakFigures};
 use crate::gate::protocol::{Message, Parent};
-use crate::host_memory;
 use crate::measure::KernelTimer;
 use crate::nvml::Sample;
 use crate::units::add_gb_per_s;
@@ -32,10 +31,7 @@ pub fn run(
     parent.send(&Message::Alive)?;
     let start = Instant::now();
     let (timer, mut checker) = (KernelTimer::new(gpu)?, Checker::new(gpu)?);
-    let mut free_bytes = free_memory_of(gpu.ordinal())?;
-    if memory.is_the_hosts {
-        free_bytes = free_bytes.min(host_memory::available().try_into().unwrap_or(usize::MAX));
-    }
+    let free_bytes = free_memory_of(gpu.ordinal())?;
     let wanted = (free_bytes * memory.percent_to_soak()).div_ceil(100);
     let step = filled(gpu, wanted.div_ceil((SLABS + 1) * size_of::<u64>()).max(1), seed(STEP))?;
     let mut slabs = allocate_slabs(gpu, step.len())?;

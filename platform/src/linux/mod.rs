@@ -1,0 +1,10 @@
+//! Linux, with glibc 2.17 or newer.
+
+pub mod advice;
+#[cfg(feature = "files")]
+pub mod file;
+pub mod library;
+pub mod memory;
+pub mod process;
+pub mod processor;
+pub mod temporaries;
