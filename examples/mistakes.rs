@@ -26,7 +26,7 @@ fn main() -> Result<()> {
     println!(
         "\n1. A copy in the wrong direction does not compile. The tests hold the compiler to this:"
     );
-    include_str!("../tests/misuse/wrong_direction.stderr")
+    include_str!("../tests/misuse/cases/wrong_direction.stderr")
         .lines()
         .take(7)
         .for_each(|line| println!("{line}"));

@@ -10,7 +10,7 @@ use std::fmt::{self, Formatter};
 use std::io::{self, BufRead, BufReader};
 use std::path::PathBuf;
 use std::process::Stdio;
-use vecadd_build::internal::Scripts;
+use vecadd_build::internal::{Scripts, require_supported_system};
 use vecadd_tools::problem::{Exit, bad_input};
 
 #[derive(Subcommand)]
@@ -39,6 +39,8 @@ struct Done {
 }
 
 pub fn main(action: Action, common: &Common) -> Result<Exit> {
+    require_supported_system()
+        .map_err(|why| bad_input!("{why}\n  the PTX that it makes there runs on every system"))?;
     let (script, arguments) = match action {
         Action::Setup { from: Some(from), sha256: Some(sum) } => {
             ("setup", vec!["--from".into(), from, "--sha256".into(), sum])

@@ -176,7 +176,9 @@ fn a_wrong_output_exits_1_in_each_gpu_row() {
 
 #[test]
 fn where_nothing_can_be_pinned_the_other_rows_remain() {
-    let machine = Machine::new(json!({ "fail": [{ "call": "cuMemAllocHost_v2", "code": 2 }] }));
+    let machine = Machine::new(
+        json!({ "gpus": [{ "memory": 32 << 20 }], "fail": [{ "call": "cuMemAllocHost_v2", "code": 2 }] }),
+    );
     assert_eq!(
         rows(&machine.run("bench --sizes 100 --json").exits(0).says("would not pin").json()).len(),
         13

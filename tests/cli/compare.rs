@@ -88,7 +88,9 @@ fn a_bad_file_is_named() {
 fn a_baselines_row_that_cannot_be_measured_fails_unless_it_was_left_out() {
     let rows =
         [row("host_to_host_pinned", 100, 9.0), row("cpu_loop", 100, 9.0), row("cpu_loop", 50, 9.0)];
-    let machine = Machine::new(json!({ "fail": [{ "call": "cuMemAllocHost_v2", "code": 2 }] }));
+    let machine = Machine::new(
+        json!({ "gpus": [{ "memory": 32 << 20 }], "fail": [{ "call": "cuMemAllocHost_v2", "code": 2 }] }),
+    );
     machine.write("old.json", run_of(&rows));
     machine
         .run("bench --baseline old.json")

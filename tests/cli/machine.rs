@@ -34,7 +34,7 @@ pub fn with_no_gpu() -> Machine {
 }
 
 pub fn with_fault(fault: Value) -> Machine {
-    Machine::new(json!({ "gpus": [{ "fault": fault }] }))
+    Machine::new(json!({ "gpus": [{ "fault": fault, "memory": 128 << 20 }] }))
 }
 
 impl Machine {

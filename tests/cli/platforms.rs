@@ -31,8 +31,9 @@ fn no_default_launch_nears_the_display_drivers_limit() {
 #[test]
 fn an_integrated_gpus_arrays_and_the_hosts_must_fit_together() {
     for (integrated, code) in [(false, 0), (true, 2)] {
-        let machine =
-            Machine::new(json!({ "gpus": [{ "memory": 4 << 20, "integrated": integrated }] }));
+        let machine = Machine::new(
+            json!({ "gpus": [{ "memory": 4 << 20, "gb_per_s": 5, "integrated": integrated }] }),
+        );
         machine.run("run -n 200000").exits(code);
         machine.run("bench --sizes 100000").exits(code);
     }
@@ -87,4 +88,10 @@ fn a_driver_beside_the_program_in_the_current_folder_or_on_the_path_is_not_loade
         report["error"]["kind"] == "no_driver" || report["gpus"][0]["name"] != "Fake GPU",
         "{report}"
     );
+}
+
+#[test]
+#[cfg(not(all(target_os = "linux", target_arch = "x86_64")))]
+fn the_toolchain_says_where_it_runs() {
+    crate::machine::with_no_gpu().run("toolchain setup").exits(2).says("x86-64 Linux").says("WSL2");
 }

@@ -1,7 +1,7 @@
 //! Runs the kernel toolchain, and words what it says for the user's own files.
 
 use crate::normalise::normalise;
-use crate::scripts::{Scripts, write_with_folders};
+use crate::scripts::{Scripts, require_supported_system, write_with_folders};
 use crate::sources::{Build, Sources};
 use std::path::Path;
 use std::{fmt, fs, io, thread};
@@ -50,9 +50,7 @@ impl std::error::Error for Failure {}
 
 /// The PTX of each of the builds. They are made side by side.
 pub fn compile(sources: &Sources) -> Result<Vec<String>, Failure> {
-    if !cfg!(all(target_os = "linux", target_arch = "x86_64")) {
-        return Err(Failure::NoToolchain("the kernel toolchain runs on x86-64 Linux only".into()));
-    }
+    require_supported_system().map_err(|why| Failure::NoToolchain(why.into()))?;
     let (scripts, copy) = (Scripts::unpack()?, tempfile::tempdir()?);
     for (name, bytes) in &sources.files {
         if let Some((package @ ("kernels" | "device"), inside)) = name.split_once("/src/") {

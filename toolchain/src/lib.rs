@@ -22,6 +22,6 @@ pub mod internal {
     pub use crate::build_script::provide_ptx;
     pub use crate::compiler::{Failure, compile};
     pub use crate::ptx_folder::{load, save};
-    pub use crate::scripts::Scripts;
+    pub use crate::scripts::{Scripts, require_supported_system};
     pub use crate::sources::Sources;
 }

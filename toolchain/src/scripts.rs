@@ -27,6 +27,14 @@ pub const COMPILER_FILES: &[(&str, &str)] = embed![
 ];
 const OTHER_FILES: &[(&str, &str)] = embed!["pack", "setup"];
 
+/// The error says where the toolchain does run.
+pub fn require_supported_system() -> Result<(), &'static str> {
+    let is_supported = cfg!(all(target_os = "linux", target_arch = "x86_64"));
+    is_supported
+        .then_some(())
+        .ok_or("the kernel toolchain runs only on x86-64 Linux, which on Windows means WSL2")
+}
+
 /// The scripts in a temporary folder, which goes when this is dropped.
 pub struct Scripts(TempDir);
 

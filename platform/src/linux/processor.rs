@@ -5,6 +5,18 @@ pub fn name() -> Option<String> {
     name_in(&std::fs::read_to_string("/proc/cpuinfo").ok()?)
 }
 
+/// The bytes in its largest cache.
+pub fn largest_cache() -> Option<usize> {
+    let size = |level: usize| {
+        let text = std::fs::read_to_string(format!(
+            "/sys/devices/system/cpu/cpu0/cache/index{level}/size"
+        ))
+        .ok()?;
+        Some(text.trim().strip_suffix('K')?.parse::<usize>().ok()? << 10)
+    };
+    (0..5).filter_map(size).max()
+}
+
 fn name_in(cpuinfo: &str) -> Option<String> {
     let field =
         |key| cpuinfo.lines().find_map(|line| Some(line.strip_prefix(key)?.split_once(": ")?.1));

@@ -2,6 +2,9 @@
 
 use std::ptr::null_mut;
 use windows_sys::Win32::System::Registry::{HKEY_LOCAL_MACHINE, RRF_RT_REG_SZ, RegGetValueW};
+use windows_sys::Win32::System::SystemInformation::{
+    GetLogicalProcessorInformation, RelationCache, SYSTEM_LOGICAL_PROCESSOR_INFORMATION,
+};
 use windows_sys::w;
 
 /// Its model's name, if the system knows it.
@@ -23,4 +26,17 @@ pub fn name() -> Option<String> {
         )
     };
     (error == 0).then(|| String::from_utf16_lossy(&name).trim_matches(['\0', ' ']).into())
+}
+
+/// The bytes in its largest cache.
+pub fn largest_cache() -> Option<usize> {
+    // The call describes at most 64 cores, with a few records each.
+    let mut records = vec![SYSTEM_LOGICAL_PROCESSOR_INFORMATION::default(); 1024];
+    let mut bytes = size_of_val(&records[..]) as u32;
+    // SAFETY: the records have the size that the call is told, and one about a cache holds a cache's figures.
+    unsafe {
+        GetLogicalProcessorInformation(records.as_mut_ptr(), &mut bytes);
+        let caches = records.iter().filter(|record| record.Relationship == RelationCache);
+        caches.map(|record| record.Anonymous.Cache.Size as usize).max()
+    }
 }

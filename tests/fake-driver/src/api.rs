@@ -2,8 +2,9 @@
 
 use crate::config::GpuConfig;
 use crate::ptx;
+use crate::standing::Launch;
 use crate::state::{
-    CAPTURE_MODE, CONTEXTS, Capture, Function, INVALID_VALUE, Launch, Object, Outcome, State, Work,
+    CAPTURE_MODE, CONTEXTS, Capture, Function, INVALID_VALUE, Object, Outcome, State, Work,
 };
 use crate::streams::NOT_READY;
 use std::ffi::{CStr, c_char};

@@ -2,7 +2,8 @@
 
 use crate::config::{Fault, GpuConfig};
 use crate::ptx;
-use crate::state::{Function, INVALID_VALUE, Kernel, Launch, Object, Outcome, State};
+use crate::standing::Launch;
+use crate::state::{Function, INVALID_VALUE, Kernel, Object, Outcome, State};
 use vecadd_device::elementwise::Plan;
 use vecadd_device::{Extent, Geometry};
 
@@ -92,7 +93,10 @@ impl Launch {
         }
         let moved = self.extents.iter().map(bytes).sum();
         self.require_survival(&state.config.gpus[gpu], moved)?;
-        if self.has_result_standing(state) {
+        let is_on_gpu =
+            |array: &Extent| state.holding(array.start, 1).is_some_and(|block| !block.is_pinned);
+        let is_out_of_hosts_reach = self.extents.iter().all(is_on_gpu);
+        if state.standing.note(self, is_out_of_hosts_reach) {
             return Ok(moved);
         }
         let list: Vec<*const u8> =
@@ -140,29 +144,5 @@ impl Launch {
             _ if gpu.watchdog_seconds.is_some_and(|limit| seconds > limit) => Err(LAUNCH_TIMEOUT),
             _ => Ok(()),
         }
-    }
-
-    /// A timed add is repeated hundreds of times. If this very launch has run, and nothing has touched its
-    /// arrays since, it would only write the same sums again. If not, it is noted for the next time.
-    fn has_result_standing(&self, state: &mut State) -> bool {
-        let places = |launch: &Self| {
-            Vec::from_iter(launch.extents.iter().map(|array| (array.start, array.len)))
-        };
-        let is_on_gpu =
-            |array: &Extent| state.holding(array.start, 1).is_some_and(|block| !block.is_pinned);
-        let is_repeatable = self.entry.name.function == "add"
-            && matches!(self.extents[..], [a, b, out] if ![a.start, b.start].contains(&out.start))
-            && self.extents.iter().all(is_on_gpu);
-        state.standing.retain(|other| {
-            is_repeatable && other.entry.key == self.entry.key && places(other) == places(self)
-        });
-        let is_standing = state
-            .standing
-            .iter()
-            .any(|other| other.geometry == self.geometry && other.arguments == self.arguments);
-        if is_repeatable && !is_standing {
-            state.standing.push(self.clone());
-        }
-        is_standing
     }
 }

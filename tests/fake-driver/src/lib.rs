@@ -13,6 +13,7 @@ mod api;
 mod config;
 mod kernel;
 mod ptx;
+mod standing;
 mod state;
 mod streams;
 

@@ -1,12 +1,12 @@
 //! The fake's resources, and the checks on them.
 
 use crate::config::Config;
+use crate::standing::{Launch, Standing};
 use std::alloc::{self, Layout};
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::{LazyLock, Mutex, MutexGuard};
 use vecadd_device::cpu::Entry;
-use vecadd_device::{Extent, Geometry};
 
 pub type Outcome<T = ()> = Result<T, u32>;
 
@@ -98,17 +98,6 @@ pub struct Kernel {
     pub access_before_wait: Option<String>,
 }
 
-#[derive(Clone)]
-pub struct Launch {
-    pub module: usize,
-    pub entry: Entry,
-    /// How many launches of its kernel there had been, with this one.
-    pub number: usize,
-    pub geometry: Geometry,
-    pub arguments: Vec<Vec<u8>>,
-    pub extents: Vec<Extent>,
-}
-
 #[derive(Default)]
 pub struct State {
     pub config: Config,
@@ -124,8 +113,7 @@ pub struct State {
     /// By the entry's name.
     pub launches: BTreeMap<String, usize>,
     pub launches_holding_inputs: usize,
-    /// Launches on one set of arrays whose result is still there, as no other work has run since.
-    pub standing: Vec<Launch>,
+    pub standing: Standing,
     last_handle: usize,
     calls: BTreeMap<&'static str, usize>,
     injected: bool,
@@ -249,7 +237,7 @@ impl State {
             block.write_bytes(0xcd, bytes);
             block as usize
         };
-        self.standing.clear();
+        self.standing.forget_over(address..address + bytes);
         self.allocations.insert(address, Allocation { gpu, bytes, is_pinned });
         self.peak_bytes =
             self.peak_bytes.max(self.allocations.values().map(|block| block.bytes).sum());

@@ -184,12 +184,10 @@ impl State {
     }
 
     fn run(&mut self, gpu: usize, work: Work) -> Outcome {
-        if matches!(work, Work::Copy { .. } | Work::Write { .. }) {
-            self.standing.clear();
-        }
         let bytes_moved = match work {
             Work::Copy { from, to, bytes } => {
                 self.check_reachable(gpu, from, bytes).and(self.check_reachable(gpu, to, bytes))?;
+                self.standing.forget_over(to..to + bytes);
                 let link = self.config.shared_link.as_ref().map(|path| File::create(path).unwrap());
                 let is_contended = link.as_ref().is_some_and(|link| link.try_lock().is_err());
                 // SAFETY: both ranges were just found in live allocations.
@@ -205,6 +203,7 @@ impl State {
             }
             Work::Write { to, bytes } => {
                 self.check_reachable(gpu, to, bytes.len())?;
+                self.standing.forget_over(to..to + bytes.len());
                 // SAFETY: the range was just found in a live allocation.
                 unsafe { (to as *mut u8).copy_from(bytes.as_ptr(), bytes.len()) };
                 bytes.len()

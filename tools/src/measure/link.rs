@@ -4,6 +4,7 @@ use super::kernel::KernelTimer;
 use super::sampling::{Effort, sample_interleaved};
 use crate::{data, units};
 use anyhow::Result;
+use bytemuck::cast_slice;
 use serde::{Deserialize, Serialize};
 use vecadd_host::internal::{Number, copy_across_link, queue_device_copy};
 use vecadd_host::{DeviceArray, Element, Gpu, PinnedBuffer};
@@ -60,7 +61,7 @@ impl<T: Element> Link<'_, T> {
     /// After both measurements: how many elements did not survive the trip up, across and down.
     pub fn corrupted_elements(&mut self) -> Result<usize> {
         let differing =
-            |x: &[T], y: &[T]| x.iter().zip(y).filter(|(x, y)| x.bits() != y.bits()).count();
+            |x: &[T], y: &[T]| count_differing(cast_slice(x), cast_slice(y), size_of::<T>());
         let [on_a, on_b, on_out] = &*self.arrays;
         let Some([a, b, out]) = self.pinned.as_deref_mut() else {
             return Ok(differing(&on_a.download()?, &on_out.download()?));
@@ -72,4 +73,8 @@ impl<T: Element> Link<'_, T> {
         }
         Ok(corrupted)
     }
+}
+
+fn count_differing(x: &[u8], y: &[u8], size: usize) -> usize {
+    if x == y { 0 } else { x.chunks(size).zip(y.chunks(size)).filter(|(x, y)| x != y).count() }
 }

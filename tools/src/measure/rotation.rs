@@ -1,25 +1,17 @@
 //! Gives each add inputs that the caches have forgotten.
 
-use std::fs;
 use std::ops::Range;
+use vecadd_platform::processor::largest_cache;
 
 /// Windows start at multiples of this many elements, so are aligned as an allocation is.
 const ALIGNMENT: usize = 256;
+/// Where the system does not say.
+const ASSUMED_CPU_CACHE: usize = 32 << 20;
 
 /// The bytes that three arrays must span together for a pass over them to empty the caches: the
 /// GPU's L2 if there is one, and the CPU's if it competes.
 pub fn footprint(gpu_l2: usize, with_cpu: bool) -> usize {
-    (16 * gpu_l2).max(if with_cpu { 4 * largest_cpu_cache() } else { 0 })
-}
-
-fn largest_cpu_cache() -> usize {
-    let size = |level: usize| {
-        let text =
-            fs::read_to_string(format!("/sys/devices/system/cpu/cpu0/cache/index{level}/size"))
-                .ok()?;
-        Some(text.trim().strip_suffix('K')?.parse::<usize>().ok()? << 10)
-    };
-    (0..5).filter_map(size).max().unwrap_or(32 << 20)
+    (16 * gpu_l2).max(if with_cpu { 4 * largest_cache().unwrap_or(ASSUMED_CPU_CACHE) } else { 0 })
 }
 
 /// Walks through a long array, one window after another.

@@ -4,7 +4,6 @@ use super::card::Card;
 use super::library::reason;
 use super::raw;
 use super::sample::Sample;
-use nvml_wrapper::bitmasks::event::EventTypes;
 use nvml_wrapper::enum_wrappers::device::{EccCounter, MemoryError, RetirementCause};
 use nvml_wrapper::enums::device::SampleValue;
 use nvml_wrapper::enums::event::XidError;
@@ -77,11 +76,7 @@ impl Inspector {
     /// process ids are not ours, and that context could not be told from another process's.
     pub fn start(nvml: &'static Nvml, card: Card) -> Self {
         let (device, mut health) = (&card.device, Health::default());
-        let register = |set| {
-            device
-                .register_events(EventTypes::CRITICAL_XID_ERROR, set)
-                .map_err(|failure| failure.error)
-        };
+        let register = |set| raw::watch_for_xids(device, &set).map(|()| set);
         let events = health.note("xids", nvml.create_event_set().and_then(register));
         let processes = match &card.instance {
             Some(Ok(instance)) => instance.running_compute_processes(),

@@ -1,7 +1,8 @@
 //! The calls that nvml-wrapper has no method for.
 
-use nvml_wrapper::Device;
+use nvml_wrapper::bitmasks::event::EventTypes;
 use nvml_wrapper::error::{NvmlError, nvml_sym, nvml_try};
+use nvml_wrapper::{Device, EventSet};
 use nvml_wrapper_sys::bindings::{nvmlDevice_t, nvmlEccSramErrorStatus_t, nvmlRepairStatus_t};
 use vecadd_platform::library::{NVML, load};
 
@@ -55,4 +56,13 @@ pub fn clock_reasons(device: &Device) -> Result<u64, NvmlError> {
     let (query, mut reasons) = (nvml_sym(names[0].as_ref().or(names[1].as_ref()))?, 0);
     // SAFETY: the handle is live, and the function writes one 64-bit mask.
     nvml_try(unsafe { query(device.handle(), &mut reasons) }).map(|()| reasons)
+}
+
+/// The wrapper has this only on Linux. On Windows, NVML itself answers that it is not supported.
+pub fn watch_for_xids(device: &Device, events: &EventSet) -> Result<(), NvmlError> {
+    let register = nvml_sym(device.nvml().lib().nvmlDeviceRegisterEvents.as_ref())?;
+    // SAFETY: both handles are live.
+    nvml_try(unsafe {
+        register(device.handle(), EventTypes::CRITICAL_XID_ERROR.bits(), events.handle())
+    })
 }
