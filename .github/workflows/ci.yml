@@ -19,6 +19,13 @@ jobs:
         run: rustup toolchain install 1.63.0 --profile minimal --component rustc-dev,rust-src,llvm-tools-preview
       - run: .ci/run
 
+  windows:
+    runs-on: windows-2022
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+      - run: cargo test --locked
+
   gpu:
     # This only saves runner time: a fork's pull request can change this file. What keeps its code off our
     # machines is the repository's setting that all outside contributors' workflows need approval.

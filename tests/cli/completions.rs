@@ -4,6 +4,7 @@ use crate::command::{finish, vecadd};
 use std::process::Command;
 
 #[test]
+#[cfg_attr(windows, ignore = "it needs bash")]
 fn bash_completes_commands_and_flags() {
     let script = finish(&mut vecadd("completions bash")).exits(0).stdout;
     for (words, expected) in [("be", "bench"), ("check --min", "--min-bandwidth --min-link")] {

@@ -4,24 +4,35 @@ use crate::command::finish;
 use crate::machine::with_no_gpu;
 use serde_json::json;
 use std::fs;
+use std::path::Path;
 
 const CHECKOUT: &str = env!("CARGO_MANIFEST_DIR");
+
+/// The whole path, as the system spells it, that this value names.
+#[track_caller]
+fn assert_names(value: Option<&str>, folder: impl AsRef<Path>) {
+    let text = value.unwrap();
+    assert!(Path::new(text).is_absolute() && !text.starts_with(r"\\?\"), "{text}");
+    assert_eq!(fs::canonicalize(text).unwrap(), fs::canonicalize(folder).unwrap());
+}
 
 #[test]
 fn it_writes_a_small_project_that_names_no_registry() {
     let machine = with_no_gpu();
     let created =
         finish(machine.command("new deep/demo --json --source").arg(CHECKOUT)).exits(0).json();
-    assert_eq!(
-        (&created["name"], &created["source"]),
-        (&json!("demo"), &json!({ "path": CHECKOUT }))
-    );
+    assert_eq!(created["name"], "demo");
+    assert_names(created["source"]["path"].as_str(), CHECKOUT);
     let files = created["files"].as_array().unwrap().iter().map(|file| file.as_str().unwrap());
     let lines = |file: &str| machine.read(&format!("deep/demo/{file}")).lines().count();
     let rust: usize = files.filter(|file| file.ends_with(".rs")).map(lines).sum();
     assert!((100..200).contains(&rust), "{rust}");
     let manifest = machine.read("deep/demo/Cargo.toml");
-    assert!(manifest.contains(&format!("vecadd-build = {{ path = \"{CHECKOUT}/toolchain\" }}")));
+    let table: toml::Table = manifest.parse().unwrap();
+    assert_names(
+        table["build-dependencies"]["vecadd-build"]["path"].as_str(),
+        format!("{CHECKOUT}/toolchain"),
+    );
     assert!(!manifest.contains('@') && !manifest.contains("operator"), "{manifest}");
 }
 
@@ -55,7 +66,7 @@ fn the_source_is_the_checkout_that_it_runs_in_or_must_be_given() {
     assert!(!machine.path("demo").exists());
     let mut inside = machine.command("new --json");
     inside.arg(machine.path("demo")).current_dir(format!("{CHECKOUT}/host/src"));
-    assert_eq!(finish(&mut inside).exits(0).json()["source"]["path"], CHECKOUT);
+    assert_names(finish(&mut inside).exits(0).json()["source"]["path"].as_str(), CHECKOUT);
 }
 
 #[test]
@@ -66,7 +77,7 @@ fn any_folder_gives_a_name_that_cargo_takes() {
         ("3d", "my-3d"),
         ("vecadd", "my-vecadd"),
         ("kernels", "my-kernels"),
-        ("é\"", "my-project"),
+        ("é'", "my-project"),
     ] {
         let created =
             finish(machine.command("new --json --source git@example.com:a/b").arg(folder));
@@ -80,11 +91,11 @@ fn any_folder_gives_a_name_that_cargo_takes() {
 
 #[test]
 fn a_sources_path_stays_text_in_the_manifest() {
-    let (machine, odd) = (with_no_gpu(), "it's \"@NAME@\"\\");
+    let (machine, odd) =
+        (with_no_gpu(), if cfg!(windows) { "it's @NAME@" } else { "it's \"@NAME@\"\\" });
     fs::create_dir_all(machine.path(odd).join("toolchain")).unwrap();
     machine.write(&format!("{odd}/toolchain/Cargo.toml"), "name = \"vecadd-build\"");
     finish(machine.command("new demo --source").arg(odd)).exits(0);
     let manifest: toml::Table = machine.read("demo/Cargo.toml").parse().unwrap();
-    let expected = machine.path(odd).canonicalize().unwrap();
-    assert_eq!(manifest["dependencies"]["vecadd"]["path"].as_str(), expected.to_str());
+    assert_names(manifest["dependencies"]["vecadd"]["path"].as_str(), machine.path(odd));
 }

@@ -181,11 +181,11 @@ fn a_length_that_the_gpu_cannot_hold_is_refused() {
 fn other_ptx_is_loaded_or_refused_with_the_reason() {
     let machine = with_gpu();
     machine.write("ours.ptx", include_str!("../../ptx/add.ptx")).write("junk.ptx", "hello");
-    machine.write("bare.ptx", ".target sm_52").write("nul.ptx", "a\0b");
+    machine.write("bare.ptx", ".target sm_52").write("zero.ptx", "a\0b");
     machine.run("-n 9 --ptx ours.ptx").exits(0);
     machine.run("-n 9 --ptx junk.ptx").exits(2).says("does not compile").says("JIT log: fatal");
     machine.run("-n 9 --ptx bare.ptx").exits(2).says("no kernel tuned_f32");
-    machine.run("-n 9 --ptx nul.ptx").exits(2).says("NUL byte");
+    machine.run("-n 9 --ptx zero.ptx").exits(2).says("NUL byte");
 }
 
 #[test]

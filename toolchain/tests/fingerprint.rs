@@ -28,8 +28,25 @@ fn every_change_that_could_matter_is_noticed_and_no_other() {
         text.map_or_else(|| fs::remove_file(at(file)), |text| fs::write(at(file), text)).unwrap();
         match (load(&at("ptx"), &sources()), culprit) {
             (Ok(loaded), None) => assert_eq!(loaded, ptx),
-            (Err(change), Some(culprit)) => assert!(change.contains(culprit), "{change}"),
+            (Err(change), Some(culprit)) => {
+                assert!(change.replace('\\', "/").contains(culprit), "{change}")
+            }
             (loaded, _) => panic!("{file}: {loaded:?}"),
         }
     }
+}
+
+#[test]
+fn a_checkout_with_crlf_line_ends_is_unchanged() {
+    let project = tempfile::tempdir().unwrap();
+    let at = |name: &str| project.path().join(name);
+    fs::create_dir_all(at("kernels/src")).unwrap();
+    fs::write(at("kernels/src/lib.rs"), "mod a;\nmod b;\n").unwrap();
+    fs::write(at("kernels/builds"), "# name, target\nadd sm_52\n").unwrap();
+    let sources = || Sources::read_listed(&at("kernels")).unwrap();
+    save(&at("ptx"), &sources(), &["one\ntwo\n".into()]).unwrap();
+    for file in ["kernels/src/lib.rs", "kernels/builds", "ptx/add.ptx", "ptx/fingerprint"].map(at) {
+        fs::write(&file, fs::read_to_string(&file).unwrap().replace('\n', "\r\n")).unwrap();
+    }
+    assert_eq!(load(&at("ptx"), &sources()).unwrap(), ["one\r\ntwo\r\n"]);
 }
