@@ -11,6 +11,6 @@ pub fn zeroed_vec<T: Element>(len: usize) -> Result<Vec<T>> {
         let message = format!("cannot allocate {bytes} bytes of host memory");
         Error::new(ErrorKind::OutOfMemory, message)
     })?;
-    ask_for_huge_pages(bytemuck::cast_slice_mut(&mut zeros));
+    ask_for_huge_pages(&mut zeros);
     Ok(zeros)
 }

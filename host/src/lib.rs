@@ -102,7 +102,7 @@ pub mod internal {
     pub use crate::reference::{reference_add, reference_dot};
     pub use crate::simulator::Simulator;
     pub use crate::stopwatch::Stopwatch;
-    pub use crate::threads::{for_each_chunk_mut, thread_count};
+    pub use crate::threads::{for_each_chunk, for_each_chunk_mut, thread_count};
     pub use crate::verify::verify_against;
     pub use half::{bf16, f16};
 }

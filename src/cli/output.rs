@@ -87,11 +87,15 @@ pub fn usage(error: &clap::Error) -> Option<Problem> {
 }
 
 fn print_problem(problem: &Problem) {
+    let _ = print(&problem_to_json(problem));
+}
+
+pub fn problem_to_json(problem: &Problem) -> String {
     let version = env!("CARGO_PKG_VERSION");
     let time = humantime::format_rfc3339_seconds(std::time::SystemTime::now()).to_string();
     let document =
         serde_json::json!({ "schema": SCHEMA, "version": version, "time": time, "error": problem });
-    let _ = print(&format!("{document:#}\n"));
+    format!("{document:#}\n")
 }
 
 /// Each warning starts with its line break.

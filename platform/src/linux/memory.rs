@@ -30,13 +30,15 @@ pub fn room_under_ulimit() -> Option<u128> {
 }
 
 /// Faulting in a new array 4 KiB at a time would take longer than the add.
-pub fn ask_for_huge_pages(bytes: &mut [u8]) {
+pub fn ask_for_huge_pages<T>(memory: &mut [T]) {
     const HUGE_PAGE: usize = 2 << 20;
-    let skipped = bytes.as_ptr().addr().wrapping_neg() % HUGE_PAGE;
-    let length = bytes.len().saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
+    let skipped = memory.as_ptr().addr().wrapping_neg() % HUGE_PAGE;
+    let length = size_of_val(memory).saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
     if length > 0 {
-        // SAFETY: the range lies within `bytes`, and this advice changes no contents.
-        unsafe { libc::madvise(bytes[skipped..].as_mut_ptr().cast(), length, libc::MADV_HUGEPAGE) };
+        // SAFETY: the range lies within `memory`, and this advice changes no contents.
+        unsafe {
+            libc::madvise(memory.as_mut_ptr().byte_add(skipped).cast(), length, libc::MADV_HUGEPAGE)
+        };
     }
 }
 

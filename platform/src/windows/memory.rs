@@ -17,4 +17,4 @@ pub fn room_under_ulimit() -> Option<u128> {
 }
 
 /// Does nothing, since large pages need a privilege that programs do not have.
-pub fn ask_for_huge_pages(_bytes: &mut [u8]) {}
+pub fn ask_for_huge_pages<T>(_memory: &mut [T]) {}

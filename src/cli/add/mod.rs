@@ -5,13 +5,14 @@ mod sink;
 mod text_flags;
 
 use crate::cli::common::Common;
-use crate::cli::device;
 use crate::cli::output::{self, Report};
 use crate::cli::progress::Bars;
+use crate::cli::{device, out_of_memory};
 use anyhow::Result;
 use clap::ValueHint::FilePath;
 use report::AddReport;
 use sink::Sink;
+use std::collections::HashSet;
 use std::io::IsTerminal;
 use std::path::PathBuf;
 use text_flags::TextFlags;
@@ -54,6 +55,7 @@ pub fn main(options: &Options, common: &Common) -> Result<Exit> {
     if is_standard(&options.a) && is_standard(&options.b) {
         return Err(bad_input!("standard input can be only one of the two inputs"));
     }
+    out_of_memory::report_as_error(common.json);
     let (mut sink, format) = Sink::open(options.output.as_deref(), common.json)?;
     let mut notices = Vec::new();
     let reading = ReadOptions { raw_dtype: options.raw_dtype, text: (&options.text).into() };
@@ -66,6 +68,9 @@ pub fn main(options: &Options, common: &Common) -> Result<Exit> {
         &Bars,
     )
     .and_then(|sum| Ok((sum, device::open(common)?)));
+    // A file that is added to itself is read twice.
+    let mut seen = HashSet::new();
+    notices.retain(|notice| seen.insert(notice.clone()));
     // After the word on which device is used, and before an error that they may explain.
     notices.iter().for_each(output::notice);
     let (sum, backend) = prepared?;

@@ -20,6 +20,14 @@ pub struct TextFlags {
     /// Skip this many lines first, for a heading that looks like data
     #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
     skip_lines: usize,
+
+    /// The first column labels the rows, and is not added [default: as the header shows]
+    #[arg(long)]
+    row_labels: bool,
+
+    /// Add the first column, even if it looks like an index
+    #[arg(long, conflicts_with = "row_labels")]
+    no_row_labels: bool,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -33,9 +41,16 @@ enum SeparatorName {
 }
 
 impl From<&TextFlags> for TextOptions {
-    fn from(
-        &TextFlags { decimal_comma, decimal_point, separator, skip_lines }: &TextFlags,
-    ) -> Self {
+    fn from(flags: &TextFlags) -> Self {
+        let &TextFlags {
+            decimal_comma,
+            decimal_point,
+            separator,
+            skip_lines,
+            row_labels,
+            no_row_labels,
+        } = flags;
+        let row_labels = (row_labels || no_row_labels).then_some(row_labels);
         let separator = separator.map(|name| match name {
             SeparatorName::Comma => Separator::Comma,
             SeparatorName::Semicolon => Separator::Semicolon,
@@ -43,6 +58,6 @@ impl From<&TextFlags> for TextOptions {
             SeparatorName::Space => Separator::Space,
             SeparatorName::None => Separator::None,
         });
-        Self { decimal_comma, decimal_point, separator, skip_lines }
+        Self { decimal_comma, decimal_point, separator, skip_lines, row_labels }
     }
 }

@@ -112,3 +112,52 @@ fn verify_catches_a_wrong_gpu_and_keeps_the_old_output() {
         ""
     );
 }
+
+#[test]
+fn known_formats_are_refused_under_any_name_and_text_read_as_raw_is_noted() {
+    let machine = with_no_gpu();
+    for (file, what) in [
+        (&b"PK\x03\x04\x14\0\0\0"[..], "zip"),
+        (b"\x1f\x8b\x08\0\0\0\0\0\0\x03\x33\x34", "gzip"),
+        (b"\x80\x04\x95\x05\0\0\0\0\0\0\0]\x94K\x01a.", "pickle"),
+        (b"\x80\x02]q\0K\x01a.", "pickle"),
+        (b"(lp0\nI1\na.", "pickle"),
+    ] {
+        for name in ["a.bin", "a.dat", "a.csv"] {
+            machine
+                .write(name, file)
+                .run(&format!("add {name} {name} --raw-dtype u8"))
+                .exits(2)
+                .says(what);
+        }
+    }
+    for (file, is_noted) in [
+        (&b"1.5\n2.5\n"[..], true),
+        (b"\x1f\x8b\x80\x3f\0\0\0\x40", false),
+        (b"\x80\x02cA\0\0\0\x40", false),
+    ] {
+        let added = machine.write("a.bin", file).run("add a.bin a.bin --raw-dtype f32").exits(0);
+        assert_eq!(added.stderr.contains("looks like text"), is_noted);
+    }
+}
+
+/// The sums go to a pipe that is not read, so the add cannot get ahead.
+#[test]
+fn an_input_that_is_rewritten_meanwhile_is_an_error() {
+    use std::io::{Read, Write};
+    use std::process::Stdio;
+    let machine = with_no_gpu();
+    let mut input = fs::File::create(machine.path("a.bin")).unwrap();
+    input.set_len(64 << 20).and_then(|()| input.set_modified(std::time::UNIX_EPOCH)).unwrap();
+    let mut command = machine.command("add a.bin a.bin --raw-dtype u64");
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    input.write_all(b"new").unwrap();
+    drop(input);
+    let ended = child.wait_with_output().unwrap();
+    assert_eq!(ended.status.code(), Some(2));
+    assert!(
+        String::from_utf8_lossy(&ended.stderr)
+            .contains("a.bin was changed while it was being read")
+    );
+}

@@ -4,6 +4,7 @@ mod binary;
 #[cfg(unix)]
 mod linux;
 mod output;
+mod tables;
 mod text;
 
 /// A version 1 file, written without the product's help.

@@ -40,6 +40,21 @@ fn integers_neither_wrap_nor_round_silently() {
 }
 
 #[test]
+fn a_long_table_keeps_its_order_its_zeros_signs_and_its_line_numbers() {
+    let cell = |row: usize| if row.is_multiple_of(100_001) { "-0".into() } else { row.to_string() };
+    let column: String = (0..400_000).map(|row| cell(row) + "\n").collect();
+    let doubled: String = (0..400_000)
+        .map(|row| format!("{:?}\n", 2.0 * cell(row).parse::<f64>().unwrap()))
+        .collect();
+    assert!(add(&column, &column, "--dtype f64").exits(0).stdout == doubled);
+    assert!(
+        add(&(column.clone() + "0.5"), &(column.clone() + "1"), "").exits(0).stdout
+            == doubled + "1.5\n"
+    );
+    add(&(column + "x\n"), "1", "").exits(2).says("line 400001, column 1");
+}
+
+#[test]
 fn json_holds_every_kind_of_value() {
     let values = |a, b| add(a, b, "--json").exits(0).json()["values"].clone();
     assert_eq!(values("nan,inf,-inf,-0", "0,0,0,-0.0"), json!(["nan", "inf", "-inf", -0.0]));

@@ -2,8 +2,8 @@
 
 use super::array_type::ArrayType;
 use super::shape::Shape;
+use super::stamp::Stamp;
 use crate::host_memory;
-use crate::problem::bad_input;
 use crate::value::Value;
 use anyhow::{Context, Result};
 use std::fs::File;
@@ -35,6 +35,7 @@ pub enum Storage {
     File {
         file: File,
         start: u64,
+        stamp: Stamp,
     },
     /// Stored in Fortran order, and read in C order.
     Transposed(Vec<u8>),
@@ -83,6 +84,11 @@ impl Array {
             with_dtype!(array_type.part, S => reverse_each::<{ size_of::<S>() }>(scratch));
         }
         with_dtype!(array_type.part, S => cast::<S, T>(scratch, out));
+        if let Some(table) = self.text() {
+            table
+                .negative_zeros(first, out.len() / parts)
+                .for_each(|index| out[index] = T::from_f64(-0.0));
+        }
         if array_type.parts() < parts {
             for index in (0..out.len() / 2).rev() {
                 (out[2 * index], out[2 * index + 1]) = (out[index], T::default());
@@ -94,18 +100,12 @@ impl Array {
     fn read_stored(&self, first: usize, out: &mut [u8]) -> Result<()> {
         let size = self.layout.array_type.size();
         match &self.storage {
-            Storage::File { file, start } => {
-                return match read_exact_at(file, out, start + (first * size) as u64) {
-                    Err(error) if error.kind() == std::io::ErrorKind::UnexpectedEof => {
-                        Err(bad_input!("{} was cut short while it was being read", self.name))
-                    }
-                    read => read.with_context(|| format!("reading {}", self.name)),
-                };
+            Storage::File { file, start, stamp } => {
+                let read = read_exact_at(file, out, start + (first * size) as u64);
+                stamp.require_unchanged(file, &self.name)?;
+                read.with_context(|| format!("reading {}", self.name))?;
             }
-            Storage::Text(table) => {
-                let stored: &[u8] = bytemuck::cast_slice(&table.words);
-                out.copy_from_slice(&stored[first * size..][..out.len()]);
-            }
+            Storage::Text(table) => table.copy(first, out),
             Storage::Transposed(stored) => {
                 let places = self.layout.shape.fortran_places(first);
                 match size {

@@ -67,11 +67,16 @@ impl ArrayType {
         self.parts() * self.part.size()
     }
 
+    /// The least and the greatest value of an integer type.
+    pub fn range(self) -> [i128; 2] {
+        let values = 1i128 << (8 * self.size());
+        let least = if self.kind() == Kind::Signed { -values / 2 } else { 0 };
+        [least, least + values - 1]
+    }
+
     /// Whether an integer type holds both of these.
     pub fn holds(self, [least, greatest]: [i128; 2]) -> bool {
-        let values = 1i128 << (8 * self.size());
-        let first = if self.kind() == Kind::Signed { -values / 2 } else { 0 };
-        first <= least && greatest < first + values
+        self.range()[0] <= least && greatest <= self.range()[1]
     }
 
     /// The type of the sum, as `numpy.result_type` gives it.

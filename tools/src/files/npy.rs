@@ -11,6 +11,7 @@ pub const MAGIC: &[u8] = b"\x93NUMPY";
 /// All that version 1 can hold. Only records need more.
 const LONGEST_HEADER: usize = u16::MAX as usize;
 const MOST_DIMENSIONS: usize = 64;
+const DATES: &str = "dates or durations";
 const KINDS: [(char, Kind); 4] =
     [('u', Kind::Unsigned), ('i', Kind::Signed), ('f', Kind::Float), ('c', Kind::Complex)];
 
@@ -57,6 +58,8 @@ fn parse(header: &str) -> Result<Layout, String> {
         let is_records = header.replace(' ', "").replace('"', "'").contains("'descr':[");
         return Err(match is_records {
             true => not_added("records (a structured array)"),
+            // Their unit is in brackets, as in '<M8[D]'.
+            false if header.to_ascii_lowercase().contains("m8[") => not_added(DATES),
             false => damaged("it has nested values"),
         });
     }
@@ -99,7 +102,7 @@ fn array_type(code: &str) -> Result<ArrayType, String> {
             [b'b', b'1'] | [b'?'] => "bool values".into(),
             [b'O', ..] => "pickled Python objects, which are never loaded".into(),
             [b'S' | b'U' | b'a', ..] => "strings".into(),
-            [b'M' | b'm', ..] => "dates or durations".into(),
+            [b'M' | b'm', ..] => DATES.into(),
             [b'V', ..] => "untyped bytes (void), as a saved bfloat16 array does".into(),
             b"f12" | b"f16" | b"c24" | b"c32" => "long doubles, which no GPU adds".into(),
             _ => format!("the unknown type {}", excerpt(code)),

@@ -1,6 +1,6 @@
 //! Makes numbered blocks on several threads, and uses them in order on this one.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use std::ops::ControlFlow;
 use std::sync::mpsc;
 use std::thread;
@@ -30,10 +30,18 @@ pub fn for_each<Block: Default + Send>(
             };
             thread::Builder::new().spawn_scoped(scope, work).map(|_| (made, give_back))
         };
-        let channels: Vec<_> = (0..workers)
-            .map(start_worker)
-            .collect::<Result<_, _>>()
-            .context("starting a thread")?;
+        let helpers = if workers > 1 { 0..workers } else { 0..0 };
+        let channels: Vec<_> =
+            helpers.map(start_worker).collect::<Result<_, _>>().unwrap_or_default();
+        // With one core, or where no thread can be started, this thread does it all.
+        if channels.is_empty() {
+            let mut block = Block::default();
+            for number in 0..count {
+                if make(number, &mut block).and_then(|()| consume(&mut block))?.is_break() {
+                    return Ok(ControlFlow::Break(()));
+                }
+            }
+        }
         for (made, give_back) in channels.iter().cycle().take(count) {
             let mut block = made.recv()??;
             if consume(&mut block)?.is_break() {

@@ -3,7 +3,7 @@
 use super::array::Array;
 use super::array_type::{ArrayType, Kind};
 use super::shape::Shape;
-use crate::host_memory;
+use super::text::Table;
 use crate::problem::bad_input;
 use anyhow::Result;
 
@@ -65,21 +65,34 @@ pub fn array_type(inputs: &[Array; 2], asked: Option<ArrayType>) -> Result<Array
 /// Integers in text have no width, so their sums may not wrap. The operands may: where the sum
 /// fits, it comes out the same.
 fn exact_integer_type(inputs: &[Array; 2], asked: Option<ArrayType>) -> Result<ArrayType> {
-    let sums = exact_sums(inputs)?;
-    let sums = || sums.iter().copied();
-    let range = sums().fold([0, 0], |[least, greatest], sum| [sum.min(least), sum.max(greatest)]);
     let mut candidates = asked.map_or(ArrayType::WIDEST_INTEGERS.to_vec(), |asked| vec![asked]);
     if inputs.iter().any(|input| input.layout.array_type == ArrayType::WIDEST_INTEGERS[1]) {
         candidates.reverse();
     }
-    if let Some(&fitting) = candidates.iter().find(|candidate| candidate.holds(range)) {
+    let [a, b] = inputs
+        .each_ref()
+        .map(|input| input.text().map_or(input.layout.array_type.range(), Table::bounds));
+    if candidates[0].holds([a[0] + b[0], a[1] + b[1]]) {
+        return Ok(candidates[0]);
+    }
+    // For each candidate the first sum that it does not hold, and then the first that none does.
+    let mut misfits = vec![None; candidates.len() + 1];
+    let ranges = Vec::from_iter(candidates.iter().map(|candidate| candidate.range()));
+    for_each_exact_sum(inputs, |index, sum| {
+        let is_outside = ranges.iter().map(|&[least, greatest]| sum < least || sum > greatest);
+        for (misfit, is_outside) in
+            misfits.iter_mut().zip(is_outside.clone().chain([is_outside.clone().all(|each| each)]))
+        {
+            *misfit = misfit.or(is_outside.then_some((index, sum)));
+        }
+    })?;
+    if let Some((&fitting, _)) =
+        candidates.iter().zip(&misfits).find(|(_, misfit)| misfit.is_none())
+    {
         return Ok(fitting);
     }
     let (tried, names) = (candidates[0], format!("{} + {}", inputs[0].name, inputs[1].name));
-    let is_held = |sum| candidates.iter().any(|candidate| candidate.holds([sum; 2]));
-    let (index, sum) = (sums().enumerate().find(|&(_, sum)| !is_held(sum)))
-        .or_else(|| sums().enumerate().find(|&(_, sum)| !tried.holds([sum; 2])))
-        .unwrap_or_default();
+    let (index, sum) = misfits[candidates.len()].or(misfits[0]).unwrap_or_default();
     let fix = if asked.is_some() {
         "give a wider --dtype"
     } else {
@@ -88,16 +101,22 @@ fn exact_integer_type(inputs: &[Array; 2], asked: Option<ArrayType>) -> Result<A
     Err(bad_input!("{names} overflows {tried}: the sum at index {index} is {sum}\n  {fix}"))
 }
 
-fn exact_sums(inputs: &[Array; 2]) -> Result<Vec<i128>> {
-    let len = inputs[0].layout.shape.len();
-    host_memory::require(32 * len as u128, "checking the sums for overflow")?;
-    let (mut sums, mut bits) = (vec![0; len], vec![0u64; len]);
-    for input in inputs {
-        input.read(0, &mut bits, 1, &mut Vec::new())?;
-        let is_signed = input.layout.array_type.kind() == Kind::Signed;
-        for (sum, &bits) in sums.iter_mut().zip(&bits) {
-            *sum += if is_signed { i128::from(bits as i64) } else { i128::from(bits) };
+fn for_each_exact_sum(inputs: &[Array; 2], mut visit: impl FnMut(usize, i128)) -> Result<()> {
+    const BLOCK: usize = 1 << 14;
+    let (len, mut blocks, mut scratch) =
+        (inputs[0].layout.shape.len(), [const { Vec::new() }; 2], Vec::new());
+    let are_signed = inputs.each_ref().map(|input| input.layout.array_type.kind() == Kind::Signed);
+    let exact = |side: usize, bits: u64| {
+        if are_signed[side] { i128::from(bits as i64) } else { i128::from(bits) }
+    };
+    for first in (0..len).step_by(BLOCK) {
+        for (input, block) in inputs.iter().zip(&mut blocks) {
+            block.resize(BLOCK.min(len - first), 0u64);
+            input.read(first, block, 1, &mut scratch)?;
+        }
+        for (index, (&a, &b)) in (first..).zip(blocks[0].iter().zip(&blocks[1])) {
+            visit(index, exact(0, a) + exact(1, b));
         }
     }
-    Ok(sums)
+    Ok(())
 }

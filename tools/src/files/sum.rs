@@ -7,7 +7,7 @@ use super::input::{self, ReadOptions};
 use super::render::Rendering;
 use super::shape::Shape;
 use super::stream::{Blocks, Mismatches, Writer};
-use super::{npy, plan};
+use super::{npy, plan, text};
 use crate::problem::bad_input;
 use crate::progress::Progress;
 use anyhow::Result;
@@ -35,6 +35,11 @@ impl FileSum {
         let mut open = |path| input::open(path, options, notices, progress);
         let mut inputs = [open(a)?, open(b)?];
         let shape = plan::shape(&inputs)?;
+        if let [Some(a), Some(b)] =
+            inputs.each_ref().map(|input| Some((&input.name[..], input.text()?)))
+        {
+            text::require_aligned([a, b], notices)?;
+        }
         let is_fortran =
             format == Some(Format::Npy) && inputs.iter().all(|input| input.layout.is_fortran);
         if !is_fortran {

@@ -1,83 +1,100 @@
 //! Tells the titles and headers above a table from its first row.
 
-use super::lines::{Line, Separator, Splitter};
-use super::number::{is_failed_number, is_number};
+use super::cells::Separator;
+use super::lines::{CELLS_SAMPLED, Line};
+use super::number::{is_failed_number, is_missing, is_number};
+use std::collections::VecDeque;
 
-/// The number of the first data line, if there is one.
+/// Of the lines above the first clean row. Only the first and the last of them matter.
+const LINES_REMEMBERED: usize = 10_000;
+
+/// The first data line, if there is one. The first `labels` cells of each line are not looked at.
 ///
 /// That is the first line of nothing but numbers, or a line just above it that looks like a row
 /// with a fault. Such a row is then refused, where skipping it would lose data.
 pub fn first_row<'a>(
     lines: impl Iterator<Item = Line<'a>> + Clone,
-    splitter: &mut Splitter,
-) -> Option<usize> {
-    let is_spaced = splitter.separator == Separator::Space;
-    let mut above: Vec<(usize, Look)> = Vec::new();
-    let title = numeric_title(lines.clone(), splitter);
-    for line in lines.filter(|line| Some(line.number) != title) {
-        let cells = splitter.cells(line.text);
-        let filled = || cells.iter().filter(|cell| !cell.is_empty());
-        let Some(first) = filled().next() else {
-            if line.is_missing_value() {
-                above.push((line.number, Look { width: 1, is_like_row: true, ..Look::default() }));
-            }
-            continue;
-        };
-        let width = cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
-        if filled().all(|cell| is_number(cell)) {
-            let is_row = |(_, look): &&(usize, Look)| look.is_row_of(width);
-            return Some(
-                above.iter().rev().take_while(is_row).last().map_or(line.number, |row| row.0),
-            );
+    separator: Separator,
+    labels: usize,
+) -> Option<Line<'a>> {
+    let mut above: VecDeque<Look> = VecDeque::new();
+    let title = numeric_title(lines.clone(), separator);
+    for look in lines
+        .filter(|line| Some(line.number) != title)
+        .filter_map(|line| Look::of(line, separator, labels))
+    {
+        if look.is_clean {
+            let faulty = above.iter().rev().take_while(|earlier| earlier.is_row_of(look.width));
+            return Some(faulty.last().unwrap_or(&look).line);
         }
-        let has_number = filled().any(|cell| is_number(cell));
-        let has_no_name = filled().all(|cell| is_number(cell) || is_failed_number(cell));
-        // Between spaces, "Table 1" is two cells.
-        let is_like_row = is_number(first) || (has_number && !is_spaced) || has_no_name;
-        let leading_numbers = cells.iter().take_while(|cell| is_number(cell)).count();
-        let is_only_values = has_number && has_no_name;
-        let look = Look { width, leading_numbers, has_number, is_like_row, is_only_values };
-        above.push((line.number, look));
+        if above.len() == LINES_REMEMBERED {
+            // The first rows are kept, since the message should name the very first.
+            above.drain(LINES_REMEMBERED / 2..LINES_REMEMBERED * 3 / 4);
+        }
+        above.push_back(look);
     }
     // With no clean row, the fault is in the last run of lines that have numbers.
-    let is_numeric = |(_, look): &&(usize, Look)| look.has_number || look.is_like_row;
+    let is_numeric = |look: &&Look| look.has_number || look.is_like_row;
     above
         .iter()
         .rev()
-        .skip_while(|line| !is_numeric(line))
+        .skip_while(|look| !is_numeric(look))
         .take_while(is_numeric)
         .last()
-        .map(|row| row.0)
+        .map(|look| look.line)
 }
 
 /// A lone number, such as a year, above a header of several words.
-fn numeric_title<'a>(
-    lines: impl Iterator<Item = Line<'a>>,
-    splitter: &mut Splitter,
-) -> Option<usize> {
+fn numeric_title<'a>(lines: impl Iterator<Item = Line<'a>>, separator: Separator) -> Option<usize> {
     let mut counts = lines.filter_map(|line| {
-        let cells = splitter.cells(line.text);
-        let filled = cells.iter().filter(|cell| !cell.is_empty()).count();
-        let numbers = cells.iter().filter(|cell| is_number(cell)).count();
-        (filled > 0).then_some((line.number, filled, numbers))
+        let filled = separator.texts(line.text).filter(|cell| !cell.is_empty()).take(CELLS_SAMPLED);
+        let (count, numbers) =
+            (filled.clone().count(), filled.clone().filter(|cell| is_number(cell)).count());
+        let has_name = filled.clone().any(|cell| !is_failed_number(cell));
+        (count > 0).then_some((line.number, count, numbers, has_name))
     });
     match [counts.next()?, counts.next()?, counts.next()?] {
-        [(title, 1, 1), (_, names @ 2.., 0), (_, _, numbers)] if numbers == names => Some(title),
+        [(title, 1, 1, _), (_, names @ 2.., 0, true), (_, _, numbers, _)] if numbers == names => {
+            Some(title)
+        }
         _ => None,
     }
 }
 
-#[derive(Default)]
-struct Look {
+struct Look<'a> {
+    line: Line<'a>,
     width: usize,
     leading_numbers: usize,
     has_number: bool,
+    is_clean: bool,
     is_like_row: bool,
-    /// Numbers, and cells such as `NA` that stand for them.
+    /// It has only numbers and cells such as `NA` that stand for them, and is no lone date or the like.
     is_only_values: bool,
 }
 
-impl Look {
+impl<'a> Look<'a> {
+    /// `None` for an empty row.
+    fn of(line: Line<'a>, separator: Separator, labels: usize) -> Option<Self> {
+        let cells = separator.texts(line.text).skip(labels);
+        let filled = cells.clone().filter(|cell| !cell.is_empty()).take(CELLS_SAMPLED);
+        let first = filled.clone().next().or(line.is_missing_value().then_some(""))?;
+        let has_number = filled.clone().any(is_number);
+        let has_no_name = filled.clone().all(|cell| is_number(cell) || is_failed_number(cell));
+        Some(Self {
+            line,
+            width: separator.width(line.text).saturating_sub(labels).max(1),
+            leading_numbers: cells.take(CELLS_SAMPLED).take_while(|cell| is_number(cell)).count(),
+            has_number,
+            is_clean: has_number && filled.clone().all(is_number),
+            // Between spaces, "Table 1" is two cells.
+            is_like_row: is_number(first)
+                || (has_number && separator != Separator::Space)
+                || has_no_name,
+            is_only_values: has_no_name
+                && (has_number || (!first.is_empty() && filled.clone().all(is_missing))),
+        })
+    }
+
     /// A row may be wider than the table, with a remark beside it, or be cut short.
     fn is_row_of(&self, width: usize) -> bool {
         (self.is_like_row && self.width == width)

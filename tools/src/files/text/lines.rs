@@ -1,17 +1,11 @@
-//! The lines that hold something, and the cells in each.
+//! The lines that hold something.
 
-use super::number::starts_with_spreadsheet_error;
-use csv_core::{ReadRecordResult, ReaderBuilder};
+use super::number::{is_number, starts_with_spreadsheet_error};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Separator {
-    Comma,
-    Semicolon,
-    Tab,
-    Space,
-    /// One column.
-    None,
-}
+/// How much of a file's start is looked at to work out its form.
+const LINES_SAMPLED: usize = 1000;
+const BYTES_SAMPLED: usize = 64 << 10;
+pub const CELLS_SAMPLED: usize = 1000;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Line<'a> {
@@ -19,21 +13,17 @@ pub struct Line<'a> {
     pub number: usize,
     /// Without any comment.
     pub text: &'a str,
+    pub whole: &'a str,
     pub is_comment: bool,
     /// A rule above the data, but among the data perhaps a number that a spreadsheet hid.
     pub is_hashes: bool,
 }
 
-impl Line<'_> {
-    /// How pandas writes a missing value in a single column.
-    pub fn is_missing_value(&self) -> bool {
-        self.text.trim() == "\"\""
-    }
-}
-
-/// The lines that are not blank.
-pub fn lines(text: &str) -> impl Iterator<Item = Line<'_>> + Clone {
-    (1..).zip(text.split('\n')).filter_map(|(number, whole)| {
+impl<'a> Line<'a> {
+    /// `None` if it is blank.
+    pub fn new(number: usize, whole: &'a str) -> Option<Self> {
+        // Files that were joined keep their byte order marks.
+        let whole = whole.trim_end_matches('\r').trim_start_matches('\u{feff}');
         let begins_comment = |&at: &usize| {
             let (before, from_hash) = whole.split_at(at);
             before.chars().next_back().is_none_or(char::is_whitespace)
@@ -41,14 +31,67 @@ pub fn lines(text: &str) -> impl Iterator<Item = Line<'_>> + Clone {
                 && before.matches('"').count().is_multiple_of(2)
         };
         let comment = whole.match_indices('#').map(|(at, _)| at).take(8).find(begins_comment);
-        // Files that were joined keep their byte order marks.
-        let text =
-            comment.map_or(whole, |at| whole[..at].trim_end()).trim_start_matches('\u{feff}');
+        let text = comment.map_or(whole, |at| whole[..at].trim_end());
         let is_blank = text.trim_start().is_empty();
         let is_hashes = whole.starts_with("###") && !whole.contains(char::is_alphabetic);
-        let line = Line { number, text, is_comment: is_blank, is_hashes };
-        (!is_blank || comment.is_some()).then_some(line)
-    })
+        (!is_blank || comment.is_some()).then_some(Self {
+            number,
+            text,
+            whole,
+            is_comment: is_blank,
+            is_hashes,
+        })
+    }
+
+    /// How pandas writes a missing value in a single column.
+    pub fn is_missing_value(&self) -> bool {
+        self.text.trim() == "\"\""
+    }
+
+    /// Whether it has more than separators and quotes.
+    pub fn has_content(&self) -> bool {
+        self.is_comment || self.text.contains(|c: char| !c.is_whitespace() && !",;\"".contains(c))
+    }
+
+    /// Its text, or what a comment says.
+    pub fn uncommented(&self) -> &'a str {
+        if self.is_comment {
+            self.whole.trim_start().trim_start_matches(['#', ' '])
+        } else {
+            self.text
+        }
+    }
+
+    /// Its first words, whichever the separator may be.
+    pub fn words(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.uncommented()
+            .split([',', ';', '\t', ' ', '"'])
+            .filter(|word| !word.is_empty())
+            .take(CELLS_SAMPLED)
+    }
+
+    /// Whether it holds numbers and nothing else, as a row does, even one that is commented out.
+    pub fn is_numeric(&self) -> bool {
+        self.words().next().is_some() && self.words().all(is_number)
+    }
+}
+
+/// The lines that are not blank, where the text starts at line `first`.
+pub fn lines(text: &str, first: usize) -> impl Iterator<Item = Line<'_>> + Clone {
+    (first..).zip(text.split('\n')).filter_map(|(number, whole)| Line::new(number, whole))
+}
+
+/// The first of these lines: at least two, where there are two.
+pub fn sample<'a>(lines: impl Iterator<Item = Line<'a>>) -> Vec<Line<'a>> {
+    let (mut taken, mut bytes) = (Vec::new(), 0);
+    for line in lines.take(LINES_SAMPLED) {
+        taken.push(line);
+        bytes += line.text.len();
+        if bytes > BYTES_SAMPLED && taken.len() > 1 {
+            break;
+        }
+    }
+    taken
 }
 
 /// Whether a `#` begins one of a row's cells, which a comment would cut off.
@@ -59,74 +102,4 @@ fn is_cell(before: &str, from_hash: &str) -> bool {
         && (after.starts_with([',', ';', '\t']) || (follows_cells && after.trim().is_empty()));
     let is_between_tabs = follows_cells && before.ends_with('\t') && !after.starts_with(' ');
     is_hidden_number || is_between_tabs || starts_with_spreadsheet_error(from_hash)
-}
-
-/// Splits one line at a time, so that a stray quote in a title cannot swallow the data.
-pub struct Splitter {
-    pub separator: Separator,
-    reader: csv_core::Reader,
-    unquoted: Vec<u8>,
-    ends: Vec<usize>,
-}
-
-impl Splitter {
-    pub fn new(separator: Separator) -> Self {
-        let reader = ReaderBuilder::new().delimiter(separator.byte()).build();
-        Self { separator, reader, unquoted: Vec::new(), ends: Vec::new() }
-    }
-
-    /// The cells, trimmed and out of their quotes.
-    pub fn cells<'a>(&'a mut self, line: &'a str) -> Vec<&'a str> {
-        let (separator, byte) = (self.separator, char::from(self.separator.byte()));
-        // An unclosed quote stays in its cell, which is then no number.
-        let quotes = line.bytes().filter(|&byte| byte == b'"').count();
-        let mut cells: Vec<&str> = match separator {
-            _ if quotes > 0 && quotes.is_multiple_of(2) => self.quoted_cells(line),
-            Separator::Space => line.split([' ', '\t']).map(str::trim).collect(),
-            _ => line.split(byte).map(str::trim).collect(),
-        };
-        if separator == Separator::Space {
-            cells.retain(|cell| !cell.is_empty());
-        }
-        cells
-    }
-
-    fn quoted_cells(&mut self, line: &str) -> Vec<&str> {
-        // CSV takes a quote as one only at the very start of a cell.
-        let mut pieces: Vec<&str> = line.split('"').collect();
-        let tidy = match self.separator {
-            Separator::Space => line.replace('\t', " "),
-            _ => {
-                pieces
-                    .iter_mut()
-                    .step_by(2)
-                    .for_each(|outside| *outside = outside.trim_end_matches(' '));
-                pieces.join("\"")
-            }
-        } + "\n";
-        self.unquoted.resize(tidy.len(), 0);
-        self.ends.resize(tidy.len(), 0);
-        self.reader.reset();
-        let (result, _, _, count) =
-            self.reader.read_record(tidy.as_bytes(), &mut self.unquoted, &mut self.ends);
-        if result != ReadRecordResult::Record {
-            return vec!["\""];
-        }
-        let starts = std::iter::once(&0).chain(&self.ends);
-        let cells =
-            starts.zip(&self.ends[..count]).map(|(&start, &end)| &self.unquoted[start..end]);
-        cells.map(|cell| str::from_utf8(cell).unwrap_or("\u{fffd}").trim()).collect()
-    }
-}
-
-impl Separator {
-    fn byte(self) -> u8 {
-        match self {
-            Self::Comma => b',',
-            Self::Semicolon => b';',
-            Self::Tab => b'\t',
-            Self::Space => b' ',
-            Self::None => 0,
-        }
-    }
 }

@@ -1,21 +1,38 @@
-//! Reads a column or a table of numbers, as people, NumPy and spreadsheets save it.
+//! Reads a column or a table of numbers, as people, NumPy, pandas, R and spreadsheets save it.
 //!
-//! The steps, a module each: `decode` the bytes, take the `lines`, work out the `dialect`, find
-//! where the `heading` ends, and read the `table`.
+//! Each step is a module. After `decode` has made a string of the bytes, `read` works out from the first
+//! `lines` the `separator`, the row `labels` and where the `heading` ends. That gives the `grid`
+//! that every row must fit. The `body` is cut into pieces, and all cores find its decimal `mark` and read its
+//! `rows` into a `table`. Last, `pairing` holds two tables against each other.
 
+mod body;
+mod cells;
 mod decode;
-mod dialect;
+mod doubts;
+mod faults;
+mod grid;
 mod heading;
+mod labels;
 mod lines;
+mod mark;
+mod names;
 mod number;
 mod options;
+mod pairing;
+mod piece;
 mod place;
+mod plain_row;
 mod read;
+mod rows;
+mod separator;
 mod table;
 #[cfg(test)]
 mod tests;
+mod work;
 
-pub use lines::Separator;
+pub use cells::Separator;
+pub use decode::decode;
 pub use options::TextOptions;
+pub use pairing::require_aligned;
 pub use read::read;
 pub use table::Table;

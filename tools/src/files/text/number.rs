@@ -48,13 +48,10 @@ impl Mark {
     }
 
     fn read_real(self, cell: &str) -> Option<Number> {
-        let is_plain = |byte: u8| {
-            matches!(byte, b'0'..=b'9' | b'+' | b'-' | b'e' | b'E')
-                || (byte == b'.' && self == Self::Point)
-        };
-        let plain = match cell.bytes().all(is_plain) {
-            true => Cow::Borrowed(cell),
-            false => Cow::Owned(self.simplify(cell)?),
+        let mut room = [0; 40];
+        let plain = match self.simplify_short(cell.as_bytes(), &mut room) {
+            Some(plain) => Cow::Borrowed(plain),
+            None => Cow::Owned(self.simplify(cell)?),
         };
         let nearest: f64 = plain.parse().ok()?;
         let is_integer = plain.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'+' | b'-'));
@@ -62,6 +59,34 @@ impl Mark {
             true => Number::Integer(plain.parse().unwrap_or(nearest as i128), nearest),
             false => Number::Float(nearest),
         })
+    }
+
+    /// As [`Self::simplify`] for the commonest forms, with no allocation. `None` for any other.
+    fn simplify_short<'a>(self, cell: &[u8], room: &'a mut [u8]) -> Option<&'a str> {
+        let (mark, group_mark) = (self.symbol() as u8, self.other().symbol() as u8);
+        let start = usize::from(matches!(cell.first()?, b'+' | b'-'));
+        let whole = cell[start..]
+            .iter()
+            .take_while(|&&byte| byte.is_ascii_digit() || byte == group_mark)
+            .count();
+        let is_in_thousands = cell[start..start + whole].contains(&group_mark)
+            && whole % 4 != 0
+            && cell[start] != b'0';
+        let mut len = 0;
+        for (at, &byte) in cell.iter().enumerate() {
+            let ends_group = is_in_thousands
+                && (start..start + whole).contains(&at)
+                && (start + whole - at).is_multiple_of(4);
+            *room.get_mut(len)? = match byte {
+                _ if ends_group && byte == group_mark => continue,
+                _ if ends_group => return None,
+                _ if byte == mark => b'.',
+                b'0'..=b'9' | b'+' | b'-' | b'e' | b'E' => byte,
+                _ => return None,
+            };
+            len += 1;
+        }
+        str::from_utf8(&room[..len]).ok()
     }
 
     /// Rewrites a number as Rust spells it.
@@ -107,10 +132,10 @@ impl Mark {
 
 /// In thousands, as in 1,234,567, or in the Indian way, as in 12,34,567.
 fn is_grouped(whole: &str, mark: char) -> bool {
-    let sizes: Vec<usize> = whole.split(mark).map(str::len).collect();
-    let [first, middle @ .., 3] = &sizes[..] else { return false };
+    let mut sizes = whole.split(mark).map(str::len);
+    let (Some(first), Some(3)) = (sizes.next(), sizes.next_back()) else { return false };
     let is_in_groups_of =
-        |size| (1..=size).contains(first) && middle.iter().all(|&each| each == size);
+        |size| (1..=size).contains(&first) && sizes.clone().all(|each| each == size);
     !whole.starts_with('0') && (is_in_groups_of(3) || is_in_groups_of(2))
 }
 
@@ -129,19 +154,83 @@ pub fn starts_with_spreadsheet_error(text: &str) -> bool {
     })
 }
 
+/// Whether a cell is what some program writes for a value that it does not have.
+pub fn is_missing(cell: &str) -> bool {
+    const MARKERS: [&str; 23] = [
+        "na",
+        "n/a",
+        "n.a.",
+        "n.a",
+        "<na>",
+        "na_real_",
+        "nat",
+        "n.d.",
+        "null",
+        "(null)",
+        "\\n",
+        "none",
+        "nil",
+        "missing",
+        "undefined",
+        "-",
+        "--",
+        "–",
+        "—",
+        "?",
+        ".",
+        "..",
+        "*",
+    ];
+    MARKERS.iter().any(|marker| cell.eq_ignore_ascii_case(marker))
+        || cell
+            .trim_start_matches('-')
+            .get(..4)
+            .is_some_and(|start| start.eq_ignore_ascii_case("nan("))
+        || ["#N/A", "#NA", "#NULL!"].contains(&cell)
+}
+
 /// Whether a cell that is no number looks like a spoiled or missing one, and not like a name.
 pub fn is_failed_number(cell: &str) -> bool {
-    const MISSING: [&str; 6] = ["na", "n/a", "null", "none", "-", "?"];
     let digits = cell.trim_start_matches("Err:").trim_start_matches(|c: char| !c.is_alphanumeric());
     (digits.starts_with(|c: char| c.is_ascii_digit())
-        && cell.chars().filter(|c| c.is_alphabetic()).count() <= 3)
-        || MISSING.iter().any(|word| cell.eq_ignore_ascii_case(word))
+        && (cell.chars().filter(|c| c.is_alphabetic()).count() <= 3 || cell.contains(".#")))
+        || is_missing(cell)
         || starts_with_spreadsheet_error(cell)
+}
+
+/// Whether a cell is a word, such as names a column.
+pub fn is_name(cell: &str) -> bool {
+    !cell.is_empty() && !is_number(cell) && !is_failed_number(cell)
+}
+
+/// Whether there are two cells or more, and they count up by one from `first`.
+pub fn counts_from<'a>(first: i64, cells: impl Iterator<Item = &'a str>) -> bool {
+    let count = cells
+        .enumerate()
+        .map(|(step, cell)| (cell.parse() == Ok(i128::from(first) + step as i128)).then_some(1))
+        .sum();
+    matches!(count, Some(2usize..))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(15), cases: 4000, ..Default::default() })]
+
+        #[test]
+        fn the_short_way_agrees_with_the_long(cell in "[-+]?[0-2]{0,4}([,.][0-2]{2,4}){0,3}[,.e-]?[0-2]?") {
+            for mark in [Mark::Point, Mark::Comma] {
+                if let Some(short) = mark.simplify_short(cell.as_bytes(), &mut [0; 40]) {
+                    let long = mark.simplify(&cell).and_then(|long| long.parse::<f64>().ok());
+                    prop_assert_eq!(short.parse().ok(), long);
+                }
+            }
+        }
+    }
 
     fn real(mark: Mark, cell: &str) -> Option<f64> {
         mark.read(cell).map(|number| number.parts()[0])

@@ -1,6 +1,6 @@
 //! What the user may say about a text file, where the file itself leaves it open.
 
-use super::lines::Separator;
+use super::cells::Separator;
 
 #[derive(Default)]
 pub struct TextOptions {
@@ -8,4 +8,6 @@ pub struct TextOptions {
     pub decimal_point: bool,
     pub separator: Option<Separator>,
     pub skip_lines: usize,
+    /// Whether the first column labels the rows.
+    pub row_labels: Option<bool>,
 }

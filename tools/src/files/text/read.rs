@@ -1,114 +1,127 @@
-//! Takes a file through the steps, and notes what was skipped.
+//! Takes a file through the steps, and notes what was left out.
 
-use super::lines::{self, Line, Splitter};
+use super::grid::Grid;
+use super::lines::{Line, lines, sample};
+use super::names::Names;
 use super::options::TextOptions;
-use super::place::Place;
-use super::table::{self, Table};
-use super::{decode, dialect, heading};
+use super::place::{Place, Skipped};
+use super::rows::Reader;
+use super::table::Table;
+use super::{body, doubts, labels, mark, separator};
 use crate::files::excerpt::excerpt;
 use crate::problem::bad_input;
 use crate::progress::Progress;
 use anyhow::Result;
-use std::io::Read;
+
+/// Of the heading's last lines, so many may name the columns, or give their units.
+const HEADER_LINES: usize = 4;
 
 pub fn read(
     name: &str,
-    source: impl Read,
+    text: &str,
     options: &TextOptions,
     notices: &mut Vec<String>,
     progress: &dyn Progress,
 ) -> Result<Table> {
-    let text = decode::read(name, source)?;
-    let all = lines::lines(&text);
+    read_in_one_way(name, text, options, true, notices, progress)
+}
+
+pub(super) fn read_in_one_way(
+    name: &str,
+    text: &str,
+    options: &TextOptions,
+    takes_short_cuts: bool,
+    notices: &mut Vec<String>,
+    progress: &dyn Progress,
+) -> Result<Table> {
+    let all = lines(text, 1);
     let candidates =
         all.clone().filter(|line| line.number > options.skip_lines && !line.is_comment);
     let separator = (options.separator)
-        .or_else(|| dialect::declared_separator(all.clone().next()?))
-        .unwrap_or_else(|| dialect::separator(candidates.clone(), options));
-    let mut splitter = Splitter::new(separator);
-
-    let Some(first_row) = heading::first_row(candidates.clone(), &mut splitter) else {
-        if let Some(line) =
-            candidates.clone().find(|line| line.text.contains(char::is_alphanumeric))
-        {
-            let place = Place::new(name, line, 0, line.text.trim());
-            return Err(bad_input!("{place} is not a number, and the file holds none"));
-        }
-        if options.skip_lines > 0 {
-            return Err(bad_input!(
-                "--skip-lines {} leaves no numbers in {name}",
-                options.skip_lines
-            ));
-        }
-        notices.push(format!("{name} holds no numbers, so it is an empty array"));
-        return Ok(Table::empty());
+        .or_else(|| separator::declared(all.clone().next()?))
+        .unwrap_or_else(|| separator::detect(candidates.clone(), options));
+    let Some((first_row, labels)) =
+        labels::first_row_and_count(candidates.clone(), separator, options.row_labels)
+    else {
+        return without_numbers(name, candidates, options, notices);
     };
-    let (is_heading, has_content) = (
-        |line: &Line| line.number < first_row,
-        |line: &Line| {
-            line.is_comment
-                || line.text.contains(|c: char| !c.is_whitespace() && !",;\"".contains(c))
-        },
-    );
-    notices.extend(skipped(
-        name,
-        &text,
-        all.clone().take_while(is_heading).filter(has_content),
-        ["a heading"; 2],
-    ));
-    if text.contains('#') {
-        if let Some(line) = all.clone().skip_while(is_heading).find(|line| line.is_hashes) {
-            let place = Place::new(name, line, 0, "#####");
-            return Err(bad_input!(
-                "{place} is not a number\n  a spreadsheet shows that for a number too wide for its column"
-            ));
-        }
-        notices.extend(skipped(
-            name,
-            &text,
-            all.skip_while(is_heading).filter(|line| line.is_comment),
-            ["a comment", "comments"],
-        ));
+
+    let heading = Heading::of(all.take_while(|line| line.number < first_row.number), options);
+    notices.extend(heading.skipped.notice(name, ["a heading"; 2]));
+    let header = heading.last.last().filter(|line| {
+        !line.is_comment
+            && line.number + 1 == first_row.number
+            && separator::declared(**line).is_none()
+    });
+    let grid = &Grid::new(name, separator, labels, first_row, header.copied());
+    if labels > 0 {
+        notices.push(labels_notice(grid, options));
     }
 
-    let rows = candidates.clone().skip_while(is_heading);
-    let (mark, mark_reason) = dialect::mark(name, rows.clone(), &mut splitter, options, notices)?;
-    let last_line = text.bytes().filter(|&byte| byte == b'\n').count() + 1;
-    let table = table::Reader {
-        name,
-        rows: rows.clone(),
-        last_line,
-        splitter,
-        mark,
-        mark_reason,
-        progress,
-    }
-    .read()?;
-    if options.separator.is_none() {
-        let header = candidates.take_while(is_heading).last();
-        let has_one_name = header.is_some_and(|line| !line.text.contains([',', ' ']));
-        notices.extend(dialect::other_reading(name, rows, separator, has_one_name));
-    }
+    let parts = body::split(text, heading.end + 1);
+    let (mark, reason) = mark::detect(&parts, grid, options, notices)?;
+    let task = progress.begin(parts.len() as u64);
+    task.describe(format!("reading {name}"));
+    let reader = Reader { grid, mark, mark_reason: &reason, takes_short_cuts };
+    let names = heading.last.iter().filter_map(|&line| Names::of(line, grid)).collect();
+    let (table, comments) = Table::read(&reader, &parts, names, &*task)?;
+    notices.extend(comments.notice(name, ["a comment", "comments"]));
+    let rows =
+        candidates.skip_while(|line| line.number < first_row.number).filter(Line::has_content);
+    doubts::raise(grid, &sample(rows), options, notices)?;
     Ok(table)
 }
 
-fn skipped<'a>(
-    name: &str,
-    text: &str,
-    mut lines: impl Iterator<Item = Line<'a>>,
-    [one, several]: [&str; 2],
-) -> Option<String> {
-    let first = lines.next()?.number;
-    let (count, last) = lines.fold((1, first), |(count, _), line| (count + 1, line.number));
-    let quote = |number: usize| Some(excerpt(text.split('\n').nth(number - 1)?.trim()));
-    let (from, to) = (quote(first)?, quote(last)?);
-    Some(match count {
-        1 => format!("{name}: skipped line {first} as {one}: {from}"),
-        _ if count == last - first + 1 => {
-            format!("{name}: skipped lines {first} to {last} as {several}: {from} to {to}")
+struct Heading<'a> {
+    skipped: Skipped<'a>,
+    /// Its last few lines, but none that the user had skipped.
+    last: Vec<Line<'a>>,
+    /// The number of the line after which an empty row may be a missing value.
+    end: usize,
+}
+
+impl<'a> Heading<'a> {
+    fn of(lines: impl Iterator<Item = Line<'a>>, options: &TextOptions) -> Self {
+        let mut heading =
+            Self { skipped: Skipped::default(), last: Vec::new(), end: options.skip_lines };
+        for line in lines.filter(Line::has_content) {
+            heading.skipped.add(line);
+            if line.number > options.skip_lines && !(line.is_comment && line.is_numeric()) {
+                heading.end = line.number;
+                heading.last.push(line);
+                heading.last.drain(..heading.last.len().saturating_sub(HEADER_LINES));
+            }
         }
-        _ => format!(
-            "{name}: skipped {count} lines between {first} and {last} as {several}: {from} to {to}"
-        ),
-    })
+        heading
+    }
+}
+
+fn labels_notice(grid: &Grid, options: &TextOptions) -> String {
+    let which =
+        if grid.labels == 1 { "column 1".into() } else { format!("columns 1 to {}", grid.labels) };
+    let first =
+        excerpt(grid.separator.texts(grid.first_row.text).nth(grid.labels - 1).unwrap_or_default());
+    let otherwise =
+        if options.row_labels.is_none() { "; --no-row-labels says otherwise" } else { "" };
+    format!("{}: left out {which} as row labels, which start with {first}{otherwise}", grid.name)
+}
+
+fn without_numbers<'a>(
+    name: &str,
+    mut lines: impl Iterator<Item = Line<'a>>,
+    options: &TextOptions,
+    notices: &mut Vec<String>,
+) -> Result<Table> {
+    if options.row_labels == Some(true) {
+        return Err(bad_input!("--row-labels leaves no numbers in {name}"));
+    }
+    if let Some(line) = lines.find(|line| line.text.contains(char::is_alphanumeric)) {
+        let place = Place::new(name, line, 0, line.text.trim());
+        return Err(bad_input!("{place} is not a number, and the file holds none"));
+    }
+    if options.skip_lines > 0 {
+        return Err(bad_input!("--skip-lines {} leaves no numbers in {name}", options.skip_lines));
+    }
+    notices.push(format!("{name} holds no numbers, so it is an empty array"));
+    Ok(Table::empty())
 }

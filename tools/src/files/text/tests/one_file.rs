@@ -1,28 +1,11 @@
-//! Whole files, through the reader.
+//! One file, through the reader.
 
-use super::*;
-use crate::files::array_type::Kind;
-use crate::progress::Unwatched;
+use super::read_with;
+use crate::files::text::{Separator, TextOptions};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 const CLEAN: [f64; 4] = [1234.5, -2.0, 0.004, 7.0];
-
-/// The shape, the values and the notices, or the error.
-fn read_with(
-    options: &TextOptions,
-    file: impl AsRef<[u8]>,
-) -> Result<(Vec<usize>, Vec<f64>, String), String> {
-    let mut notices = Vec::new();
-    let table = read("f", file.as_ref(), options, &mut notices, &Unwatched)
-        .map_err(|error| error.to_string())?;
-    let value = |&word: &u64| match table.array_type.kind() {
-        Kind::Signed => word as i64 as f64,
-        Kind::Unsigned => word as f64,
-        _ => f64::from_bits(word),
-    };
-    Ok((table.shape().0, table.words.iter().map(value).collect(), notices.join("\n")))
-}
 
 #[track_caller]
 fn values(file: &str) -> Vec<f64> {
@@ -177,7 +160,7 @@ fn a_fault_is_named_with_its_place() {
 #[test]
 fn a_comma_separates_unless_something_says_otherwise() {
     assert_eq!(values("1,5\n2,5\n"), [1.0, 5.0, 2.0, 5.0]);
-    for file in ["1,05\n2,5\n", "1.234,56\n", "x\n12,5\n", "4,00E-03\n", "1,050.5\n"] {
+    for file in ["1,05\n2,5\n", "1.234,56\n", "4,00E-03\n", "1,050.5\n"] {
         assert!(notices(file).contains("--decimal-comma"), "{file}");
     }
     assert_eq!(notices("1.234,56\n7.5,8\n"), "");
@@ -205,14 +188,166 @@ fn three_digits_after_a_mark_are_never_guessed_silently() {
     assert_eq!(read_with(&points, "1.234;1,234\n").unwrap().1, [1.234, 1234.0]);
 }
 
+#[test]
+fn one_name_over_two_columns_that_may_be_one_is_refused_until_a_flag_says() {
+    for file in ["x\n12,5\n", "Wert in m\n1,5\n2,25\n", "n\n1,234\n2,345\n"] {
+        assert_refused(file, "--decimal-comma");
+    }
+    for file in [
+        "Title\n\n1,5\n2,25\n",
+        "Title\n1,5\n2,-25\n",
+        "Title\n1,5\n7,20\n",
+        "# Title\n1,5\n2,25\n",
+    ] {
+        assert_eq!(values(file).len(), 4, "{file}");
+    }
+    let columns = TextOptions { separator: Some(Separator::Comma), ..TextOptions::default() };
+    assert_eq!(read_with(&columns, "x\n12,5\n").unwrap().1, [12.0, 5.0]);
+}
+
+#[test]
+fn a_stray_separator_at_the_end_of_any_row_changes_nothing() {
+    for rows in [
+        ["1 200", "3 400"],
+        ["1,200", "3,400"],
+        ["1,5", "2,5"],
+        ["1 200.5", "3 400.5"],
+        ["1.234", "2.345"],
+        ["1\t200", "3\t400"],
+        ["255,128,100", "200,150,100"],
+        ["1;2,5", "3;4"],
+    ] {
+        let clean = values(&rows.join("\n"));
+        for stray in [";", "\t", ",", " ", "; ", " ;", "\u{a0}"] {
+            let [first, second] = rows;
+            for file in
+                [format!("{first}{stray}\n{second}\n"), format!("{first}\n{second}{stray}\n")]
+            {
+                assert_eq!(values(&file), clean, "{file:?}");
+            }
+            assert_eq!(values(&format!("{first}{stray}")).len(), clean.len() / 2, "{first}{stray}");
+        }
+    }
+}
+
+#[test]
+fn a_separator_that_ends_every_row_joins_nothing_and_a_second_reading_is_named() {
+    for (file, expected, flag) in [
+        ("1 200;\n3 400;\n", &[1.0, 200.0, 3.0, 400.0][..], "--separator none"),
+        ("1 200.5,\n3 400.5,\n", &[1.0, 200.5, 3.0, 400.5], "--separator none"),
+        ("1,200\t\n3,400\t\n", &[1.0, 200.0, 3.0, 400.0], "--separator none"),
+        ("1,5;\n2,25;\n", &[1.5, 2.25], "--separator comma"),
+        (";1 200\n;3 400\n", &[1200.0, 3400.0], "--separator space"),
+        ("1 200\t300\n", &[1200.0, 300.0], "--separator space"),
+    ] {
+        assert_eq!(values(file), expected, "{file:?}");
+        assert!(notices(file).contains(flag), "{file:?}: {}", notices(file));
+    }
+}
+
+#[test]
+fn row_labels_are_left_out_with_a_notice() {
+    for file in [
+        ",x,y\n5,1234.5,-2\n3,0.004,7\n",
+        "\tx\ty\nNew York\t1234.5\t-2\nNA\t0.004\t7\n",
+        ",0,1\n9,1234.5,-2\n4,0.004,7\n",
+        ",2019,2020\n0,1234.5,-2\n1,0.004,7\n",
+        ",Unnamed: 0,x,y\n0,0,1234.5,-2\n1,1,0.004,7\n",
+        ",,x,y\na,1,1234.5,-2\na,2,0.004,7\n",
+        "date,x,y\n2024-01-01,1234.5,-2\n2024-01-02,0.004,7\n",
+        "city,code,x,y\n\"Rome, Italy\",RM,1234.5,-2\nOslo,OS,0.004,7\n",
+        " x y\n0 1234.5 -2\n1 0.004 7\n",
+        "\"\";\"x\";\"y\"\n\"1\";1234,5;-2\n\"2\";0,004;7\n",
+        "\"\",\"1\",\"2\"\n\"4\",1234.5,-2\n\"8\",0.004,7\n",
+        "\"x\" \"y\"\n\"Mazda RX4\" 1234.5 -2\n\"3\" 0.004 7\n",
+        "x\ty\n1\t1234.5\t-2\n2\t0.004\t7\n",
+        "\"1\" 1234.5 -2\n\"2\" 0.004 7\n",
+        "Title\n\n,x,y\n0,1234.5,-2\n1,0.004,7\n",
+    ] {
+        assert_eq!(values(file), CLEAN, "{file:?}");
+        assert!(notices(file).contains("as row labels"), "{file:?}");
+    }
+    let with = |row_labels| TextOptions { row_labels: Some(row_labels), ..TextOptions::default() };
+    for file in [
+        "a,1234.5,-2\nb,0.004,7\n",
+        "id,x,y\n8,1234.5,-2\n9,0.004,7\n",
+        ",5,6\n8,1234.5,-2\n9,0.004,7\n",
+    ] {
+        assert_eq!(read_with(&with(true), file).unwrap().1, CLEAN, "{file:?}");
+    }
+    assert_eq!(read_with(&with(false), ",x\n0,5\n1,6\n").unwrap().1, [0.0, 5.0, 1.0, 6.0]);
+    assert!(read_with(&with(true), "1\n2\n").is_err());
+    assert_refused(",x\n0,1.5\n1,\n", "line 3, column 2: the cell is empty");
+    assert_refused("a,1\nb,2\n", "--row-labels");
+    assert_refused("price,n\n$5,1\n$6,2\n", "\"$5\" is not a number");
+}
+
+#[test]
+fn what_may_be_a_header_or_an_index_is_added_with_a_notice() {
+    for (file, count, flag) in [
+        ("0,1\n5,6\n", 4, "--skip-lines 1"),
+        ("0\n1.5\n", 2, "--skip-lines 1"),
+        ("2019,2020\n5,6\n", 4, "--skip-lines 1"),
+        ("0,1.5\n1,2.5\n2,3.5\n", 6, "--row-labels"),
+        ("index,x\n4,1.5\n9,2.5\n", 4, "--row-labels"),
+        ("x y\n4 1.5 2\n9 2.5 3\n", 6, "--row-labels"),
+    ] {
+        assert!(values(file).len() == count && notices(file).contains(flag), "{file:?}");
+    }
+    assert_eq!(["0\n1\n2\n", "1,2\n3,4\n"].map(notices), ["", ""]);
+}
+
+#[test]
+fn a_missing_value_is_never_a_heading_and_no_advice_drops_its_row() {
+    for marker in [
+        "NA",
+        "n/a",
+        "<NA>",
+        "NULL",
+        "None",
+        "\\N",
+        "NaT",
+        "--",
+        "?",
+        ".",
+        "#N/A",
+        "-nan(ind)",
+        "missing",
+    ] {
+        for file in [
+            "@\n1\n",
+            "x\n@\n1\n",
+            "x\n@\n@\n1\n",
+            "x,y\n@,@\n1,2\n",
+            "@,2020\n1,2\n",
+            "@\n1,2\n",
+            "7\n@,@\n1,2\n",
+            ",x\n0,@\n1,2\n",
+        ] {
+            let error =
+                read_with(&TextOptions::default(), file.replace('@', marker)).expect_err(file);
+            assert!(
+                error.contains("write nan") && !error.contains("--skip"),
+                "{marker} in {file:?}: {error}"
+            );
+        }
+    }
+    for file in ["1,x\n3,4\n", "x,y\nq,2020\n3,4\n", "1.5x\n2\n", "x\n5%\n6\n"] {
+        assert!(
+            !read_with(&TextOptions::default(), file).unwrap_err().contains("--skip"),
+            "{file:?}"
+        );
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(6), cases: 3000, ..Default::default() })]
 
     #[test]
     fn any_text_gives_a_whole_table_or_an_error(file in "[0-9,;.\"\t \n#eE()j+−é-]{0,24}", decimal_comma: bool) {
         let options = TextOptions { decimal_comma, ..TextOptions::default() };
-        if let Ok(table) = read("f", file.as_bytes(), &options, &mut Vec::new(), &Unwatched) {
-            prop_assert_eq!(table.words.len(), table.shape().len() * table.array_type.parts());
+        if let Ok((shape, values, _)) = read_with(&options, file) {
+            prop_assert!([1, 2].map(|parts| parts * shape.iter().product::<usize>()).contains(&values.len()));
         }
     }
 

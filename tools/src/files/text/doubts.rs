@@ -1,0 +1,172 @@
+//! Says where a file could as well be read in another way, and names the flag for that.
+
+use super::cells::Separator;
+use super::grid::Grid;
+use super::lines::{CELLS_SAMPLED, Line};
+use super::number::{Mark, counts_from, is_name, is_number};
+use super::options::TextOptions;
+use crate::files::excerpt::excerpt;
+use crate::problem::bad_input;
+use anyhow::Result;
+
+/// `rows` are the first of a table that has been read with no fault.
+pub fn raise(
+    grid: &Grid,
+    rows: &[Line],
+    options: &TextOptions,
+    notices: &mut Vec<String>,
+) -> Result<()> {
+    let at_line =
+        |(row, doubt): (Line, String)| format!("{}, line {}: {doubt}", grid.name, row.number);
+    if options.separator.is_none() {
+        if let Some(doubt) = one_name_over_commas(grid, rows)
+            .filter(|_| !options.decimal_point && options.row_labels.is_none())
+        {
+            return Err(bad_input!("{}", at_line(doubt)));
+        }
+        notices.extend(
+            run_of_tabs(grid, rows)
+                .or_else(|| split_number(grid, rows))
+                .or_else(|| joined_numbers(grid, rows))
+                .map(at_line),
+        );
+    }
+    if options.skip_lines == 0 {
+        notices.extend(numeric_header(grid, rows).map(at_line));
+    }
+    if options.row_labels.is_none() && grid.labels == 0 {
+        notices.extend(counting_column(grid, rows).map(at_line));
+    }
+    Ok(())
+}
+
+type Doubt<'a> = Option<(Line<'a>, String)>;
+
+fn bare<'a>(row: &Line<'a>) -> &'a str {
+    Separator::None.without_strays(row.text).trim_start()
+}
+
+fn has_one_name(grid: &Grid) -> bool {
+    grid.header.is_some_and(|header| grid.separator.width(header.text) == 1)
+}
+
+/// One name heads one column, but a title may head two.
+fn one_name_over_commas<'a>(grid: &Grid, rows: &[Line<'a>]) -> Doubt<'a> {
+    let fractions = rows.iter().filter_map(|row| bare(row).rsplit(',').next());
+    // A program writes a fixed number of decimals, or else ends none in a zero.
+    let first_len = fractions.clone().next()?.len();
+    let are_like_decimals = fractions.clone().all(|digits| digits.len() == first_len)
+        || !fractions.clone().any(|digits| digits.len() > 1 && digits.ends_with('0'));
+    let is_one_column = grid.separator == Separator::Comma
+        && grid.span.len() == 2
+        && grid.labels == 0
+        && rows.iter().all(|row| Mark::Comma.read(bare(row)).is_some());
+    let doubt = format!(
+        "{} is ambiguous: it looks like two columns, and the line above has one name\n  for one column give --decimal-comma, or --separator none if it is in thousands; for two, --separator comma",
+        excerpt(bare(&rows[0]))
+    );
+    (has_one_name(grid) && is_one_column && are_like_decimals).then_some((rows[0], doubt))
+}
+
+fn run_of_tabs<'a>(grid: &Grid, rows: &[Line<'a>]) -> Doubt<'a> {
+    let row =
+        rows.iter().find(|row| grid.separator == Separator::Space && bare(row).contains("\t\t"))?;
+    Some((*row, "a run of tabs is read as one; for empty cells, give --separator tab".into()))
+}
+
+/// What was read as several columns, and may be one number.
+fn split_number<'a>(grid: &Grid, rows: &[Line<'a>]) -> Doubt<'a> {
+    let (symbol, fix) = match grid.separator {
+        Separator::Comma => {
+            (',', "give --decimal-comma, or --separator none if it is in thousands")
+        }
+        Separator::Space => (' ', "give --separator none"),
+        _ => return None,
+    };
+    // Such as the 050 of `1,050`, or a column of numbers such as `1.234,56`.
+    let is_padded = |cell: &str| cell.len() > 1 && cell.starts_with('0');
+    let is_one_column = rows.iter().all(|row| is_number(bare(row)));
+    let row = rows.iter().find(|row| {
+        let (text, has_other_separator) =
+            (bare(row), row.text.trim_end_matches(' ').ends_with([';', '\t', ',']));
+        let is_hinted = is_one_column
+            && (has_one_name(grid) || has_other_separator || text.contains(['.', 'e', 'E']));
+        text.contains(symbol)
+            && is_number(text)
+            && (is_hinted || text.split(symbol).skip(1).any(is_padded))
+    })?;
+    Some((
+        *row,
+        format!("{} is read as several columns; for one number, {fix}", excerpt(bare(row))),
+    ))
+}
+
+/// What was read as one number, and may be several.
+fn joined_numbers<'a>(grid: &Grid, rows: &[Line<'a>]) -> Doubt<'a> {
+    let is_lone_column = grid.span.len() == 1 && grid.labels == 0;
+    let other_separator = |cell: &str| match cell.contains(' ') {
+        true => (is_lone_column || grid.separator == Separator::Tab || !cell.contains([',', '.']))
+            .then_some("space"),
+        false => (is_lone_column && cell.contains(',')).then_some("comma"),
+    };
+    rows.iter().find_map(|&row| {
+        let mut cells = grid.separator.cells(row.text).skip(grid.labels).take(CELLS_SAMPLED).filter(|cell| !cell.is_quoted && grid.separator != Separator::Space);
+        let (cell, other) = cells.find_map(|cell| Some((excerpt(cell.text), other_separator(cell.text)?)))?;
+        Some((row, format!("{cell} is read as one number, as with --separator {}; for several, give --separator {other}", grid.separator.name())))
+    })
+}
+
+/// A first row that counts up, as pandas' default names and years do.
+fn numeric_header<'a>(grid: &Grid<'a>, rows: &[Line<'a>]) -> Doubt<'a> {
+    let [first, second] = *rows.first_chunk()?;
+    let [names, below] = [first, second].map(|row| {
+        grid.separator
+            .cells(row.text)
+            .skip(grid.span.start)
+            .take(grid.span.len().min(CELLS_SAMPLED))
+    });
+    let mut numbers: Vec<i64> =
+        names.clone().map(|cell| cell.text.parse().ok()).collect::<Option<_>>()?;
+    numbers.sort_unstable();
+    let is_run = numbers.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1]));
+    let has_fractions_below = below.clone().all(|cell| cell.text.contains(['.', ',']));
+    let is_set_apart =
+        names.clone().all(|cell| cell.is_quoted) && !below.clone().any(|cell| cell.is_quoted);
+    let is_like_names = match numbers[..] {
+        [only] => only == 0 && has_fractions_below,
+        [least, ..] => is_run && (matches!(least, 0 | 1800..2200) || has_fractions_below),
+        [] => false,
+    };
+    let has_names =
+        grid.header.is_some_and(|header| grid.separator.width(header.text) >= grid.span.len());
+    let doubt = format!(
+        "{} is added as a row; if it names the columns, give --skip-lines {}",
+        excerpt(bare(&first)),
+        first.number
+    );
+    (!has_names && (is_like_names || is_set_apart)).then_some((first, doubt))
+}
+
+/// A first column that is like an index, where the header does not show it to be one.
+fn counting_column<'a>(grid: &Grid<'a>, rows: &[Line<'a>]) -> Doubt<'a> {
+    let column = rows.iter().filter_map(|row| grid.separator.texts(row.text).next());
+    let is_counted =
+        rows.len() > 2 && (counts_from(0, column.clone()) || counts_from(1, column.clone()));
+    let is_short_of_a_name = |header: Line| {
+        grid.span.len() > 2
+            && grid.separator.width(header.text) + 1 == grid.span.end
+            && grid.separator.texts(header.text).take(CELLS_SAMPLED).all(is_name)
+    };
+    let is_named_index = |header: Line| {
+        header
+            .words()
+            .next()
+            .is_some_and(|name| ["index", "idx", "id"].contains(&&*name.to_lowercase()))
+    };
+    let is_hinted =
+        grid.header.is_some_and(|header| is_short_of_a_name(header) || is_named_index(header));
+    let is_like_index =
+        is_counted || (is_hinted && column.clone().all(|cell| cell.parse::<u64>().is_ok()));
+    let doubt = "the first column is added too; if it labels the rows, give --row-labels";
+    (grid.span.len() > 1 && is_like_index).then_some((grid.first_row, doubt.into()))
+}

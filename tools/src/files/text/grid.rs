@@ -1,0 +1,51 @@
+//! What the first row shows of a table, and every other row must match.
+
+use super::cells::Separator;
+use super::lines::Line;
+use std::ops::Range;
+
+pub struct Grid<'a> {
+    /// The file's.
+    pub name: &'a str,
+    pub separator: Separator,
+    /// How many cells at the start of a row are its label.
+    pub labels: usize,
+    /// The columns that hold values.
+    pub span: Range<usize>,
+    pub first_row: Line<'a>,
+    /// The line just above it, unless that is blank or a comment.
+    pub header: Option<Line<'a>>,
+    /// Whether the header has no cell for the labels, as with R's `write.table`.
+    pub is_header_short: bool,
+}
+
+impl<'a> Grid<'a> {
+    pub fn new(
+        name: &'a str,
+        separator: Separator,
+        labels: usize,
+        first_row: Line<'a>,
+        header: Option<Line<'a>>,
+    ) -> Self {
+        let start = labels
+            + separator
+                .texts(first_row.text)
+                .skip(labels)
+                .position(|cell| !cell.is_empty())
+                .unwrap_or(0);
+        let span = start..separator.width(first_row.text).max(start + 1);
+        let is_short = |header: Line| {
+            let cells = separator.cells(header.text).count();
+            cells + 1 == separator.cells(first_row.text).count()
+                && cells + 1 >= span.end
+                && separator.width(header.text) == cells
+        };
+        let is_header_short = labels > 0 && header.is_some_and(is_short);
+        Self { name, separator, labels, span, first_row, header, is_header_short }
+    }
+
+    /// A row's cells after its label, each with its column.
+    pub fn values(&self, row: Line<'a>) -> impl Iterator<Item = (usize, &'a str)> + use<'a> {
+        self.separator.texts(row.text).enumerate().skip(self.labels)
+    }
+}

@@ -1,0 +1,166 @@
+//! Finds the columns that label the rows: pandas' index, or R's row names.
+
+use super::cells::{Cell, Separator};
+use super::heading;
+use super::lines::{CELLS_SAMPLED, Line, sample};
+use super::number::{counts_from, is_failed_number, is_missing, is_name, is_number};
+
+/// A header further down than this is not looked for.
+const LONGEST_HEADING: usize = 200;
+
+/// The first row, and how many cells at the start of each row are labels. `asked` is the user's word on that.
+pub fn first_row_and_count<'a>(
+    lines: impl Iterator<Item = Line<'a>> + Clone,
+    separator: Separator,
+    asked: Option<bool>,
+) -> Option<(Line<'a>, usize)> {
+    let filled = lines.clone().filter(Line::has_content);
+    if asked != Some(false) {
+        let mut below = filled.clone();
+        for header in filled.clone().take(LONGEST_HEADING) {
+            below.next();
+            if let Some(found) = Rows::new(below.clone(), separator)
+                .and_then(|rows| Some((rows.lines[0], rows.labels_under(header, asked.is_some())?)))
+            {
+                return Some(found);
+            }
+            if header.is_numeric() {
+                break;
+            }
+        }
+    }
+    let first = heading::first_row(lines, separator, usize::from(asked == Some(true)))?;
+    // R's write.table, with no header.
+    let rows = || Rows::new(filled.skip_while(|line| line.number < first.number), separator);
+    let is_labelled = asked.unwrap_or_else(|| {
+        rows().is_some_and(|rows| rows.are_labels_quoted() && counts_from(1, rows.column(0)))
+    });
+    Some((first, is_labelled.into()))
+}
+
+/// The first rows of what may be a table with labels.
+struct Rows<'a> {
+    lines: Vec<Line<'a>>,
+    separator: Separator,
+    width: usize,
+}
+
+impl<'a> Rows<'a> {
+    /// `None` unless the first has several cells, and ends in a value.
+    fn new(lines: impl Iterator<Item = Line<'a>>, separator: Separator) -> Option<Self> {
+        let mut lines = lines.peekable();
+        let rest = separator.texts(lines.peek()?.text).skip(1).take(CELLS_SAMPLED);
+        if rest.clone().next().is_none()
+            || rest.filter(|cell| !cell.is_empty()).last().is_some_and(is_name)
+        {
+            return None;
+        }
+        let lines = sample(lines);
+        let width = lines.iter().map(|row| separator.width(row.text)).max()?;
+        (width > 1).then_some(Self { lines, separator, width })
+    }
+
+    fn column(&self, column: usize) -> impl Iterator<Item = &'a str> + Clone {
+        self.lines
+            .iter()
+            .map(move |row| self.separator.texts(row.text).nth(column).unwrap_or_default())
+    }
+
+    fn values(&self, labels: usize) -> impl Iterator<Item = Cell<'a>> {
+        self.lines
+            .iter()
+            .flat_map(move |row| self.separator.cells(row.text).skip(labels).take(CELLS_SAMPLED))
+    }
+
+    /// Words or dates. A few may look like missing values, as Namibia's NA does.
+    fn is_text(&self, column: usize) -> bool {
+        let is_date = |cell: &str| {
+            cell.len() >= 7
+                && cell.as_bytes()[4] == b'-'
+                && cell.bytes().take(7).filter(u8::is_ascii_digit).count() == 6
+        };
+        let is_label =
+            |cell: &&str| (cell.starts_with(char::is_alphabetic) && is_name(cell)) || is_date(cell);
+        !self.column(column).any(is_number)
+            && 2 * self.column(column).filter(is_label).count() > self.lines.len()
+    }
+
+    /// R quotes its row names and none of its numbers. A number that needs its quotes has a mark in it.
+    fn are_labels_quoted(&self) -> bool {
+        let is_label = |cell: Cell| {
+            cell.is_quoted && !(is_number(cell.text) && cell.text.contains([',', ' ']))
+        };
+        self.lines.iter().all(|row| self.separator.cells(row.text).next().is_some_and(is_label))
+            && !self.values(1).any(|cell| cell.is_quoted)
+    }
+
+    /// How many columns are labels, if this line is the header and shows that any are.
+    fn labels_under(&self, header: Line, is_asked: bool) -> Option<usize> {
+        let cells = self.separator.cells(header.text).take(self.width.min(CELLS_SAMPLED));
+        // pandas names an index so when it is read back as a column.
+        let unnamed = cells
+            .clone()
+            .take_while(|cell| cell.text.is_empty() || cell.text.starts_with("Unnamed: "))
+            .count();
+        let (header_width, names) = (self.separator.width(header.text), cells.skip(unnamed));
+        // The last column may be empty.
+        let full_width = self.separator.cells(self.lines[0].text).count();
+        let is_short = unnamed == 0 && (header_width + 1 == self.width || (header_width + 1 == full_width && self.are_labels_quoted()));
+        let least = unnamed.max(1);
+        let count = (least..self.width).find(|&column| !self.is_text(column))?;
+        let (is_text, is_pandas_default) =
+            (self.is_text(count - 1), counts_from(0, self.column(least - 1)));
+
+        let texts = names.clone().map(|cell| cell.text);
+        let is_header = match texts.clone().any(is_number) {
+            _ if texts.clone().any(str::is_empty) && (unnamed > 0 || is_short) => false,
+            false => !texts
+                .clone()
+                .all(|name| is_missing(name) || (unnamed == 0 && is_failed_number(name))),
+            // It could be a row whose first value is missing, or a row with a label.
+            true if unnamed > 0 => {
+                is_asked
+                    || is_text
+                    || is_pandas_default
+                    || texts.clone().any(is_name)
+                    || are_column_numbers(texts)
+                    || (names.clone().all(|cell| cell.is_quoted) && self.are_labels_quoted())
+            }
+            true => {
+                is_short
+                    && (self.are_labels_quoted()
+                        || (is_pandas_default && are_column_numbers(texts)))
+            }
+        };
+        let has_only_values = || !self.values(count).any(|cell| is_name(cell.text));
+        let is_shown = match unnamed {
+            _ if header_width < self.width && !is_short => false,
+            1.. => (0..unnamed).any(|column| self.column(column).any(|cell| !cell.is_empty())),
+            0 if is_text => has_only_values(),
+            0 => {
+                is_short
+                    && has_only_values()
+                    && (self.are_labels_quoted() || self.is_counted_under(header))
+            }
+        };
+        (is_header && is_shown).then_some(count)
+    }
+
+    /// Row names with no quotes. The line above may as well be a title, so they must be the default ones.
+    fn is_counted_under(&self, header: Line) -> bool {
+        // Over two columns, it takes less to be a title than to be the only name.
+        let is_like_title = self.width == 2
+            && (header.text.trim().contains(' ')
+                || matches!(self.separator, Separator::Comma | Separator::Semicolon));
+        header.number + 1 == self.lines[0].number
+            && !is_like_title
+            && [0, 1].iter().any(|&first| counts_from(first, self.column(0)))
+    }
+}
+
+/// Whether these are pandas' default names of two columns or more, in any order.
+fn are_column_numbers<'a>(names: impl Iterator<Item = &'a str>) -> bool {
+    let mut numbers: Vec<Option<usize>> = names.map(|name| name.parse().ok()).collect();
+    numbers.sort_unstable();
+    numbers.len() > 1 && numbers.iter().enumerate().all(|(place, &number)| number == Some(place))
+}

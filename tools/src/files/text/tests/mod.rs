@@ -1,0 +1,34 @@
+mod one_file;
+mod short_cuts;
+mod two_files;
+
+use super::{Table, TextOptions, decode, read};
+use crate::files::array_type::Kind;
+use crate::progress::Unwatched;
+
+fn words_of(table: &Table) -> Vec<u64> {
+    let mut words = vec![0; table.shape().len() * table.array_type.parts()];
+    table.copy(0, bytemuck::cast_slice_mut(&mut words));
+    words
+}
+
+fn values_of(table: &Table) -> Vec<f64> {
+    let value = |word: u64| match table.array_type.kind() {
+        Kind::Signed => word as i64 as f64,
+        Kind::Unsigned => word as f64,
+        _ => f64::from_bits(word),
+    };
+    words_of(table).into_iter().map(value).collect()
+}
+
+/// The shape, the values and the notices, or the error.
+fn read_with(
+    options: &TextOptions,
+    file: impl AsRef<[u8]>,
+) -> Result<(Vec<usize>, Vec<f64>, String), String> {
+    let mut notices = Vec::new();
+    let table = decode("f", &mut file.as_ref(), None)
+        .and_then(|text| read("f", &text, options, &mut notices, &Unwatched))
+        .map_err(|error| error.to_string())?;
+    Ok((table.shape().0, values_of(&table), notices.join("\n")))
+}
