@@ -16,9 +16,6 @@ use std::path::Path;
 use vecadd_platform::FileKind;
 use vecadd_platform::file::{kind_of, read_exact_at, standard_input};
 
-/// Enough to tell text from binary.
-const HEAD_BYTES: u64 = 4096;
-
 pub struct ReadOptions {
     /// The type of the elements in raw binary inputs.
     pub raw_dtype: Option<ArrayType>,
@@ -71,7 +68,7 @@ impl Source {
         let (stamp, rest) = file
             .and_then(|file| {
                 let stamp = Stamp::of(&file);
-                (&file).take(HEAD_BYTES).read_to_end(&mut head).and(Ok((stamp, file)))
+                (&file).take(text::HEAD_BYTES as u64).read_to_end(&mut head).and(Ok((stamp, file)))
             })
             .map_err(|error| bad_input!("cannot read {name}: {error}"))?;
         Ok(Self { name, head, rest, stamp })
@@ -101,10 +98,10 @@ fn open_text(
     progress: &dyn Progress,
 ) -> Result<(Layout, Storage)> {
     let Source { name, head, rest, stamp } = source;
-    let bytes = text::decode(&name, &mut head.chain(&rest), stamp.size());
+    let whole = text::read_text(&name, head, &rest, stamp.size());
     // First, since a change would explain any fault.
     stamp.require_unchanged(&rest, &name)?;
-    let table = text::read(&name, &bytes?, options, notices, progress)?;
+    let table = text::read(&name, &whole?, options, notices, progress)?;
     Ok((Layout::plain(table.array_type, table.shape()), Storage::Text(table)))
 }
 

@@ -105,7 +105,9 @@ impl<'a> Rows<'a> {
         let (header_width, names) = (self.separator.width(header.text), cells.skip(unnamed));
         // The last column may be empty.
         let full_width = self.separator.cells(self.lines[0].text).count();
-        let is_short = unnamed == 0 && (header_width + 1 == self.width || (header_width + 1 == full_width && self.are_labels_quoted()));
+        let is_short = unnamed == 0
+            && (header_width + 1 == self.width
+                || (header_width + 1 == full_width && self.are_labels_quoted()));
         let least = unnamed.max(1);
         let count = (least..self.width).find(|&column| !self.is_text(column))?;
         let (is_text, is_pandas_default) =

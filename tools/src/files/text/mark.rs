@@ -27,10 +27,9 @@ impl Evidence {
     }
 
     fn of(part: Part, grid: &Grid, options: &TextOptions) -> Self {
-        let (mut found, has) =
-            (Self::default(), |byte| memchr::memchr(byte, part.text.as_bytes()).is_some());
-        let may_have_marks =
-            has(b'.') || (has(b',') && (grid.separator != Separator::Comma || has(b'"')));
+        let mut found = Self::default();
+        let may_have_marks = part.has_point
+            || (part.has_comma && (grid.separator != Separator::Comma || part.has_quote));
         for row in lines(if may_have_marks { part.text } else { "" }, part.first_line) {
             for (column, cell) in grid
                 .values(row)

@@ -8,6 +8,7 @@
 mod body;
 mod cells;
 mod decode;
+mod digits;
 mod doubts;
 mod faults;
 mod grid;
@@ -31,7 +32,7 @@ mod tests;
 mod work;
 
 pub use cells::Separator;
-pub use decode::decode;
+pub use decode::{HEAD_BYTES, read_text};
 pub use options::TextOptions;
 pub use pairing::require_aligned;
 pub use read::read;

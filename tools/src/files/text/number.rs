@@ -48,10 +48,13 @@ impl Mark {
     }
 
     fn read_real(self, cell: &str) -> Option<Number> {
-        let mut room = [0; 40];
-        let plain = match self.simplify_short(cell.as_bytes(), &mut room) {
-            Some(plain) => Cow::Borrowed(plain),
-            None => Cow::Owned(self.simplify(cell)?),
+        let is_plain = |byte: u8| {
+            matches!(byte, b'0'..=b'9' | b'+' | b'-' | b'e' | b'E')
+                || (byte == b'.' && self == Self::Point)
+        };
+        let plain = match cell.bytes().all(is_plain) {
+            true => Cow::Borrowed(cell),
+            false => Cow::Owned(self.simplify(cell)?),
         };
         let nearest: f64 = plain.parse().ok()?;
         let is_integer = plain.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'+' | b'-'));
@@ -59,34 +62,6 @@ impl Mark {
             true => Number::Integer(plain.parse().unwrap_or(nearest as i128), nearest),
             false => Number::Float(nearest),
         })
-    }
-
-    /// As [`Self::simplify`] for the commonest forms, with no allocation. `None` for any other.
-    fn simplify_short<'a>(self, cell: &[u8], room: &'a mut [u8]) -> Option<&'a str> {
-        let (mark, group_mark) = (self.symbol() as u8, self.other().symbol() as u8);
-        let start = usize::from(matches!(cell.first()?, b'+' | b'-'));
-        let whole = cell[start..]
-            .iter()
-            .take_while(|&&byte| byte.is_ascii_digit() || byte == group_mark)
-            .count();
-        let is_in_thousands = cell[start..start + whole].contains(&group_mark)
-            && whole % 4 != 0
-            && cell[start] != b'0';
-        let mut len = 0;
-        for (at, &byte) in cell.iter().enumerate() {
-            let ends_group = is_in_thousands
-                && (start..start + whole).contains(&at)
-                && (start + whole - at).is_multiple_of(4);
-            *room.get_mut(len)? = match byte {
-                _ if ends_group && byte == group_mark => continue,
-                _ if ends_group => return None,
-                _ if byte == mark => b'.',
-                b'0'..=b'9' | b'+' | b'-' | b'e' | b'E' => byte,
-                _ => return None,
-            };
-            len += 1;
-        }
-        str::from_utf8(&room[..len]).ok()
     }
 
     /// Rewrites a number as Rust spells it.
@@ -215,22 +190,6 @@ pub fn counts_from<'a>(first: i64, cells: impl Iterator<Item = &'a str>) -> bool
 #[cfg(test)]
 mod tests {
     use super::*;
-    use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
-
-    proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(15), cases: 4000, ..Default::default() })]
-
-        #[test]
-        fn the_short_way_agrees_with_the_long(cell in "[-+]?[0-2]{0,4}([,.][0-2]{2,4}){0,3}[,.e-]?[0-2]?") {
-            for mark in [Mark::Point, Mark::Comma] {
-                if let Some(short) = mark.simplify_short(cell.as_bytes(), &mut [0; 40]) {
-                    let long = mark.simplify(&cell).and_then(|long| long.parse::<f64>().ok());
-                    prop_assert_eq!(short.parse().ok(), long);
-                }
-            }
-        }
-    }
 
     fn real(mark: Mark, cell: &str) -> Option<f64> {
         mark.read(cell).map(|number| number.parts()[0])

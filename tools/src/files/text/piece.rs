@@ -34,8 +34,8 @@ pub struct Piece {
     /// Which integers were written as `-0`. They keep the sign if the sum is made in floats.
     pub negative_zeros: Vec<usize>,
     pub has_negative: bool,
-    /// The least and the greatest of the words, as `i64`.
-    pub range: [i64; 2],
+    /// The bits of every integer's magnitude together, so none is larger.
+    pub magnitudes: u64,
     /// The first integer that is too large for `i64`, and the first that no 64-bit type holds.
     pub first_unsigned: Option<Place>,
     pub first_too_wide: Option<Place>,

@@ -4,13 +4,13 @@
 //! test holds the two ways to the same results.
 
 use super::cells::Separator;
+use super::digits::{LARGEST_EXACT, MOST_DIGITS, append_digits, nearest_float};
 use super::grid::Grid;
 use super::number::{Mark, Number};
 use super::piece::{Holding, Piece};
+use std::ops::Range;
 
-/// Every integer up to this is also a float.
-const LARGEST_EXACT: u64 = 1 << f64::MANTISSA_DIGITS;
-
+#[derive(Clone, Copy)]
 pub struct Scanner<'a> {
     text: &'a str,
     /// Where the next line starts.
@@ -30,18 +30,37 @@ impl<'a> Scanner<'a> {
 
     /// Reads rows until one is not plain, and says how many.
     pub fn read_rows(&mut self, grid: &Grid, piece: &mut Piece) -> usize {
-        let mut count = 0;
-        while self.at < self.text.len() {
-            let (words, labels) = (piece.words.len(), piece.labels.len());
-            let Some(next) = self.row(self.at, grid, piece) else {
-                piece.words.truncate(words);
-                piece.labels.truncate(labels);
+        let (rows, (labels, span)) = (piece.rows, (grid.labels, &grid.span));
+        // Each arm is compiled for its own constants.
+        self.at = match (piece.holding, span.end) {
+            (Holding::Integers, 1) => self.rows(Holding::Integers, 0, &(0..1), piece),
+            (Holding::Integers, _) => self.rows(Holding::Integers, labels, span, piece),
+            (Holding::Floats, _) => self.rows(Holding::Floats, labels, span, piece),
+            (Holding::Complex, _) => self.rows(Holding::Complex, labels, span, piece),
+        };
+        piece.rows - rows
+    }
+
+    /// Like each step below, it gives the place after what it has read.
+    #[inline(always)]
+    fn rows(
+        self,
+        holding: Holding,
+        labels: usize,
+        span: &Range<usize>,
+        piece: &mut Piece,
+    ) -> usize {
+        let (mut at, span) = (self.at, span.clone());
+        while at < self.text.len() {
+            let labelled = if labels > 0 { piece.labels.len() } else { 0 };
+            let Some(next) = self.row(at, holding, labels, &span, piece) else {
+                piece.words.truncate(piece.rows * span.len() * holding.words_an_element());
+                piece.labels.truncate(labelled);
                 break;
             };
-            (self.at, count) = (next, count + 1);
+            (at, piece.rows) = (next, piece.rows + 1);
         }
-        piece.rows += count;
-        count
+        at
     }
 
     /// The text ends as a line does.
@@ -68,69 +87,127 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    /// Each step takes a place in the text, and gives the place after what it has read.
     #[inline(always)]
-    fn row(&self, mut at: usize, grid: &Grid, piece: &mut Piece) -> Option<usize> {
-        for column in 0..grid.span.start {
-            if column < grid.labels {
+    fn row(
+        &self,
+        mut at: usize,
+        holding: Holding,
+        labels: usize,
+        span: &Range<usize>,
+        piece: &mut Piece,
+    ) -> Option<usize> {
+        for column in 0..span.start {
+            if column < labels {
                 let label;
                 (label, at) = self.any_cell(self.after_padding(at))?;
-                piece.add_label(label, column + 1 == grid.labels);
+                piece.add_label(label, column + 1 == labels);
             }
             at = self.after_separator(at)?;
         }
-        at = self.value(at, piece)?;
-        for _ in 1..grid.span.len() {
-            at = self.value(self.after_separator(at)?, piece)?;
-        }
-        let mut trailing = 0;
-        if self.byte(at) != b'\n' {
-            at = self.after_padding(at);
-            while self.byte(at) == self.splitter {
-                (at, trailing) = (at + 1, trailing + 1);
-            }
-            at += usize::from(self.byte(at) == b'\r');
-            if self.byte(at) != b'\n' {
-                return None;
+        let mut left = span.len();
+        loop {
+            (at, left) = (self.value(at, holding, piece)?, left - 1);
+            match self.byte(at) {
+                _ if left == 0 => break,
+                byte if byte == self.splitter => at += 1,
+                _ => at = self.after_separator(at)?,
             }
         }
-        piece.fewest_trailing = piece.fewest_trailing.min(trailing);
-        Some(at + 1)
+        if self.byte(at) == b'\n' {
+            piece.fewest_trailing = 0;
+            return Some(at + 1);
+        }
+        let last = self.after_padding(at);
+        at = (last..).find(|&at| self.byte(at) != self.splitter)?;
+        let end = at + usize::from(self.byte(at) == b'\r');
+        (self.byte(end) == b'\n').then(|| {
+            piece.fewest_trailing = piece.fewest_trailing.min(at - last);
+            end + 1
+        })
     }
 
     #[inline(always)]
-    fn value(&self, at: usize, piece: &mut Piece) -> Option<usize> {
-        let cell = self.after_padding(at);
-        let is_quoted = self.byte(cell) == b'"';
-        let start = cell + usize::from(is_quoted);
-        let is_negative = self.byte(start) == b'-';
-        let digits = start + usize::from(is_negative);
-        let (magnitude, end) = self.digits(digits);
-        let ends_cell = |end: usize| match self.byte(end) {
-            byte if is_quoted => byte == b'"',
-            byte => byte == b'\n' || byte == self.splitter || byte == b'\r',
+    fn value(&self, at: usize, holding: Holding, piece: &mut Piece) -> Option<usize> {
+        let is_end = |byte: u8| byte == b'\n' || byte == self.splitter || byte == b'\r';
+        let bare = if self.byte(at) > b'"' { at } else { self.after_padding(at) };
+        let end = match self.byte(bare) {
+            b'"' => self.number(bare + 1, holding, |byte| byte == b'"', piece).map(|end| end + 1),
+            _ => self.number(bare, holding, is_end, piece),
         };
-        // Nineteen digits always fit in 64 bits.
-        if (1..=19).contains(&(end - digits)) && ends_cell(end) {
-            return push_integer(magnitude, is_negative, piece)
-                .then_some(end + usize::from(is_quoted));
-        }
-        if self.mark == Mark::Point
-            && piece.holding == Holding::Floats
-            && matches!(self.byte(end), b'.' | b'e' | b'E')
-            && let Ok((value, len)) =
-                fast_float2::parse_partial::<f64, _>(&self.text.as_bytes()[start..])
-            && start + len > end
-            && ends_cell(start + len)
-        {
-            piece.words.push(value.to_bits());
-            return Some(start + len + usize::from(is_quoted));
-        }
-        self.other_value(cell, piece)
+        end.or_else(|| self.other_value(bare, piece))
     }
 
-    /// One such as `1,5`, `"1,234.5"` or `nan`.
-    fn other_value(&self, at: usize, piece: &mut Piece) -> Option<usize> {
+    /// One such as `-12`, `1.5e-3` or `1,234.5`, up to a byte that `is_end`.
+    #[inline(always)]
+    fn number(
+        &self,
+        start: usize,
+        holding: Holding,
+        is_end: impl Fn(u8) -> bool,
+        piece: &mut Piece,
+    ) -> Option<usize> {
+        let (text, is_negative) = (self.text.as_bytes(), self.byte(start) == b'-');
+        let first = start + usize::from(is_negative);
+        let (mut digits, mut at) = append_digits(0, text, first);
+        let mut count = at - first;
+        if is_end(self.byte(at)) {
+            return ((1..=MOST_DIGITS).contains(&count)
+                && push_integer(digits, is_negative, holding, piece))
+            .then_some(at);
+        }
+        if self.byte(at) == self.mark.other().symbol() as u8
+            && (1..=3).contains(&count)
+            && self.byte(first) != b'0'
+        {
+            while self.byte(at) == self.mark.other().symbol() as u8 {
+                let group = at + 1;
+                (digits, at) = append_digits(digits, text, group);
+                count += Some(at - group).filter(|&len| len == 3)?;
+            }
+            if is_end(self.byte(at)) {
+                return (count <= MOST_DIGITS && push_integer(digits, is_negative, holding, piece))
+                    .then_some(at);
+            }
+        }
+        if holding != Holding::Floats || count == 0 {
+            return None;
+        }
+        let mut exponent = 0;
+        if self.byte(at) == self.mark.symbol() as u8 {
+            let fraction = at + 1;
+            (digits, at) = append_digits(digits, text, fraction);
+            (count, exponent) = (count + at - fraction, -((at - fraction) as i64));
+        }
+        if !is_end(self.byte(at)) {
+            let power;
+            (power, at) = self.exponent(at).filter(|&(_, end)| is_end(self.byte(end)))?;
+            exponent += power;
+        }
+        let leading_zeros = || {
+            text[first..]
+                .iter()
+                .take_while(|byte| b"0.,".contains(byte))
+                .filter(|&&byte| byte == b'0')
+                .count()
+        };
+        let magnitude = nearest_float(digits, exponent)
+            .filter(|_| count <= MOST_DIGITS || count <= MOST_DIGITS + leading_zeros())?;
+        piece.words.push(magnitude.to_bits() | u64::from(is_negative) << 63);
+        Some(at)
+    }
+
+    #[inline(always)]
+    fn exponent(&self, at: usize) -> Option<(i64, usize)> {
+        let first = at + 1 + usize::from(matches!(self.byte(at + 1), b'+' | b'-'));
+        let (power, end) = append_digits(0, self.text.as_bytes(), first);
+        let sign = if self.byte(at + 1) == b'-' { -1 } else { 1 };
+        (matches!(self.byte(at), b'e' | b'E') && (1..=3).contains(&(end - first)))
+            .then(|| (sign * power as i64, end))
+    }
+
+    /// One such as `nan`, `1e300` or `1 234`.
+    #[inline(never)]
+    fn other_value(self, at: usize, piece: &mut Piece) -> Option<usize> {
         let (cell, end) = self.any_cell(at)?;
         if cell.ends_with(',') || (self.separator == Separator::Comma && cell.contains(' ')) {
             return None;
@@ -140,6 +217,7 @@ impl<'a> Scanner<'a> {
                 return push_integer(
                     value.unsigned_abs().try_into().ok()?,
                     nearest.is_sign_negative(),
+                    piece.holding,
                     piece,
                 )
                 .then_some(end);
@@ -152,7 +230,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// A cell that has no quote, comment or byte order mark inside it.
-    fn any_cell(&self, at: usize) -> Option<(&'a str, usize)> {
+    fn any_cell(self, at: usize) -> Option<(&'a str, usize)> {
         let is_quoted = self.byte(at) == b'"';
         let start = at + usize::from(is_quoted);
         let is_end = |byte: u8| {
@@ -166,56 +244,24 @@ impl<'a> Scanner<'a> {
             && (self.byte(end) == b'"') == is_quoted;
         is_plain.then_some((cell, end + usize::from(is_quoted)))
     }
-
-    /// The value of a run of digits, which wraps, and where it ends.
-    #[inline(always)]
-    fn digits(&self, mut at: usize) -> (u64, usize) {
-        const POWERS: [u64; 9] =
-            [1, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
-        const EACH_BYTE: u64 = u64::MAX / 0xff;
-        let mut value = 0u64;
-        // Eight bytes at a time, since a loop over the digits would mispredict its end for most numbers.
-        while let Some(&bytes) = self.text.as_bytes().get(at..).and_then(<[u8]>::first_chunk) {
-            let digits = u64::from_le_bytes(bytes) ^ (EACH_BYTE * u64::from(b'0'));
-            let over_nine =
-                (digits | digits.wrapping_add(EACH_BYTE * (0x80 - 10))) & (EACH_BYTE * 0x80);
-            let count = over_nine.trailing_zeros() / 8;
-            value = value
-                .wrapping_mul(POWERS[count as usize])
-                .wrapping_add(join_digits(digits.unbounded_shl(64 - 8 * count)));
-            at += count as usize;
-            if count < 8 {
-                return (value, at);
-            }
-        }
-        while self.byte(at).is_ascii_digit() {
-            (value, at) =
-                (value.wrapping_mul(10).wrapping_add((self.byte(at) - b'0').into()), at + 1);
-        }
-        (value, at)
-    }
 }
 
-/// The number whose eight digits are these bytes, the first lowest. Each step joins neighbours.
+/// False, and nothing is pushed, for one that the piece has to take a note of.
 #[inline(always)]
-fn join_digits(digits: u64) -> u64 {
-    let pairs = (digits * 10 + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
-    let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
-    (fours.wrapping_mul(10_000) + (fours >> 32)) & 0xffff_ffff
-}
-
-/// False for one that the piece has to take a note of.
-#[inline(always)]
-fn push_integer(magnitude: u64, is_negative: bool, piece: &mut Piece) -> bool {
-    if piece.holding == Holding::Integers {
-        let sign = u64::from(is_negative).wrapping_neg();
-        piece.words.push((magnitude ^ sign).wrapping_sub(sign));
-        piece.has_negative |= is_negative & (magnitude != 0);
-        let is_noted = magnitude <= LARGEST_EXACT
-            || (magnitude <= i64::MAX as u64 && piece.first_inexact.is_some());
-        return is_noted && (magnitude | !sign) != 0;
+fn push_integer(magnitude: u64, is_negative: bool, holding: Holding, piece: &mut Piece) -> bool {
+    let sign = u64::from(is_negative).wrapping_neg();
+    let is_noted = magnitude <= LARGEST_EXACT
+        || (magnitude <= i64::MAX as u64 && piece.first_inexact.is_some());
+    match holding {
+        _ if !is_noted => return false,
+        Holding::Integers if (magnitude | !sign) == 0 => return false,
+        Holding::Integers => {
+            (piece.has_negative, piece.magnitudes) =
+                (piece.has_negative | is_negative, piece.magnitudes | magnitude);
+            piece.words.push((magnitude ^ sign).wrapping_sub(sign));
+        }
+        Holding::Floats => piece.words.push((magnitude as i64 as f64).to_bits() | sign << 63),
+        Holding::Complex => piece.words.extend([(magnitude as f64).to_bits() | sign << 63, 0]),
     }
-    piece.words.push((magnitude as f64).to_bits() | u64::from(is_negative) << 63);
-    piece.words.extend((piece.holding == Holding::Complex).then_some(0));
-    magnitude <= LARGEST_EXACT || piece.first_inexact.is_some()
+    true
 }

@@ -10,6 +10,7 @@ use super::piece::{Holding, Piece};
 use super::place::{Place, Skipped};
 use super::plain_row::Scanner;
 use anyhow::Error;
+use vecadd_platform::memory::ask_for_huge_pages;
 
 /// Why a part was not read to its end.
 pub enum Stop {
@@ -35,8 +36,9 @@ pub fn most_words(part: Part, holding: Holding) -> usize {
 impl<'a> Reader<'a> {
     /// Also gives the comments among the rows.
     pub fn read(&self, part: Part<'a>, holding: Holding) -> Result<(Piece, Skipped<'a>), Stop> {
-        let Part { text, first_line } = part;
-        let words = Vec::with_capacity(most_words(part, holding));
+        let Part { text, first_line, .. } = part;
+        let mut words = Vec::with_capacity(most_words(part, holding));
+        ask_for_huge_pages(words.spare_capacity_mut());
         let mut piece =
             Piece { holding, words, first_line, fewest_trailing: usize::MAX, ..Piece::default() };
         let (mut scanner, mut number, mut comments) =
@@ -66,11 +68,6 @@ impl<'a> Reader<'a> {
                 Some(row) => self.read_row(row, &mut piece)?,
             }
             (scanner.at, number) = (scanner.at + whole.len() + 1, number + 1);
-        }
-        if holding == Holding::Integers {
-            let integers = piece.words.iter().map(|&word| word as i64);
-            piece.range = integers
-                .fold([0, 0], |[least, greatest], each| [each.min(least), each.max(greatest)]);
         }
         Ok((piece, comments))
     }
@@ -134,6 +131,7 @@ fn push(number: Number, place: impl Fn() -> Place, piece: &mut Piece) -> Result<
                 piece.negative_zeros.push(piece.words.len());
             }
             piece.has_negative |= value < 0;
+            piece.magnitudes |= value.unsigned_abs() as u64;
             match (i64::try_from(value), u64::try_from(value)) {
                 (Ok(_), _) => {}
                 (_, Ok(_)) => _ = piece.first_unsigned.get_or_insert_with(&place),

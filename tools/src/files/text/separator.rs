@@ -23,7 +23,7 @@ pub fn detect<'a>(
     lines: impl Iterator<Item = Line<'a>> + Clone,
     options: &TextOptions,
 ) -> Separator {
-    let with_numbers = lines.filter(|line| line.words().any(is_number));
+    let with_numbers = lines.clone().filter(|line| line.words().any(is_number));
     let mut rows = sample(with_numbers.clone().take(LONGEST_PREAMBLE).filter(Line::is_numeric));
     if rows.is_empty() {
         rows = sample(with_numbers);
@@ -46,7 +46,11 @@ pub fn detect<'a>(
     if any(&|row| row.contains(';')) {
         Separator::Semicolon
     } else if any(&has_bare_tab) || is_staggered {
-        if are_tabs_for_alignment(&inner) { Separator::Space } else { Separator::Tab }
+        // After a row's label, a run of tabs is an empty column.
+        let has_labels = any(&|row| row.starts_with('"') && !row[1..].contains('"'))
+            || (sample(lines).iter().any(|line| line.text.starts_with('\t'))
+                && any(&|row| !row.starts_with('\t')));
+        if are_tabs_for_alignment(&inner, has_labels) { Separator::Space } else { Separator::Tab }
     } else if let Some(edge) = after_one_column(&rows, &inner) {
         edge
     } else if any(&has_separating_comma) {
@@ -64,7 +68,7 @@ fn outside_quotes(text: &str) -> String {
 }
 
 /// Tabs that only line up columns come in runs, or beside spaces.
-fn are_tabs_for_alignment(rows: &[&str]) -> bool {
+fn are_tabs_for_alignment(rows: &[&str], has_labels: bool) -> bool {
     let is_several_numbers = |cell: &str| {
         cell.contains(' ')
             && !is_number(cell.trim())
@@ -81,7 +85,7 @@ fn are_tabs_for_alignment(rows: &[&str]) -> bool {
     let has_runs =
         rows.iter().all(|row| row.trim().contains("\t\t")) && rows.windows(2).all(are_alike);
     let mixes = rows.iter().any(|row| !row.contains('\t') && row.trim().contains(' '));
-    is_beside_spaces || (is_even && (has_runs || mixes))
+    is_beside_spaces || (is_even && ((has_runs && !has_labels) || mixes))
 }
 
 /// The separator that ends every row, where a spreadsheet has saved one column and an empty one beside it.

@@ -88,11 +88,8 @@ impl Table {
 
     /// No integer of the table is outside these.
     pub fn bounds(&self) -> [i128; 2] {
-        let widen = |[least, greatest]: [i128; 2], piece: &Piece| match piece.first_unsigned {
-            Some(_) => [least, u64::MAX.into()],
-            None => [least.min(piece.range[0].into()), greatest.max(piece.range[1].into())],
-        };
-        self.pieces().fold([0, 0], widen)
+        let largest = i128::from(self.pieces().fold(0, |all, piece| all | piece.magnitudes));
+        [if self.pieces().any(|piece| piece.has_negative) { -largest } else { 0 }, largest]
     }
 
     /// The pieces from the one with this element on, each with the index of its first element.

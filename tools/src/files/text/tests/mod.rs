@@ -2,7 +2,8 @@ mod one_file;
 mod short_cuts;
 mod two_files;
 
-use super::{Table, TextOptions, decode, read};
+use super::decode::decode;
+use super::{Table, TextOptions, read};
 use crate::files::array_type::Kind;
 use crate::progress::Unwatched;
 
@@ -27,7 +28,7 @@ fn read_with(
     file: impl AsRef<[u8]>,
 ) -> Result<(Vec<usize>, Vec<f64>, String), String> {
     let mut notices = Vec::new();
-    let table = decode("f", &mut file.as_ref(), None)
+    let table = decode("f", file.as_ref().into())
         .and_then(|text| read("f", &text, options, &mut notices, &Unwatched))
         .map_err(|error| error.to_string())?;
     Ok((table.shape().0, values_of(&table), notices.join("\n")))

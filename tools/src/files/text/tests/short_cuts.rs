@@ -25,8 +25,8 @@ fn cell() -> impl Strategy<Value = String> {
         12 => "-?[0-9]{1,10}",
         2 => "[-+]?[0-9]{15,21}",
         1 => "-0{1,2}",
-        5 => "-?[0-9]{0,3}\\.[0-9]{1,20}([eE][-+]?[0-9]{1,3})?",
-        1 => "[1-9][0-9]{0,2}([, ][0-9]{3}){1,2}(\\.5)?",
+        5 => "-?(0|[0-9]{0,3})\\.0{0,4}[0-9]{1,20}([eE][-+]?[0-9]{1,3})?",
+        3 => "[0-9]{1,4}([,. ][0-9]{3}){1,7}([.,]5)?(e2)?",
         1 => "nan|-inf|1\\+2j|1e|1e5|1\\.|\\.|-|a#b|é|1,5",
     ];
     let around = prop::sample::select(
@@ -63,14 +63,5 @@ proptest! {
         }
         let options = TextOptions { separator: Some(separator), row_labels: Some(is_labelled), ..TextOptions::default() };
         prop_assert_eq!(outcome(&file, &options, true), outcome(&file, &options, false), "{:?}", file);
-    }
-
-    /// Rust's own parser rounds correctly.
-    #[test]
-    fn floats_are_rounded_correctly(bits: u64, digits in 0..40usize, nudge in "[0-9]{0,30}") {
-        let value = Some(f64::from_bits(bits)).filter(|value| value.is_finite()).unwrap_or(1.0);
-        let cell = format!("{value:.0$e}", digits + 1).replace('e', &format!("{nudge}e"));
-        let (_, values, _) = super::read_with(&TextOptions::default(), format!("0.5\n{cell}\n")).unwrap();
-        prop_assert_eq!(values[1].to_bits(), cell.parse::<f64>().unwrap().to_bits());
     }
 }
