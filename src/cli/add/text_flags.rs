@@ -21,9 +21,9 @@ pub struct TextFlags {
     #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
     skip_lines: usize,
 
-    /// The first column labels the rows, and is not added [default: as the header shows]
-    #[arg(long)]
-    row_labels: bool,
+    /// The first column, or the first N, label the rows and are not added [default: as the header shows]
+    #[arg(long, value_name = "N", num_args = 0..=1, require_equals = true, default_missing_value = "1")]
+    row_labels: Option<u8>,
 
     /// Add the first column, even if it looks like an index
     #[arg(long, conflicts_with = "row_labels")]
@@ -50,7 +50,7 @@ impl From<&TextFlags> for TextOptions {
             row_labels,
             no_row_labels,
         } = flags;
-        let row_labels = (row_labels || no_row_labels).then_some(row_labels);
+        let row_labels = row_labels.map(usize::from).or(no_row_labels.then_some(0));
         let separator = separator.map(|name| match name {
             SeparatorName::Comma => Separator::Comma,
             SeparatorName::Semicolon => Separator::Semicolon,

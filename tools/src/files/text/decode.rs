@@ -105,7 +105,7 @@ fn require_text(name: &str, text: &str) -> Result<()> {
         return Ok(());
     }
     Err(bad_input!(
-        "{name} is neither .npy nor text in UTF-8, UTF-16 or Windows-1252\n  if it is raw binary, give --raw-dtype, and end its name in .bin or pipe it to /dev/stdin"
+        "{name} is neither .npy nor text in UTF-8, UTF-16 or Windows-1252\n  if it is raw binary, give --raw-dtype, and end its name in .bin or, on Linux, pipe it to /dev/stdin"
     ))
 }
 

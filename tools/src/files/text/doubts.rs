@@ -1,6 +1,7 @@
 //! Says where a file could as well be read in another way, and names the flag for that.
 
 use super::cells::Separator;
+use super::faults::empty_cell;
 use super::grid::Grid;
 use super::lines::{CELLS_SAMPLED, Line};
 use super::number::{Mark, counts_from, is_name, is_number};
@@ -8,6 +9,7 @@ use super::options::TextOptions;
 use crate::files::excerpt::excerpt;
 use crate::problem::bad_input;
 use anyhow::Result;
+use std::collections::HashSet;
 
 /// `rows` are the first of a table that has been read with no fault.
 pub fn raise(
@@ -19,8 +21,13 @@ pub fn raise(
     let at_line =
         |(row, doubt): (Line, String)| format!("{}, line {}: {doubt}", grid.name, row.number);
     if options.separator.is_none() {
+        if let Some((row, column)) = empty_cell_between_spaces(grid, rows) {
+            return Err(empty_cell(grid, row, column));
+        }
         if let Some(doubt) = one_name_over_commas(grid, rows)
-            .filter(|_| !options.decimal_point && options.row_labels.is_none())
+            .filter(|_| options.row_labels.is_none())
+            .or_else(|| label_ending_in_number(grid, rows))
+            .filter(|_| !options.decimal_point)
         {
             return Err(bad_input!("{}", at_line(doubt)));
         }
@@ -36,6 +43,9 @@ pub fn raise(
     }
     if options.row_labels.is_none() && grid.labels == 0 {
         notices.extend(counting_column(grid, rows).map(at_line));
+    }
+    if grid.labels > 0 && options.row_labels.is_none() {
+        notices.extend(further_label(grid, rows).map(at_line));
     }
     Ok(())
 }
@@ -66,6 +76,32 @@ fn one_name_over_commas<'a>(grid: &Grid, rows: &[Line<'a>]) -> Doubt<'a> {
         excerpt(bare(&rows[0]))
     );
     (has_one_name(grid) && is_one_column && are_like_decimals).then_some((rows[0], doubt))
+}
+
+fn label_ending_in_number<'a>(grid: &Grid, rows: &[Line<'a>]) -> Doubt<'a> {
+    let doubt = format!(
+        "{} is ambiguous: its comma may end the label, or mark decimals\n  give --separator comma, or --decimal-comma",
+        excerpt(bare(&rows[0]))
+    );
+    (grid.labels > 0 && rows.iter().all(|&row| grid.may_have_decimal_commas(row)))
+        .then_some((rows[0], doubt))
+}
+
+/// Single spaces around nothing, as pandas writes a missing value. Read as one space, they would shift the row.
+fn empty_cell_between_spaces<'a>(grid: &Grid, rows: &[Line<'a>]) -> Option<(Line<'a>, usize)> {
+    let header = grid.header.filter(|_| grid.separator == Separator::Space)?.text;
+    let gaps = |row: &Line<'a>| row.text.split(' ').map(str::is_empty);
+    let fits = |row| {
+        gaps(row).count() == header.split(' ').count()
+            && !(header.starts_with(' ') && row.text.starts_with(' '))
+    };
+    let is_strict = !header.split(' ').skip(1).any(str::is_empty)
+        && !header.contains('"')
+        && rows.iter().all(fits);
+    let is_shifted = rows.iter().any(|row| gaps(row).ne(gaps(&rows[0])));
+    rows.iter()
+        .filter(|row| is_strict && is_shifted && !row.text.contains('"'))
+        .find_map(|row| Some((*row, gaps(row).position(|is_empty| is_empty)?)))
 }
 
 fn run_of_tabs<'a>(grid: &Grid, rows: &[Line<'a>]) -> Doubt<'a> {
@@ -132,6 +168,9 @@ fn numeric_header<'a>(grid: &Grid<'a>, rows: &[Line<'a>]) -> Doubt<'a> {
     let has_fractions_below = below.clone().all(|cell| cell.text.contains(['.', ',']));
     let is_set_apart =
         names.clone().all(|cell| cell.is_quoted) && !below.clone().any(|cell| cell.is_quoted);
+    // Nothing else tells a pivot table's header from a row with a label.
+    let is_over_labels =
+        grid.labels > 0 && below.clone().any(|cell| cell.text.contains(['.', ',']));
     let is_like_names = match numbers[..] {
         [only] => only == 0 && has_fractions_below,
         [least, ..] => is_run && (matches!(least, 0 | 1800..2200) || has_fractions_below),
@@ -144,14 +183,17 @@ fn numeric_header<'a>(grid: &Grid<'a>, rows: &[Line<'a>]) -> Doubt<'a> {
         excerpt(bare(&first)),
         first.number
     );
-    (!has_names && (is_like_names || is_set_apart)).then_some((first, doubt))
+    (!has_names && (is_like_names || is_set_apart || is_over_labels)).then_some((first, doubt))
 }
 
 /// A first column that is like an index, where the header does not show it to be one.
 fn counting_column<'a>(grid: &Grid<'a>, rows: &[Line<'a>]) -> Doubt<'a> {
     let column = rows.iter().filter_map(|row| grid.separator.texts(row.text).next());
-    let is_counted =
-        rows.len() > 2 && (counts_from(0, column.clone()) || counts_from(1, column.clone()));
+    let is_quoted_alone = |row: &Line| {
+        grid.separator.cells(row.text).take(2).map(|cell| cell.is_quoted).eq([true, false])
+    };
+    let is_counted = (rows.len() > 2 || has_one_name(grid))
+        && (counts_from(0, column.clone()) || counts_from(1, column.clone()));
     let is_short_of_a_name = |header: Line| {
         grid.span.len() > 2
             && grid.separator.width(header.text) + 1 == grid.span.end
@@ -164,9 +206,26 @@ fn counting_column<'a>(grid: &Grid<'a>, rows: &[Line<'a>]) -> Doubt<'a> {
             .is_some_and(|name| ["index", "idx", "id"].contains(&&*name.to_lowercase()))
     };
     let is_hinted =
-        grid.header.is_some_and(|header| is_short_of_a_name(header) || is_named_index(header));
+        grid.header.is_some_and(|header| is_short_of_a_name(header) || is_named_index(header))
+            || rows.iter().all(is_quoted_alone);
     let is_like_index =
         is_counted || (is_hinted && column.clone().all(|cell| cell.parse::<u64>().is_ok()));
     let doubt = "the first column is added too; if it labels the rows, give --row-labels";
     (grid.span.len() > 1 && is_like_index).then_some((grid.first_row, doubt.into()))
+}
+
+/// Labels that repeat, before a column of integers: it may be the next level of pandas' index.
+fn further_label<'a>(grid: &Grid<'a>, rows: &[Line<'a>]) -> Doubt<'a> {
+    let mut seen = HashSet::new();
+    let repeats = !rows
+        .iter()
+        .all(|row| seen.insert(Vec::from_iter(grid.separator.texts(row.text).take(grid.labels))));
+    let is_key = rows
+        .iter()
+        .all(|&row| grid.values(row).next().is_some_and(|(_, cell)| cell.parse::<i64>().is_ok()));
+    let next = grid.labels + 1;
+    let doubt = format!(
+        "the labels repeat, and column {next} is added; if it labels the rows too, give --row-labels={next}"
+    );
+    (repeats && is_key && grid.span.len() > 1).then_some((grid.first_row, doubt))
 }

@@ -3,7 +3,7 @@
 use super::cells::Separator;
 use super::grid::Grid;
 use super::lines::{CELLS_SAMPLED, Line};
-use super::number::{Mark, counts_from, is_missing, is_name, is_number};
+use super::number::{Mark, counts_from, is_missing, is_name, is_number, is_year};
 use super::place::Place;
 use crate::problem::bad_input;
 use anyhow::Error;
@@ -12,8 +12,17 @@ use std::ops::Range;
 const WRITE_NAN: &str = "write nan where a value is missing";
 
 pub fn empty_cell(grid: &Grid, row: Line, column: usize) -> Error {
+    let may_be_over_index = column == 0
+        && row.number == grid.first_row.number
+        && grid.header.is_none()
+        && grid.separator.width(row.text) > 1;
+    let otherwise = if may_be_over_index {
+        "; but if this is a header over an index column, give --row-labels"
+    } else {
+        ""
+    };
     bad_input!(
-        "{}, line {}, column {}: the cell is empty\n  {WRITE_NAN}",
+        "{}, line {}, column {}: the cell is empty\n  {WRITE_NAN}{otherwise}",
         grid.name,
         row.number,
         column + 1
@@ -30,17 +39,23 @@ pub fn hidden_number(grid: &Grid, line: Line) -> Error {
 /// `reason` says what settled the mark.
 pub fn not_a_number(grid: &Grid, place: &Place, mark: Mark, reason: &str) -> Error {
     let (cell, is_in_first_row) = (&place.cell, place.line == grid.first_row.number);
+    let is_number_below = grid
+        .second_row
+        .is_some_and(|row| grid.separator.texts(row.text).nth(place.column).is_some_and(is_number));
     let fix = if is_missing(cell) {
         format!(", but a missing value\n  {WRITE_NAN}")
     } else if cell.contains([',', '.']) && mark.other().read(cell).is_some() {
         format!("\n  the decimal mark is a {}, as {reason}", mark.name())
-    } else if cell.contains(' ') && cell.split(' ').all(|word| word.parse::<f64>().is_ok()) {
+    } else if cell.contains(' ')
+        && (cell.split(' ').all(|word| word.parse::<f64>().is_ok())
+            || grid.may_have_decimal_commas(grid.first_row))
+    {
         "\n  if commas mark decimals here, give --decimal-comma".into()
     } else if cell.contains('|') {
         "\n  columns must be separated by commas, semicolons, tabs or spaces".into()
-    } else if is_in_first_row && is_first_row_like_header(grid) {
+    } else if is_in_first_row && is_number_below && is_first_row_like_header(grid) {
         format!("\n  if this line names the columns, give --skip-lines {}", place.line)
-    } else if is_in_first_row && place.column == 0 && grid.span.len() > 1 {
+    } else if is_in_first_row && !is_number_below && place.column == 0 && grid.span.len() > 1 {
         "\n  if the first column labels the rows, give --row-labels".into()
     } else {
         String::new()
@@ -56,7 +71,7 @@ fn is_first_row_like_header(grid: &Grid) -> bool {
         .filter(|cell| !cell.is_empty())
         .take(CELLS_SAMPLED);
     let numbers = cells.clone().filter(|cell| is_number(cell));
-    let are_years = numbers.clone().all(|cell| matches!(cell.parse(), Ok(1800..2200)));
+    let are_years = numbers.clone().all(is_year);
     grid.header.is_none_or(|above| grid.separator.width(above.text) != grid.span.end)
         && cells.clone().all(|cell| is_number(cell) || is_name(cell))
         && (are_years || counts_from(0, numbers.clone()) || counts_from(1, numbers))

@@ -1,7 +1,8 @@
 //! What the first row shows of a table, and every other row must match.
 
 use super::cells::Separator;
-use super::lines::Line;
+use super::lines::{CELLS_SAMPLED, Line};
+use super::number::Mark;
 use std::ops::Range;
 
 pub struct Grid<'a> {
@@ -13,7 +14,8 @@ pub struct Grid<'a> {
     /// The columns that hold values.
     pub span: Range<usize>,
     pub first_row: Line<'a>,
-    /// The line just above it, unless that is blank or a comment.
+    pub second_row: Option<Line<'a>>,
+    /// The line just above the first, unless that is blank or a comment.
     pub header: Option<Line<'a>>,
     /// Whether the header has no cell for the labels, as with R's `write.table`.
     pub is_header_short: bool,
@@ -24,7 +26,7 @@ impl<'a> Grid<'a> {
         name: &'a str,
         separator: Separator,
         labels: usize,
-        first_row: Line<'a>,
+        (first_row, second_row): (Line<'a>, Option<Line<'a>>),
         header: Option<Line<'a>>,
     ) -> Self {
         let start = labels
@@ -41,7 +43,17 @@ impl<'a> Grid<'a> {
                 && separator.width(header.text) == cells
         };
         let is_header_short = labels > 0 && header.is_some_and(is_short);
-        Self { name, separator, labels, span, first_row, header, is_header_short }
+        Self { name, separator, labels, span, first_row, second_row, header, is_header_short }
+    }
+
+    /// Whether a row that was split at commas may be a label, a space, and numbers with decimal commas.
+    pub fn may_have_decimal_commas(&self, row: Line) -> bool {
+        let mut values = Separator::Space.texts(row.text).skip(1).take(CELLS_SAMPLED).peekable();
+        self.separator == Separator::Comma
+            && self.header.is_none_or(|header| !header.text.contains(','))
+            && Separator::Space.texts(row.text).next().is_some_and(|label| !label.contains(','))
+            && values.peek().is_some()
+            && values.all(|cell| Mark::Comma.read(cell).is_some())
     }
 
     /// A row's cells after its label, each with its column.

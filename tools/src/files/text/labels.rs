@@ -3,7 +3,7 @@
 use super::cells::{Cell, Separator};
 use super::heading;
 use super::lines::{CELLS_SAMPLED, Line, sample};
-use super::number::{counts_from, is_failed_number, is_missing, is_name, is_number};
+use super::number::{counts_from, is_failed_number, is_missing, is_name, is_number, is_year};
 
 /// A header further down than this is not looked for.
 const LONGEST_HEADING: usize = 200;
@@ -12,16 +12,19 @@ const LONGEST_HEADING: usize = 200;
 pub fn first_row_and_count<'a>(
     lines: impl Iterator<Item = Line<'a>> + Clone,
     separator: Separator,
-    asked: Option<bool>,
+    asked: Option<usize>,
 ) -> Option<(Line<'a>, usize)> {
     let filled = lines.clone().filter(Line::has_content);
-    if asked != Some(false) {
+    if asked != Some(0) {
         let mut below = filled.clone();
         for header in filled.clone().take(LONGEST_HEADING) {
             below.next();
-            if let Some(found) = Rows::new(below.clone(), separator)
-                .and_then(|rows| Some((rows.lines[0], rows.labels_under(header, asked.is_some())?)))
-            {
+            if let Some(found) = Rows::new(below.clone(), separator).and_then(|rows| {
+                Some((
+                    rows.lines[0],
+                    rows.labels_under(header, asked.is_some())?.max(asked.unwrap_or(0)),
+                ))
+            }) {
                 return Some(found);
             }
             if header.is_numeric() {
@@ -29,13 +32,12 @@ pub fn first_row_and_count<'a>(
             }
         }
     }
-    let first = heading::first_row(lines, separator, usize::from(asked == Some(true)))?;
+    let first = heading::first_row(lines, separator, asked.unwrap_or(0))?;
     // R's write.table, with no header.
     let rows = || Rows::new(filled.skip_while(|line| line.number < first.number), separator);
-    let is_labelled = asked.unwrap_or_else(|| {
-        rows().is_some_and(|rows| rows.are_labels_quoted() && counts_from(1, rows.column(0)))
-    });
-    Some((first, is_labelled.into()))
+    let is_labelled =
+        || rows().is_some_and(|rows| rows.are_labels_quoted() && counts_from(1, rows.column(0)));
+    Some((first, asked.unwrap_or_else(|| is_labelled().into())))
 }
 
 /// The first rows of what may be a table with labels.
@@ -95,7 +97,7 @@ impl<'a> Rows<'a> {
     }
 
     /// How many columns are labels, if this line is the header and shows that any are.
-    fn labels_under(&self, header: Line, is_asked: bool) -> Option<usize> {
+    fn labels_under(&self, header: Line<'a>, is_asked: bool) -> Option<usize> {
         let cells = self.separator.cells(header.text).take(self.width.min(CELLS_SAMPLED));
         // pandas names an index so when it is read back as a column.
         let unnamed = cells
@@ -145,17 +147,27 @@ impl<'a> Rows<'a> {
                     && (self.are_labels_quoted() || self.is_counted_under(header))
             }
         };
-        (is_header && is_shown).then_some(count)
+        let has_level_below = unnamed > 0 && self.starts_with_names(names, count);
+        (is_header && is_shown && !has_level_below).then_some(count)
+    }
+
+    /// Whether the first row is a further level of pandas' header: it has no label, and holds years, or tells
+    /// apart the columns that have one name above it.
+    fn starts_with_names(
+        &self,
+        above: impl Iterator<Item = Cell<'a>> + Clone,
+        labels: usize,
+    ) -> bool {
+        let mut cells = self.separator.texts(self.lines[0].text).take(CELLS_SAMPLED);
+        let has_twins = above.clone().zip(above.skip(1)).any(|(name, next)| name.text == next.text);
+        cells.by_ref().take(labels).all(str::is_empty) && (has_twins || cells.all(is_year))
     }
 
     /// Row names with no quotes. The line above may as well be a title, so they must be the default ones.
     fn is_counted_under(&self, header: Line) -> bool {
         // Over two columns, it takes less to be a title than to be the only name.
-        let is_like_title = self.width == 2
-            && (header.text.trim().contains(' ')
-                || matches!(self.separator, Separator::Comma | Separator::Semicolon));
         header.number + 1 == self.lines[0].number
-            && !is_like_title
+            && self.width > 2
             && [0, 1].iter().any(|&first| counts_from(first, self.column(0)))
     }
 }

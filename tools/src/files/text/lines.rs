@@ -1,11 +1,12 @@
 //! The lines that hold something.
 
-use super::number::{is_number, starts_with_spreadsheet_error};
+use super::number::{is_name, is_number, starts_with_spreadsheet_error};
 
 /// How much of a file's start is looked at to work out its form.
 const LINES_SAMPLED: usize = 1000;
 const BYTES_SAMPLED: usize = 64 << 10;
 pub const CELLS_SAMPLED: usize = 1000;
+const MOST_WRAPPED_LINES: usize = 1000;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Line<'a> {
@@ -81,6 +82,44 @@ pub fn lines(text: &str, first: usize) -> impl Iterator<Item = Line<'_>> + Clone
     (first..).zip(text.split('\n')).filter_map(|(number, whole)| Line::new(number, whole))
 }
 
+/// As [`lines`], but a header whose names are wrapped in their quotes is one line, with the number of its last.
+pub fn unwrapped_lines(text: &str) -> impl Iterator<Item = Line<'_>> + Clone {
+    let (mut rest, mut number) = (Some(text), 0);
+    let next = move || {
+        let from = rest?;
+        let whole = &from[..wrapped_end(from).or(from.find('\n')).unwrap_or(from.len())];
+        (rest, number) = (from.get(whole.len() + 1..), number + 1 + whole.matches('\n').count());
+        Some(Line::new(number, whole))
+    };
+    std::iter::from_fn(next).flatten()
+}
+
+/// Where the text's first line ends, if a quoted name takes it on to later ones. It never swallows a row.
+fn wrapped_end(text: &str) -> Option<usize> {
+    let is_odd = |line: &str| line.matches('"').count() % 2 == 1;
+    let is_row = |line| Line::new(0, line).is_some_and(|line| line.is_numeric());
+    let mut lines = text.split('\n');
+    let first = lines.next().filter(|line| is_odd(line))?;
+    let (before, name) = first.rsplit_once('"')?;
+    if !(before.is_empty() || before.ends_with([',', ';', '\t']))
+        || is_row(name)
+        || first.starts_with('#')
+    {
+        return None;
+    }
+    let mut end = first.len();
+    for line in
+        lines.take(MOST_WRAPPED_LINES).take_while(|line| line.contains('"') || !is_row(line))
+    {
+        end += 1 + line.len();
+        if is_odd(line) {
+            let after = line.split('"').nth(1)?;
+            return (after.trim().is_empty() || after.starts_with([',', ';', '\t'])).then_some(end);
+        }
+    }
+    None
+}
+
 /// The first of these lines: at least two, where there are two.
 pub fn sample<'a>(lines: impl Iterator<Item = Line<'a>>) -> Vec<Line<'a>> {
     let (mut taken, mut bytes) = (Vec::new(), 0);
@@ -101,5 +140,8 @@ fn is_cell(before: &str, from_hash: &str) -> bool {
     let is_hidden_number = from_hash.starts_with("###")
         && (after.starts_with([',', ';', '\t']) || (follows_cells && after.trim().is_empty()));
     let is_between_tabs = follows_cells && before.ends_with('\t') && !after.starts_with(' ');
-    is_hidden_number || is_between_tabs || starts_with_spreadsheet_error(from_hash)
+    // As in `Item #` or `Run #2`.
+    let is_in_name = !after.starts_with(|c: char| c == ' ' || c.is_alphabetic())
+        && before.trim_end().rsplit([',', ';', '\t', ' ']).next().is_some_and(is_name);
+    is_hidden_number || is_between_tabs || is_in_name || starts_with_spreadsheet_error(from_hash)
 }

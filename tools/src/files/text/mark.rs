@@ -102,6 +102,12 @@ pub fn detect(
     }
     let Evidence { shows_point, shows_comma, doubtful } = gather(parts, grid, options);
     if let Some(line) = shows_comma {
+        // In the first rows, a bare comma would have been taken for the separator.
+        let is_late =
+            grid.separator == Separator::Space && !grid.first_row.text.contains(['"', ',']);
+        if is_late && !options.decimal_comma && options.separator.is_none() {
+            notices.push(format!("{}, line {line}: a comma is read as a decimal mark; if it separates, give --separator comma", grid.name));
+        }
         return Ok((Mark::Comma, format!("line {line} shows")));
     }
     let shown = |line| (Mark::Point, format!("line {line} shows"));

@@ -9,8 +9,10 @@ use std::ops::Range;
 
 /// A line of the heading that has a name for each column of values.
 pub struct Names {
-    pub line: usize,
-    pub quoted: String,
+    /// Where they are, and the first of them.
+    pub described: String,
+    /// By `--skip-lines`. The line may then as well be a row.
+    pub is_skipped: bool,
     /// As hashes, since a header may be half of the file.
     pub all: Vec<u64>,
     /// Which of them head the values. The others head labels or empty columns.
@@ -28,7 +30,7 @@ pub struct Gap {
 }
 
 impl Names {
-    pub fn of(line: Line, grid: &Grid) -> Option<Self> {
+    pub fn of(line: Line, grid: &Grid, is_skipped: bool) -> Option<Self> {
         let (text, count) = (line.uncommented(), grid.span.len());
         let filled = |separator: Separator| separator.texts(text).filter(|cell| !cell.is_empty());
         // A header in a comment need not have the rows' separator.
@@ -40,33 +42,52 @@ impl Names {
             width == grid.span.end || (width > grid.span.end && grid.separator != Separator::Space);
         let (all, of_values) = if is_short || has_own_places {
             let start = grid.span.start - usize::from(is_short);
-            (grid.separator.texts(text).take(width).map(hash).collect(), start..start + count)
+            (hashes(grid.separator.texts(text).take(width)), start..start + count)
         } else if text.contains('\t') && filled(Separator::Tab).count() > count {
             // Tabs that were read as spaces, so it is not known which columns are the empty ones.
-            (filled(Separator::Tab).map(hash).collect(), 0..0)
+            (hashes(filled(Separator::Tab)), 0..0)
         } else {
             let fitting = [grid.separator]
                 .into_iter()
                 .chain(others)
                 .find(|&each| filled(each).count() == count)?;
-            (filled(fitting).map(hash).collect(), 0..count)
+            (hashes(filled(fitting)), 0..count)
         };
-        Some(Self { line: line.number, quoted: excerpt(text.trim()), all, of_values })
+        let described = format!("line {} has {}", line.number, excerpt(text.trim()));
+        Some(Self { described, is_skipped, all, of_values })
+    }
+
+    pub fn of_labels<'a>(labels: impl Iterator<Item = &'a str> + Clone) -> Self {
+        let first = Vec::from_iter(labels.clone().take(10)).join(", ");
+        let all = hashes(labels);
+        let described = format!("column 1 has {}", excerpt(&first));
+        Self { described, is_skipped: false, of_values: 0..all.len(), all }
     }
 }
 
 /// That of an empty name, which is not compared.
 pub const UNNAMED: u64 = 0;
 
-fn hash(name: &str) -> u64 {
+/// Case is ignored, unless it may be all that tells two names apart, as with `t` and `T`.
+fn hashes<'a>(names: impl Iterator<Item = &'a str> + Clone) -> Vec<u64> {
+    let caseless = |name: &str| hash(name, |c| c.to_lowercase().next().unwrap_or(c));
+    let mut all = Vec::from_iter(names.clone().map(caseless));
+    all.sort_unstable();
+    let has_twins = all.windows(2).any(|pair| pair[0] == pair[1] && pair[0] != UNNAMED);
+    all.clear();
+    all.extend(names.map(|name| if has_twins { hash(name, |c| c) } else { caseless(name) }));
+    all
+}
+
+fn hash(name: &str, fold: fn(char) -> char) -> u64 {
     if name.is_empty() {
         return UNNAMED;
     }
     let mut hasher = DefaultHasher::new();
     name.trim_end_matches([',', ';'])
         .chars()
-        .flat_map(char::to_lowercase)
-        .for_each(|c| c.hash(&mut hasher));
+        .filter(|&c| c != '\r')
+        .for_each(|c| fold(c).hash(&mut hasher));
     hasher.finish()
 }
 

@@ -161,7 +161,7 @@ pub fn is_missing(cell: &str) -> bool {
             .trim_start_matches('-')
             .get(..4)
             .is_some_and(|start| start.eq_ignore_ascii_case("nan("))
-        || ["#N/A", "#NA", "#NULL!"].contains(&cell)
+        || ["#N/A", "#NA", "#NULL!", "ND", "N/D", "BDL", "NoData"].contains(&cell)
 }
 
 /// Whether a cell that is no number looks like a spoiled or missing one, and not like a name.
@@ -176,6 +176,10 @@ pub fn is_failed_number(cell: &str) -> bool {
 /// Whether a cell is a word, such as names a column.
 pub fn is_name(cell: &str) -> bool {
     !cell.is_empty() && !is_number(cell) && !is_failed_number(cell)
+}
+
+pub fn is_year(cell: &str) -> bool {
+    matches!(cell.parse(), Ok(1800..2200))
 }
 
 /// Whether there are two cells or more, and they count up by one from `first`.

@@ -8,6 +8,6 @@ pub struct TextOptions {
     pub decimal_point: bool,
     pub separator: Option<Separator>,
     pub skip_lines: usize,
-    /// Whether the first column labels the rows.
-    pub row_labels: Option<bool>,
+    /// How many of the first columns label the rows.
+    pub row_labels: Option<usize>,
 }

@@ -22,7 +22,11 @@ pub fn require_aligned(both: [(&str, &Table); 2], notices: &mut Vec<String>) -> 
         require_no_shift(both, [Axis::Rows, if is_turned { Axis::Columns } else { Axis::Rows }])?;
     }
     require_no_shift(both, [Axis::Columns, if is_turned { Axis::Rows } else { Axis::Columns }])?;
-    for names in a.names.iter().flat_map(|of_a| b.names.iter().map(move |of_b| [of_a, of_b])) {
+    // A column's labels are then what a row's names are.
+    let labels = [a, b]
+        .map(|table| (is_turned && table.columns == 1).then(|| Names::of_labels(table.labels())));
+    let [of_a, of_b] = [0, 1].map(|side| both[side].1.names.iter().chain(&labels[side]));
+    for names in of_a.flat_map(|of_a| of_b.clone().map(move |of_b| [of_a, of_b])) {
         compare_names(both, names, notices)?;
     }
     Ok(())
@@ -91,7 +95,7 @@ fn compare_names(
     names @ [a, b]: [&Names; 2],
     notices: &mut Vec<String>,
 ) -> Result<()> {
-    if (&a.all, &a.of_values) == (&b.all, &b.of_values) {
+    if a.all.is_empty() || b.all.is_empty() || (&a.all, &a.of_values) == (&b.all, &b.of_values) {
         return Ok(());
     }
     let sorted = names.map(|names| {
@@ -112,15 +116,14 @@ fn compare_names(
             - sorted[side].partition_point(|each| each < name)
             == 1
     };
+    let is_single = |name: &u64| is_single_in(0, name) && is_single_in(1, name);
     let is_shifted = a.all[a.of_values.clone()]
         .iter()
         .zip(&b.all[b.of_values.clone()])
-        .any(|(name, other)| name != other && is_single_in(0, name) && is_single_in(1, name));
-    let [in_a, in_b] = [0, 1].map(|side| {
-        format!("{}, line {} has {}", both[side].0, names[side].line, names[side].quoted)
-    });
+        .any(|(name, other)| name != other && (is_single(name) || is_single(other)));
+    let [in_a, in_b] = [0, 1].map(|side| format!("{}, {}", both[side].0, names[side].described));
     let has_empty_column = both.iter().any(|(_, table)| !table.empty_columns.is_empty());
-    if is_reordered || (is_shifted && has_empty_column) {
+    if (is_reordered || (is_shifted && has_empty_column)) && !a.is_skipped && !b.is_skipped {
         let how = if is_reordered {
             "have the same names in another order"
         } else {
@@ -130,7 +133,7 @@ fn compare_names(
             "the columns {how}: {in_a}, and {in_b}\n  columns are paired by their places, so give both files the same order"
         ));
     }
-    if is_shifted {
+    if is_shifted || is_reordered {
         notices.push(format!(
             "columns are paired by their places, not their names: {in_a}, and {in_b}"
         ));

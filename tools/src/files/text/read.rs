@@ -1,7 +1,7 @@
 //! Takes a file through the steps, and notes what was left out.
 
 use super::grid::Grid;
-use super::lines::{Line, lines, sample};
+use super::lines::{Line, sample, unwrapped_lines};
 use super::names::Names;
 use super::options::TextOptions;
 use super::place::{Place, Skipped};
@@ -34,7 +34,7 @@ pub(super) fn read_in_one_way(
     notices: &mut Vec<String>,
     progress: &dyn Progress,
 ) -> Result<Table> {
-    let all = lines(text, 1);
+    let all = unwrapped_lines(text);
     let candidates =
         all.clone().filter(|line| line.number > options.skip_lines && !line.is_comment);
     let separator = (options.separator)
@@ -53,7 +53,11 @@ pub(super) fn read_in_one_way(
             && line.number + 1 == first_row.number
             && separator::declared(**line).is_none()
     });
-    let grid = &Grid::new(name, separator, labels, first_row, header.copied());
+    let rows = sample(
+        candidates.skip_while(|line| line.number < first_row.number).filter(Line::has_content),
+    );
+    let grid =
+        &Grid::new(name, separator, labels, (first_row, rows.get(1).copied()), header.copied());
     if labels > 0 {
         notices.push(labels_notice(grid, options));
     }
@@ -63,12 +67,13 @@ pub(super) fn read_in_one_way(
     let task = progress.begin(parts.len() as u64);
     task.describe(format!("reading {name}"));
     let reader = Reader { grid, mark, mark_reason: &reason, takes_short_cuts };
-    let names = heading.last.iter().filter_map(|&line| Names::of(line, grid)).collect();
+    let above = heading.last_skipped.iter().chain(&heading.last);
+    let names = above
+        .filter_map(|&line| Names::of(line, grid, line.number <= options.skip_lines))
+        .collect();
     let (table, comments) = Table::read(&reader, &parts, names, &*task)?;
     notices.extend(comments.notice(name, ["a comment", "comments"]));
-    let rows =
-        candidates.skip_while(|line| line.number < first_row.number).filter(Line::has_content);
-    doubts::raise(grid, &sample(rows), options, notices)?;
+    doubts::raise(grid, &rows, options, notices)?;
     Ok(table)
 }
 
@@ -76,17 +81,24 @@ struct Heading<'a> {
     skipped: Skipped<'a>,
     /// Its last few lines, but none that the user had skipped.
     last: Vec<Line<'a>>,
+    last_skipped: Option<Line<'a>>,
     /// The number of the line after which an empty row may be a missing value.
     end: usize,
 }
 
 impl<'a> Heading<'a> {
     fn of(lines: impl Iterator<Item = Line<'a>>, options: &TextOptions) -> Self {
-        let mut heading =
-            Self { skipped: Skipped::default(), last: Vec::new(), end: options.skip_lines };
+        let mut heading = Self {
+            skipped: Skipped::default(),
+            last: Vec::new(),
+            last_skipped: None,
+            end: options.skip_lines,
+        };
         for line in lines.filter(Line::has_content) {
             heading.skipped.add(line);
-            if line.number > options.skip_lines && !(line.is_comment && line.is_numeric()) {
+            if line.number <= options.skip_lines {
+                heading.last_skipped = Some(line);
+            } else if !(line.is_comment && line.is_numeric()) {
                 heading.end = line.number;
                 heading.last.push(line);
                 heading.last.drain(..heading.last.len().saturating_sub(HEADER_LINES));
@@ -112,7 +124,7 @@ fn without_numbers<'a>(
     options: &TextOptions,
     notices: &mut Vec<String>,
 ) -> Result<Table> {
-    if options.row_labels == Some(true) {
+    if options.row_labels > Some(0) {
         return Err(bad_input!("--row-labels leaves no numbers in {name}"));
     }
     if let Some(line) = lines.find(|line| line.text.contains(char::is_alphanumeric)) {

@@ -28,6 +28,12 @@ pub fn detect<'a>(
     if rows.is_empty() {
         rows = sample(with_numbers);
     }
+    let above = lines
+        .clone()
+        .take_while(|line| rows.first().is_some_and(|row| line.number < row.number))
+        .last();
+    let has_two_names =
+        above.is_some_and(|line| line.text.matches(',').count() == 1 && !line.text.contains(", "));
     let rows: Vec<String> = rows.iter().map(|row| outside_quotes(row.text)).collect();
     // What ends a row separates nothing, so it has no say unless it ends them all.
     let inner: Vec<&str> = rows.iter().map(|row| Separator::None.without_strays(row)).collect();
@@ -51,7 +57,7 @@ pub fn detect<'a>(
             || (sample(lines).iter().any(|line| line.text.starts_with('\t'))
                 && any(&|row| !row.starts_with('\t')));
         if are_tabs_for_alignment(&inner, has_labels) { Separator::Space } else { Separator::Tab }
-    } else if let Some(edge) = after_one_column(&rows, &inner) {
+    } else if let Some(edge) = after_one_column(&rows, &inner, has_two_names) {
         edge
     } else if any(&has_separating_comma) {
         Separator::Comma
@@ -91,7 +97,7 @@ fn are_tabs_for_alignment(rows: &[&str], has_labels: bool) -> bool {
 /// The separator that ends every row, where a spreadsheet has saved one column and an empty one beside it.
 ///
 /// It never joins `1 200` or `1,200` into one number. Only a comma that must mark decimals is kept in a cell.
-fn after_one_column(rows: &[String], inner: &[&str]) -> Option<Separator> {
+fn after_one_column(rows: &[String], inner: &[&str], has_two_names: bool) -> Option<Separator> {
     let ends_all = |edge: &Separator| {
         rows.iter().all(|row| row.trim_end_matches(' ').ends_with(char::from(edge.byte())))
     };
@@ -99,6 +105,7 @@ fn after_one_column(rows: &[String], inner: &[&str]) -> Option<Separator> {
         [Separator::Semicolon, Separator::Tab, Separator::Comma].into_iter().find(ends_all)?;
     let mut cells = inner.iter().map(|row| row.trim());
     let has_decimal_commas = edge != Separator::Comma
+        && !has_two_names
         && rows.len() > 1
         && cells.clone().all(|cell| Mark::Comma.read(cell).is_some())
         && cells.clone().any(|cell| cell.contains(',') && Mark::Point.read(cell).is_none());

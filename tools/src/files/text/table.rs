@@ -74,7 +74,7 @@ impl Table {
         Ok((table, comments))
     }
 
-    fn pieces(&self) -> impl Iterator<Item = &Piece> {
+    fn pieces(&self) -> impl Iterator<Item = &Piece> + Clone {
         self.pieces.iter().map(|(_, piece)| piece)
     }
 
@@ -129,7 +129,7 @@ impl Table {
     }
 
     /// Each row's label. There are none if the table has none.
-    pub(super) fn labels(&self) -> impl Iterator<Item = &str> {
+    pub(super) fn labels(&self) -> impl Iterator<Item = &str> + Clone {
         self.pieces().flat_map(|piece| piece.labels.split_terminator('\n'))
     }
 

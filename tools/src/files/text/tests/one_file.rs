@@ -273,10 +273,10 @@ fn row_labels_are_left_out_with_a_notice() {
         "id,x,y\n8,1234.5,-2\n9,0.004,7\n",
         ",5,6\n8,1234.5,-2\n9,0.004,7\n",
     ] {
-        assert_eq!(read_with(&with(true), file).unwrap().1, CLEAN, "{file:?}");
+        assert_eq!(read_with(&with(1), file).unwrap().1, CLEAN, "{file:?}");
     }
-    assert_eq!(read_with(&with(false), ",x\n0,5\n1,6\n").unwrap().1, [0.0, 5.0, 1.0, 6.0]);
-    assert!(read_with(&with(true), "1\n2\n").is_err());
+    assert_eq!(read_with(&with(0), ",x\n0,5\n1,6\n").unwrap().1, [0.0, 5.0, 1.0, 6.0]);
+    assert!(read_with(&with(1), "1\n2\n").is_err());
     assert_refused(",x\n0,1.5\n1,\n", "line 3, column 2: the cell is empty");
     assert_refused("a,1\nb,2\n", "--row-labels");
     assert_refused("price,n\n$5,1\n$6,2\n", "\"$5\" is not a number");
@@ -289,6 +289,8 @@ fn what_may_be_a_header_or_an_index_is_added_with_a_notice() {
         ("0\n1.5\n", 2, "--skip-lines 1"),
         ("2019,2020\n5,6\n", 4, "--skip-lines 1"),
         ("0,1.5\n1,2.5\n2,3.5\n", 6, "--row-labels"),
+        ("Results\n1 10\n2 20\n", 4, "--row-labels"),
+        ("\"3\" 1.5\n\"7\" 2.5\n", 4, "--row-labels"),
         ("index,x\n4,1.5\n9,2.5\n", 4, "--row-labels"),
         ("x y\n4 1.5 2\n9 2.5 3\n", 6, "--row-labels"),
     ] {
@@ -313,6 +315,7 @@ fn a_missing_value_is_never_a_heading_and_no_advice_drops_its_row() {
         "#N/A",
         "-nan(ind)",
         "missing",
+        "ND",
     ] {
         for file in [
             "@\n1\n",
@@ -338,6 +341,74 @@ fn a_missing_value_is_never_a_heading_and_no_advice_drops_its_row() {
             "{file:?}"
         );
     }
+}
+
+#[test]
+fn an_empty_cell_between_single_spaces_is_refused_under_a_header() {
+    assert_refused("x y z\n1.5  7.5\n 4.5 8.5\n", "line 2, column 2: the cell is empty");
+    assert_refused(" x y\n0 1.0 \n1  2.0\n", "line 2, column 3: the cell is empty");
+    for aligned in [" x  y\n 1 10\n10  2\n", " x y\n 1 10\n10  2\n", "x y\n1  10\n10  2\n"] {
+        assert_eq!(values(aligned), [1.0, 10.0, 10.0, 2.0], "{aligned:?}");
+    }
+}
+
+#[test]
+fn a_label_never_takes_a_part_of_a_number() {
+    let commas = TextOptions { decimal_comma: true, ..TextOptions::default() };
+    for file in ["k x\na 1,5\nb 3,25\n", "\"x\"\n\"1\" 1,5\n\"2\" 3,25\n"] {
+        assert_refused(file, "--decimal-comma");
+        assert_eq!(read_with(&commas, file).expect(file).1, [1.5, 3.25]);
+    }
+    assert_eq!(values("k,x\nRun 1,5\nRun 3,25\n"), [5.0, 25.0]);
+}
+
+#[test]
+fn headers_and_indexes_of_several_levels_are_left_out_or_named() {
+    for file in
+        [",a,a\n,1,2\n0,1234.5,-2\n1,0.004,7\n", ",a,b\n,2020,2021\n0,1234.5,-2\n1,0.004,7\n"]
+    {
+        assert_eq!(values(file), CLEAN, "{file:?}");
+    }
+    assert_eq!(values(",x,y\n,1234.5,-2\nb,0.004,7\n"), CLEAN);
+    let with = |count| TextOptions { row_labels: Some(count), ..TextOptions::default() };
+    let grouped = "g,k,x\na,1,10\na,2,20\n";
+    assert!(notices(grouped).contains("--row-labels=2"));
+    assert_eq!(read_with(&with(2), grouped).unwrap().1, [10.0, 20.0]);
+    assert!(read_with(&with(3), grouped).is_err());
+    assert!(read_with(&with(1), "k,10,20\na,1.5,10\n").unwrap().2.contains("--skip-lines 1"));
+}
+
+#[test]
+fn advice_about_labels_costs_no_row_and_no_column() {
+    for (file, has_labels) in [
+        ("Ann,1850\nBob,2400\n", true),
+        ("a,1,2\nb,3,4\n", true),
+        (",0\n4,1\n5,2\n", true),
+        ("x,y\n#DIV/0!,2\n1,2\n", false),
+    ] {
+        let error = read_with(&TextOptions::default(), file).expect_err(file);
+        assert!(
+            error.contains("--row-labels") == has_labels && !error.contains("--skip"),
+            "{error}"
+        );
+    }
+}
+
+#[test]
+fn a_header_may_have_a_hash_or_wrapped_names() {
+    for header in
+        ["Item #,Qty", "Run #1,Run #2", "\"Sales\n2020\",\"Cost\r\n2020\"", "\"Stray title\nx,y"]
+    {
+        assert_eq!(values(&format!("{header}\n1,2\n3,4\n")), [1.0, 2.0, 3.0, 4.0], "{header}");
+    }
+    assert_eq!(values("\"Stray title\n1\n\"2\"\n"), [1.0, 2.0]);
+    assert_eq!(values(",\"a\nb\",y\n0,1234.5,-2\n1,0.004,7\n"), CLEAN);
+    assert_eq!(values("x,y\n1,2\t\n3,4\t\n"), [1.0, 2.0, 3.0, 4.0]);
+}
+
+#[test]
+fn a_first_comma_far_down_is_not_guessed_silently() {
+    assert!(notices(&("7\n".repeat(1500) + "1,5\n")).contains("line 1501: a comma is read as"));
 }
 
 proptest! {

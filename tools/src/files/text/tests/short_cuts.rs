@@ -61,7 +61,7 @@ proptest! {
         if decimal_comma && separator != Separator::Comma {
             file = file.replace('.', ",");
         }
-        let options = TextOptions { separator: Some(separator), row_labels: Some(is_labelled), ..TextOptions::default() };
+        let options = TextOptions { separator: Some(separator), row_labels: Some(is_labelled.into()), ..TextOptions::default() };
         prop_assert_eq!(outcome(&file, &options, true), outcome(&file, &options, false), "{:?}", file);
     }
 }

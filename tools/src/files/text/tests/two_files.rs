@@ -38,6 +38,12 @@ fn what_would_shift_one_table_is_refused_in_either_order() {
         ("x,y,z\n,1,2\n", "x,y,z\n10,20\n", "column 3 is an empty column"),
         (",1,2\n", "10\n20\n\n", "line 3 is an empty row"),
         ("x,y,z\n,1,2\n", "x,y\n10,20\n", "shifted by skipping"),
+        ("x,y,z\n1,2,\n", "x,z\n10,20\n", "shifted by skipping"),
+        (",x,y\n0,1,\n1,3,\n", ",y\n0,10\n1,30\n", "shifted by skipping"),
+        ("t,T\n1,2\n", "T,t\n20,10\n", "another order"),
+        ("Item #,Qty\n1,2\n", "Qty,Item #\n20,10\n", "another order"),
+        ("\"a\nm\",\"b\nm\"\n1,2\n", "\"b\nm\",\"a\nm\"\n20,10\n", "another order"),
+        ("x,y\n1.5,2.5\n", "k,v\ny,20\nx,10\n", "another order"),
         ("x,y\n1,2\n", "Y;X\n20;10\n", "another order"),
         ("x,y,a\n1,2,3\n", "y,x,b\n20,10,30\n", "another order"),
         ("# x, y\n1 2\n", "y,x\nm,m\n20,10\n", "another order"),
@@ -73,6 +79,16 @@ fn spacers_other_names_and_labels_in_one_file_change_nothing() {
             "{a:?} + {b:?}"
         );
     }
+}
+
+#[test]
+fn skipped_names_in_another_order_get_a_notice() {
+    let (options, mut notices) =
+        (TextOptions { skip_lines: 1, ..TextOptions::default() }, Vec::new());
+    let [a, b] = ["2020,2021\n1,2\n", "2021,2020\n20,10\n"]
+        .map(|text| read("f", text, &options, &mut Vec::new(), &Unwatched).unwrap());
+    require_aligned([("a", &a), ("b", &b)], &mut notices).unwrap();
+    assert!(notices[0].contains("paired by their places"), "{notices:?}");
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
