@@ -14,7 +14,7 @@ pub fn of_launch(kernel: EntryName, fault: Fault) -> Error {
             let message =
                 format!("there is no memory for the stacks of a block of {kernel}: {cause}");
             Error::new(ErrorKind::OutOfMemory, message)
-                .note("use a smaller block, or raise ulimit -v")
+                .note(format!("use a smaller block, or {}", vecadd_platform::advice::NEEDS_MEMORY))
         }
     }
 }

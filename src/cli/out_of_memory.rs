@@ -8,16 +8,18 @@ use std::io::{self, Write};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
+use vecadd_platform::advice::NEEDS_MEMORY;
 use vecadd_tools::problem::{Exit, Problem};
 
-const MESSAGE: &str = "out of memory\n  raise the limit that ulimit -v shows, or free some memory";
+const MESSAGE: &str = "out of memory";
 
 /// What to print on standard output. It is made early, since nothing can be allocated by then.
 static DOCUMENT: OnceLock<String> = OnceLock::new();
 
 /// From here on, a failed allocation ends the command with an error.
 pub fn report_as_error(json: bool) {
-    let problem = Problem::new("out_of_memory", Exit::BadInput, MESSAGE);
+    let problem =
+        Problem::new("out_of_memory", Exit::BadInput, format!("{MESSAGE}\n  {NEEDS_MEMORY}"));
     // This makes its buffer.
     let _ = io::stdout().flush();
     let _ = DOCUMENT.set(if json { output::problem_to_json(&problem) } else { String::new() });
@@ -40,7 +42,7 @@ fn end(document: &str) -> ! {
         std::thread::sleep(Duration::from_secs(1));
     }
     vecadd_platform::temporaries::remove_all();
-    let _ = writeln!(io::stderr(), "error: {MESSAGE}");
+    let _ = writeln!(io::stderr(), "error: {MESSAGE}\n  {NEEDS_MEMORY}");
     let _ = io::stdout().write_all(document.as_bytes());
     std::process::exit(u8::from(Exit::BadInput).into())
 }

@@ -15,8 +15,11 @@ const MANIFEST: &str = r#"<assembly xmlns="urn:schemas-microsoft-com:asm.v1" man
 <file name="nvcuda.dll"/><file name="nvml.dll"/>
 </assembly>"#;
 
+/// Windows may refuse to delete any link to a file that another test has loaded, so there it is a copy.
 fn link(original: PathBuf, link: &Path) {
-    fs::hard_link(&original, link).or_else(|_| fs::copy(&original, link).map(drop)).unwrap();
+    if cfg!(windows) || fs::hard_link(&original, link).is_err() {
+        fs::copy(&original, link).unwrap();
+    }
 }
 
 pub struct Machine {

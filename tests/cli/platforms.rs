@@ -95,3 +95,22 @@ fn a_driver_beside_the_program_in_the_current_folder_or_on_the_path_is_not_loade
 fn the_toolchain_says_where_it_runs() {
     crate::machine::with_no_gpu().run("toolchain setup").exits(2).says("x86-64 Linux").says("WSL2");
 }
+
+/// As Python's `open` holds it. Writing it in place would show that reader half of the new sums.
+#[test]
+#[cfg(windows)]
+fn an_output_that_another_program_has_open_is_left_whole() {
+    use std::os::windows::fs::OpenOptionsExt;
+    const SHARE_READ_AND_WRITE: u32 = 3;
+    let machine = crate::machine::with_no_gpu();
+    let out = machine.prepared().write("out.csv", "old").path("out.csv");
+    let reader = File::options().read(true).share_mode(SHARE_READ_AND_WRITE).open(out).unwrap();
+    machine.run("add ones.txt ones.txt -o out.csv").exits(4).says("another program has it open");
+    assert_eq!(
+        (&machine.read("out.csv")[..], machine.path("").read_dir().unwrap().count()),
+        ("old", 2)
+    );
+    drop(reader);
+    machine.run("add ones.txt ones.txt -o out.csv").exits(0);
+    assert_eq!(machine.read("out.csv"), "2\n2\n");
+}

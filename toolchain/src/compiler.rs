@@ -29,6 +29,7 @@ impl From<io::Error> for Failure {
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::NoToolchain(state) if require_supported_system().is_err() => f.write_str(state),
             Self::NoToolchain(state) => write!(
                 f,
                 "{state}\nset it up, once, with: vecadd toolchain setup\n\

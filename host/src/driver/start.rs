@@ -19,7 +19,7 @@ pub fn start() -> Result<(u32, u32)> {
     let (major, minor) = (version.major().unsigned_abs(), version.minor().unsigned_abs());
     if (major, minor) < OLDEST_VERSION {
         let message = format!("the driver supports CUDA {major}.{minor}, and vecadd needs 11.8");
-        let fix = "install NVIDIA's driver 520 or newer";
+        let fix = "install NVIDIA's driver 520 or newer, or on Jetson, JetPack 6";
         return Err(Error::new(ErrorKind::DriverTooOld, message).note(fix));
     }
     library::require(functions::REQUIRED)?;

@@ -15,5 +15,7 @@ pub const DRIVER_IS_DAMAGED: &str = "reinstall the driver, or take this copy off
 /// For a driver that fails to start, and does not say why.
 pub const DRIVER_DOES_NOT_START: &str =
     "check that nvidia-smi works, that nvidia_uvm is loaded, and that ulimit -v is unlimited";
+/// For an allocation that fails.
+pub const NEEDS_MEMORY: &str = "raise the limit that ulimit -v shows, or free some memory";
 /// For a driver that finds no GPU.
 pub const DRIVER_FINDS_NO_GPU: &str = "check that nvidia-smi -L lists one and that /dev/nvidia* can be opened; in a container, pass the GPU in";

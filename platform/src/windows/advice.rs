@@ -16,6 +16,8 @@ pub const DRIVER_IS_DAMAGED: &str = "reinstall the driver";
 /// For a driver that fails to start, and does not say why.
 pub const DRIVER_DOES_NOT_START: &str =
     "check that nvidia-smi works, and restart Windows if the driver is new";
+/// For an allocation that fails.
+pub const NEEDS_MEMORY: &str = "free some memory, or enlarge the paging file";
 /// For a driver that finds no GPU.
 pub const DRIVER_FINDS_NO_GPU: &str =
     "check that nvidia-smi -L lists one, and that Device Manager shows it as working";

@@ -9,6 +9,8 @@ use std::os::windows::fs::FileExt;
 use std::os::windows::io::{AsHandle, AsRawHandle};
 use std::path::Path;
 use std::ptr::null;
+use std::time::Duration;
+use windows_sys::Win32::Foundation::{ERROR_ACCESS_DENIED, ERROR_SHARING_VIOLATION};
 use windows_sys::Win32::Storage::FileSystem::{
     FILE_ALLOCATION_INFO, FILE_TYPE_DISK, FILE_TYPE_PIPE, FileAllocationInfo, GetFileType,
     REPLACEFILE_IGNORE_MERGE_ERRORS, ReplaceFileW, SetFileInformationByHandle,
@@ -74,7 +76,22 @@ pub fn take_attributes(_new: &File, _old: &File) -> io::Result<()> {
 }
 
 /// Gives `new` the name `destination`, and the access list and the streams of a file that has that name.
+///
+/// That fails while another program has either open. A virus scanner soon lets go, so it is tried for a second.
 pub fn replace(new: &Path, destination: &Path) -> io::Result<()> {
+    const IN_USE: [i32; 2] = [ERROR_ACCESS_DENIED as i32, ERROR_SHARING_VIOLATION as i32];
+    for _ in 0..20 {
+        match replace_once(new, destination) {
+            Err(error) if error.raw_os_error().is_some_and(|code| IN_USE.contains(&code)) => {
+                std::thread::sleep(Duration::from_millis(50));
+            }
+            outcome => return outcome,
+        }
+    }
+    Err(io::Error::other("another program has it open, or you may not delete it"))
+}
+
+fn replace_once(new: &Path, destination: &Path) -> io::Result<()> {
     let [from, to] =
         [new, destination].map(|path| Vec::from_iter(path.as_os_str().encode_wide().chain([0])));
     // SAFETY: both names end in a zero, and the other pointers may be null.

@@ -10,7 +10,8 @@ from typing import Any
 
 import torch
 
-BUILT = Path(__file__).resolve().parent / "../../target/release/examples/liboperator.so"
+LIBRARY = "operator.dll" if os.name == "nt" else "liboperator.so"
+BUILT = Path(__file__).resolve().parent / "../../target/release/examples" / LIBRARY
 
 Addresses = ctypes.c_uint64 * 3
 Message = ctypes.c_char * 1024

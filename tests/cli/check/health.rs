@@ -110,6 +110,14 @@ fn what_sound_cards_show_is_no_alarm() {
 }
 
 #[test]
+fn a_windows_desktops_programs_are_no_alarm() {
+    let [wddm, tcc] =
+        [0, 1].map(|model| json!({ "driver_model": model, "processes": [4_999_999] }));
+    assert_eq!(check_busy(wddm, "", 3).0, [] as [Value; 0]);
+    assert_eq!(check_busy(tcc, "", 3).0, [json!(["other_processes", "warn", "retry"])]);
+}
+
+#[test]
 fn a_slow_link_or_a_slowdown_under_load_is_a_warning() {
     let scripts = [
         json!({ "generation": 1, "width": 1 }),

@@ -92,6 +92,7 @@ api! {
     nvmlDeviceGetNvLinkState(gpu: usize, link: u32, out: *mut u32) => {
         list(gpu, "nvlinks").get(link as usize).ok_or(INVALID_ARGUMENT).map(|&state| *out = state as u32)
     };
+    nvmlDeviceGetDriverModel(gpu: usize, current: *mut u32, pending: usize) => answer(gpu, "driver_model", Err(NOT_SUPPORTED)).map(|model| *current = model as u32);
     nvmlDeviceGetComputeRunningProcesses_v3(gpu: usize, count: *mut u32, out: *mut nvmlProcessInfo_t) => {
         answer(gpu, "process_query", Ok(0))?;
         let ids = list(gpu, "processes");

@@ -81,6 +81,7 @@ impl Inspector {
         let processes = match &card.instance {
             Some(Ok(instance)) => instance.running_compute_processes(),
             Some(Err(_)) => Err(NvmlError::NotSupported),
+            None if raw::is_under_wddm(device) => Err(NvmlError::NotSupported),
             None => device.running_compute_processes(),
         };
         read! { health;

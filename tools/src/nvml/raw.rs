@@ -3,7 +3,10 @@
 use nvml_wrapper::bitmasks::event::EventTypes;
 use nvml_wrapper::error::{NvmlError, nvml_sym, nvml_try};
 use nvml_wrapper::{Device, EventSet};
-use nvml_wrapper_sys::bindings::{nvmlDevice_t, nvmlEccSramErrorStatus_t, nvmlRepairStatus_t};
+use nvml_wrapper_sys::bindings::{
+    nvmlDevice_t, nvmlDriverModel_enum_NVML_DRIVER_WDDM, nvmlEccSramErrorStatus_t,
+    nvmlRepairStatus_t,
+};
 use vecadd_platform::library::{NVML, load};
 
 type Query<T> = unsafe extern "C" fn(nvmlDevice_t, *mut T) -> u32;
@@ -58,11 +61,21 @@ pub fn clock_reasons(device: &Device) -> Result<u64, NvmlError> {
     nvml_try(unsafe { query(device.handle(), &mut reasons) }).map(|()| reasons)
 }
 
-/// The wrapper has this only on Linux. On Windows, NVML itself answers that it is not supported.
+/// The wrapper has this only on Linux. On Windows, NVML itself says whether it can.
 pub fn watch_for_xids(device: &Device, events: &EventSet) -> Result<(), NvmlError> {
     let register = nvml_sym(device.nvml().lib().nvmlDeviceRegisterEvents.as_ref())?;
     // SAFETY: both handles are live.
     nvml_try(unsafe {
         register(device.handle(), EventTypes::CRITICAL_XID_ERROR.bits(), events.handle())
     })
+}
+
+/// Whether Windows runs this card as a display device. NVML then lists the desktop's programs as computing.
+pub fn is_under_wddm(device: &Device) -> bool {
+    let (mut current, mut pending) = (0, 0);
+    let asked = nvml_sym(device.nvml().lib().nvmlDeviceGetDriverModel.as_ref()).and_then(|query| {
+        // SAFETY: the handle is live, and the function writes two numbers.
+        nvml_try(unsafe { query(device.handle(), &mut current, &mut pending) })
+    });
+    asked.is_ok() && current == nvmlDriverModel_enum_NVML_DRIVER_WDDM
 }
