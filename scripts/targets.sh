@@ -19,6 +19,8 @@ fail() {
 # require PROGRAM WHERE-FROM
 require() { command -v "$1" >/dev/null || fail "$1 is missing. It comes from $2"; }
 
+write_checksums() { (cd "$built/dist" && sha256sum -- vecadd-* >SHA256SUMS); }
+
 has_std_for() { [ -d "$(rustc --print target-libdir --target "$1")" ]; }
 
 # Lets cargo build for a target. Where rustup cannot add it, a copy of this Rust gets conda-forge's std for

@@ -9,46 +9,45 @@ permissions:
   contents: read
 
 jobs:
-  build:
-    # The oldest that GitHub has, since the toolchain's archive needs the glibc that it was built with.
-    runs-on: ubuntu-22.04
+  toolchain:
+    runs-on: ubuntu-24.04
+    # Debian 12, where the toolchain's set-up is tested. The archive needs the glibc that it was built with.
+    container: rust:1.95-bookworm
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
       - uses: mamba-org/setup-micromamba@v2
-      - uses: actions/setup-python@v5
-        with:
-          python-version: "3.11"
       - name: The tag is the crates' version
         run: test "$GITHUB_REF_NAME" = "v$(cargo pkgid -p vecadd | sed 's/.*[#@]//')"
-      - name: Install the compiler that loads rustc_codegen_nvvm
-        run: rustup toolchain install 1.63.0 --profile minimal --component rustc-dev,rust-src,llvm-tools-preview
-      - run: .ci/run packages kernels toolchain_archive
+      - run: |
+          apt-get update && apt-get install -y python3-pip python3-venv
+          git config --global --add safe.directory '*'
+      - run: .ci/run kernels project toolchain_archive
       - uses: actions/upload-artifact@v4
         with:
-          name: part-linux
+          name: part-toolchain
           path: target/dist
 
-  emulated:
+  binaries:
     strategy:
       matrix:
-        system: [arm, windows]
+        step: [packages, arm, windows]
     runs-on: ubuntu-24.04
     timeout-minutes: 120
     steps:
       - uses: actions/checkout@v4
       - uses: mamba-org/setup-micromamba@v2
       # Ubuntu forbids the namespace in which scripts/with-qemu would register qemu.
-      - if: matrix.system == 'arm'
+      - if: matrix.step == 'arm'
         run: sudo apt-get update && sudo apt-get install -y qemu-user-binfmt
-      - run: .ci/run ${{ matrix.system }}
+      - run: .ci/run ${{ matrix.step }}
       - uses: actions/upload-artifact@v4
         with:
-          name: part-${{ matrix.system }}
+          name: part-${{ matrix.step }}
           path: target/dist
 
   gather:
-    needs: [build, emulated]
+    needs: [toolchain, binaries]
     runs-on: ubuntu-24.04
     steps:
       - uses: actions/download-artifact@v4
