@@ -15,6 +15,10 @@ const MANIFEST: &str = r#"<assembly xmlns="urn:schemas-microsoft-com:asm.v1" man
 <file name="nvcuda.dll"/><file name="nvml.dll"/>
 </assembly>"#;
 
+/// The fake's GPU memory is the host's, and faulting it in again and again would take much of the tests' time.
+const KEEP_FREED_MEMORY: &str =
+    "glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=4000000000:glibc.malloc.hugetlb=1";
+
 /// Windows may refuse to delete any link to a file that another test has loaded, so there it is a copy.
 fn link(original: PathBuf, link: &Path) {
     if cfg!(windows) || fs::hard_link(&original, link).is_err() {
@@ -116,7 +120,7 @@ impl Machine {
     /// Runs a command, which must leak nothing and break none of the driver's rules.
     #[track_caller]
     pub fn run(&self, arguments: &str) -> Finished {
-        let finished = finish(&mut self.command(arguments));
+        let finished = finish(self.command(arguments).env("GLIBC_TUNABLES", KEEP_FREED_MEMORY));
         for line in fs::read_to_string(self.root.path().join("log")).unwrap_or_default().lines() {
             let report: Value = serde_json::from_str(line).unwrap();
             assert_eq!(

@@ -177,9 +177,9 @@ api! { state;
     };
 
     cuModuleLoadDataEx(out: *mut usize, image: *const c_char, count: u32, options: *const u32, values: *const usize) => {
-        let ptx = CStr::from_ptr(image).to_string_lossy().into_owned();
+        let ptx = CStr::from_ptr(image).to_string_lossy();
         match refusal(state, &ptx)? {
-            None => put(out, state.create(Object::Module(ptx))?),
+            None => put(out, state.create(Object::Module(ptx::entries(&ptx)))?),
             Some((code, log)) if count == 2 => put_text(*values as *mut u8, *values.add(1), log).and(Err(code)),
             Some((code, _)) => Err(code),
         }
@@ -187,7 +187,7 @@ api! { state;
     cuModuleUnload(module: usize) => state.destroy(module);
     cuModuleGetFunction(out: *mut usize, module: usize, name: *const c_char) => {
         let name = CStr::from_ptr(name).to_string_lossy().into_owned();
-        if !matches!(state.object(module)?, Object::Module(text) if ptx::entry(text, &name).is_some()) {
+        if !matches!(state.object(module)?, Object::Module(entries) if entries.contains_key(&name)) {
             return Err(500);
         }
         state.functions.push(Function { module, name, kernel: None });

@@ -14,9 +14,8 @@ const LAUNCH_TIMEOUT: u32 = 702;
 const MEMORY_LATENCY_SECONDS: f64 = 1e-6;
 
 impl Kernel {
-    /// Finds the entry `name` in a module's PTX, and the declaration that it was made from.
-    fn find(ptx: &str, name: &str) -> Self {
-        let text = ptx::entry(ptx, name).unwrap();
+    /// Reads an entry's PTX, and finds the declaration that it was made from.
+    fn find(text: &str, name: &str) -> Self {
         let mut declared = vecadd_kernels::entries().chain(vecadd_kernels::lesson_entries());
         Self {
             entry: *declared
@@ -41,8 +40,8 @@ impl Launch {
         is_overlapped: bool,
     ) -> Outcome<Self> {
         let Function { module, name, kernel } = state.functions[function - 1].clone();
-        let Object::Module(ptx) = state.object(module)? else { return Err(INVALID_VALUE) };
-        let kernel = kernel.unwrap_or_else(|| Kernel::find(ptx, &name));
+        let Object::Module(entries) = state.object(module)? else { return Err(INVALID_VALUE) };
+        let kernel = kernel.unwrap_or_else(|| Kernel::find(&entries[&name], &name));
         let number =
             *state.launches.entry(name.clone()).and_modify(|count| *count += 1).or_insert(1);
         state.functions[function - 1].kernel = Some(kernel.clone());

@@ -42,7 +42,7 @@ pub unsafe extern "C" fn fake_access_before_wait(
 ) -> *const c_char {
     // SAFETY: the tests pass C strings.
     let [ptx, name] = [ptx, name].map(|text| unsafe { CStr::from_ptr(text) }.to_str().unwrap());
-    CString::new(ptx::access_before_wait(ptx::entry(ptx, name).unwrap()).unwrap_or_default())
+    CString::new(ptx::access_before_wait(&ptx::entries(ptx)[name]).unwrap_or_default())
         .unwrap()
         .into_raw()
 }

@@ -1,8 +1,11 @@
 //! Reads as much of PTX as the fake's checks need.
 
-/// The text of an entry, from its parameters on.
-pub fn entry<'a>(ptx: &'a str, name: &str) -> Option<&'a str> {
-    ptx.split_once(&format!(".entry {name}("))?.1.split(".entry").next()
+use std::collections::BTreeMap;
+
+/// The text of each entry, from its parameters on, by its name.
+pub fn entries(ptx: &str) -> BTreeMap<String, String> {
+    let named = ptx.split(".entry ").skip(1).filter_map(|entry| entry.split_once('('));
+    named.map(|(name, text)| (name.into(), text.into())).collect()
 }
 
 /// The bytes of each of an entry's parameters.

@@ -5,8 +5,10 @@ use crate::standing::{Launch, Standing};
 use std::alloc::{self, Layout};
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, VecDeque};
+use std::mem::MaybeUninit;
 use std::sync::{LazyLock, Mutex, MutexGuard};
 use vecadd_device::cpu::Entry;
+use vecadd_platform::memory::ask_for_huge_pages;
 
 pub type Outcome<T = ()> = Result<T, u32>;
 
@@ -40,7 +42,8 @@ pub enum Object {
     Stream,
     /// Where it was recorded, and the time at which its stream reached it.
     Event(Position, Option<f64>),
-    Module(String),
+    /// Its entries' PTX, by their names.
+    Module(BTreeMap<String, String>),
     MemoryPool,
     Graph(Vec<Work>),
 }
@@ -234,6 +237,10 @@ impl State {
         // SAFETY: the size is not zero, and the fill stays within it.
         let address = unsafe {
             let block = alloc::alloc(layout(bytes));
+            ask_for_huge_pages(std::slice::from_raw_parts_mut(
+                block.cast::<MaybeUninit<u8>>(),
+                bytes,
+            ));
             block.write_bytes(0xcd, bytes);
             block as usize
         };

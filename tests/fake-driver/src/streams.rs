@@ -54,11 +54,11 @@ impl State {
     /// ones wait for each other.
     fn implicit_dependencies(&self, key: usize) -> Vec<Position> {
         let (this, is_default) = (&self.streams[&key], |key: usize| key > usize::MAX / 2);
+        if !this.is_blocking {
+            return Vec::new();
+        }
         let is_followed = |(other, stream): &(&usize, &Stream)| {
-            this.is_blocking
-                && stream.is_blocking
-                && stream.gpu == this.gpu
-                && is_default(key) != is_default(**other)
+            stream.is_blocking && stream.gpu == this.gpu && is_default(key) != is_default(**other)
         };
         self.streams
             .iter()
@@ -148,9 +148,11 @@ impl State {
         let is_forbidden = call == "cuCtxSynchronize"
             || (CAPTURE_MODE.get() != RELAXED
                 && FORBIDDEN_BY_CAPTURES.iter().any(|word| call.contains(word)));
+        if !is_forbidden {
+            return Ok(());
+        }
         let captures = self.streams.values_mut().filter_map(|stream| stream.capture.as_mut());
-        let ruined =
-            captures.filter(|_| is_forbidden).map(|capture| capture.is_ruined = true).count();
+        let ruined = captures.map(|capture| capture.is_ruined = true).count();
         if ruined > 0 { Err(CAPTURE_UNSUPPORTED) } else { Ok(()) }
     }
 
@@ -187,11 +189,17 @@ impl State {
         let bytes_moved = match work {
             Work::Copy { from, to, bytes } => {
                 self.check_reachable(gpu, from, bytes).and(self.check_reachable(gpu, to, bytes))?;
-                self.standing.forget_over(to..to + bytes);
                 let link = self.config.shared_link.as_ref().map(|path| File::create(path).unwrap());
                 let is_contended = link.as_ref().is_some_and(|link| link.try_lock().is_err());
                 // SAFETY: both ranges were just found in live allocations.
-                unsafe { (to as *mut u8).copy_from(from as *const u8, bytes) };
+                unsafe {
+                    let [source, target] = [from, to]
+                        .map(|start| std::slice::from_raw_parts(start as *const u8, bytes));
+                    // A shared link must be held for as long as a copy takes.
+                    if !self.standing.note_copy(source, target) || link.is_some() {
+                        (to as *mut u8).copy_from(from as *const u8, bytes);
+                    }
+                }
                 let is_pinned =
                     |address| self.holding(address, 1).is_some_and(|block| block.is_pinned);
                 if is_pinned(from) || is_pinned(to) {
