@@ -16,7 +16,7 @@
 //! - [`verify`] checks a result bit for bit.
 //! - [`KernelOps`] runs kernels of your own. `vecadd new DIR` writes a project that does.
 //!
-//! Running needs Linux and NVIDIA's driver, 520 or newer. Building needs no CUDA toolkit, given
+//! Running needs Linux or Windows, and NVIDIA's driver, 520 or newer. Building needs no CUDA toolkit, given
 //! the line of `Cargo.toml` that `docs/library.md` shows.
 
 #[cfg(feature = "cust")]
