@@ -96,22 +96,29 @@ fn watch(signal: i32) {
         let mut action: libc::sigaction = std::mem::zeroed();
         libc::sigaction(signal, std::ptr::null(), &mut action);
         if action.sa_sigaction == libc::SIG_DFL || matches!(signal, SIGSEGV | SIGBUS) {
-            action.sa_sigaction = handle as extern "C" fn(i32) as libc::sighandler_t;
-            action.sa_flags = libc::SA_RESTART | libc::SA_ONSTACK | libc::SA_NODEFER;
+            action.sa_sigaction = handle as extern "C" fn(_, _, _) as libc::sighandler_t;
+            action.sa_flags =
+                libc::SA_SIGINFO | libc::SA_RESTART | libc::SA_ONSTACK | libc::SA_NODEFER;
             libc::sigaction(signal, &action, null_mut());
         }
     }
 }
 
-extern "C" fn handle(signal: i32) {
+extern "C" fn handle(signal: i32, details: &libc::siginfo_t, _context: *mut libc::c_void) {
     let before = STATE.fetch_update(SeqCst, SeqCst, |state| match state {
         FREE => Some(ENDING),
         HELD => Some(signal),
         _ => None,
     });
-    if before == Ok(FREE) || FAULTS.contains(&signal) {
+    if before == Ok(FREE) || (FAULTS.contains(&signal) && !is_from_another_process(details)) {
         end_by(signal);
     }
+}
+
+/// A fault of our own cannot wait, but `kill -ABRT` is a request like any other.
+fn is_from_another_process(details: &libc::siginfo_t) -> bool {
+    // SAFETY: a signal with such a code was sent by a process, so it holds the sender's id.
+    details.si_code <= libc::SI_USER && unsafe { details.si_pid() != libc::getpid() }
 }
 
 fn end_by(signal: i32) -> ! {
@@ -122,5 +129,41 @@ fn end_by(signal: i32) -> ! {
         libc::raise(signal);
         // A container's first process is not ended by its own signal.
         libc::_exit(128 + signal)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The child stops itself between making the file and naming it to the handler.
+    #[test]
+    fn a_signal_that_is_sent_while_a_temporary_is_made_waits_for_it() {
+        for signal in FAULTS.into_iter().chain([libc::SIGUSR1]) {
+            let folder = tempfile::tempdir().unwrap();
+            let (path, mut status) = (folder.path().join("temporary"), 0);
+            // SAFETY: no other test takes the hold's lock, glibc's allocator outlives a fork, and the
+            // child never returns to the test harness. Only our own child is signalled.
+            unsafe {
+                let child = libc::fork();
+                assert!(child >= 0);
+                if child == 0 {
+                    libc::setrlimit(libc::RLIMIT_CORE, &libc::rlimit { rlim_cur: 0, rlim_max: 0 });
+                    let mut held = hold();
+                    if std::fs::write(&path, "").is_ok() {
+                        libc::raise(libc::SIGSTOP);
+                    }
+                    held.remove_at_end(&path);
+                    drop(held);
+                    libc::_exit(0);
+                }
+                libc::waitpid(child, &mut status, libc::WUNTRACED);
+                assert!(libc::WIFSTOPPED(status));
+                libc::kill(child, signal);
+                libc::kill(child, libc::SIGCONT);
+                libc::waitpid(child, &mut status, 0);
+            }
+            assert_eq!((libc::WTERMSIG(status), path.exists()), (signal, false));
+        }
     }
 }
