@@ -6,7 +6,6 @@ prefix=$(realpath -m "${VECADD_TOOLCHAIN_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/ve
 
 export HOST=x86_64-unknown-linux-gnu
 export RUST_VERSION=1.63.0
-export RUST_SOURCE_SHA256=ad79e62b57ab06516595da2513369b0285b6e2bde1331c00a4197f492f7fad3d
 export LLVM_VERSION=7.0.1
 export NVCC_WHEEL=nvidia-cuda-nvcc-cu11==11.8.89
 
@@ -28,7 +27,7 @@ require_programs() {
 
 # Identifies the back end's sources, so that a change to them redoes its build.
 back_end_key() {
-  (cd "$toolchain" && LC_ALL=C && cat patches/*.patch builder/{Cargo.*,rustc-dispatch,src/*.rs}) |
+  (cd "$toolchain" && LC_ALL=C && cat patches/*.{patch,rs} builder/{Cargo.*,rustc-dispatch,src/*.rs}) |
     sha256sum | cut -c1-16
 }
 
@@ -40,10 +39,10 @@ toolchain_version() {
 
 is_ready() { [ "$(cat "$prefix/version" 2>/dev/null)" = "$(toolchain_version)" ]; }
 
-# lock_prefix --shared|--exclusive: compilers share the folder, and a set-up has it alone.
+# lock_prefix --shared|--exclusive [--nonblock]: compilers share the folder, and a set-up has it alone.
 lock_prefix() {
   exec 9>>"$prefix/lock"
-  flock -n "$1" 9 || { echo "waiting for another build in $prefix" >&2 && flock "$1" 9; }
+  flock --nonblock "$1" 9 || { [ $# -eq 1 ] && echo "waiting for another build in $prefix" >&2 && flock "$1" 9; }
 }
 
 # Prints the components of the rustup toolchain at $1 that the back end needs and that it lacks.

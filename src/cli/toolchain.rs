@@ -54,6 +54,9 @@ pub fn main(action: Action, common: &Common) -> Result<Exit> {
     let mut child = scripts
         .command(script)
         .args(arguments)
+        // With these, the script ends and removes its folder if a signal ends this process.
+        .env("VECADD_SCRIPTS_ARE_TEMPORARY", "1")
+        .stdin(Stdio::piped())
         .stdout(progress)
         .stderr(Stdio::piped())
         .spawn()
@@ -68,6 +71,8 @@ pub fn main(action: Action, common: &Common) -> Result<Exit> {
             error += &(line + "\n");
         }
     }
+    // `wait` would close it, which the script takes for our end.
+    let _lifeline = child.stdin.take();
     let status = child.wait()?;
     let error = error
         .trim()

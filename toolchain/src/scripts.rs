@@ -21,11 +21,14 @@ pub const COMPILER_FILES: &[(&str, &str)] = embed![
     "compile",
     "kernels.lock",
     "patches/cuda_std-0.2.2.patch",
+    "patches/lowering.rs",
     "patches/nvvm-0.1.1.patch",
     "patches/rustc_codegen_nvvm-0.3.0.patch",
+    "src/mend.rs",
     "src/normalise.rs",
 ];
-const OTHER_FILES: &[(&str, &str)] = embed!["pack", "setup"];
+const OTHER_FILES: &[(&str, &str)] =
+    embed!["from-archive.sh", "from-source.sh", "pack", "setup", "supervised.sh"];
 
 /// The error says where the toolchain does run.
 pub fn require_supported_system() -> Result<(), &'static str> {
