@@ -1,9 +1,12 @@
 //! Runs the kernel toolchain, and words what it says for the user's own files.
 
+use crate::assemble::errors_in;
+use crate::mend::mend;
 use crate::normalise::normalise;
 use crate::scripts::{Scripts, require_supported_system, write_with_folders};
 use crate::sources::{Build, Sources};
 use std::path::Path;
+use std::process::Command;
 use std::{fmt, fs, io, thread};
 
 /// How the script `compile` says that there is no toolchain.
@@ -36,12 +39,9 @@ impl fmt::Display for Failure {
                  or, with no vecadd command of this version: bash {}/setup",
                 env!("CARGO_MANIFEST_DIR")
             ),
-            Self::Rejected(errors) => write!(
-                f,
-                "the kernels do not compile for the GPU\n\n{errors}\n\n\
-                 The GPU's compiler is Rust 1.63, with no `std` and no 128-bit integers. Unless the error \
-                 says otherwise, this code uses something that Rust 1.63 lacks."
-            ),
+            Self::Rejected(errors) => {
+                write!(f, "the kernels do not compile for the GPU\n\n{errors}")
+            }
             Self::Io(error) => error.fmt(f),
         }
     }
@@ -88,9 +88,16 @@ fn compile_one(
     .map_err(|error| Failure::NoToolchain(format!("the kernel toolchain needs bash: {error}")))?;
     let said = String::from_utf8_lossy(&output.stderr);
     match output.status.code() {
-        Some(0) => Ok(normalise(&fs::read_to_string(raw)?)),
-        Some(NO_TOOLCHAIN) => Err(Failure::NoToolchain(said.trim().into())),
-        _ => Err(Failure::Rejected(reword(&said, original))),
+        Some(0) => {}
+        Some(NO_TOOLCHAIN) => return Err(Failure::NoToolchain(said.trim().into())),
+        _ => return Err(Failure::Rejected(in_users_files(&reword(&said), original))),
+    }
+    let ptx = mend(&normalise(&fs::read_to_string(&raw)?));
+    let mut ptxas = Command::new(String::from_utf8_lossy(&output.stdout).trim_end());
+    ptxas.args(build.is_linked_later.then_some("--compile-only"));
+    match errors_in(&ptx, &raw, ptxas, &build.target)? {
+        Some(errors) => Err(Failure::Rejected(in_users_files(&errors, original))),
+        None => Ok(ptx),
     }
 }
 
@@ -105,8 +112,8 @@ const NOISE: [&str; 6] = [
     "= note: see issue #",
 ];
 
-/// Keeps the errors alone, and points them at the user's files in place of their copies.
-fn reword(said: &str, original: &Path) -> String {
+/// Keeps the errors alone, and adds what they most likely mean.
+fn reword(said: &str) -> String {
     let mut is_in_warning = false;
     let is_kept = |line: &&str| {
         is_in_warning = line.starts_with("warning")
@@ -120,8 +127,21 @@ fn reword(said: &str, original: &Path) -> String {
         .collect::<Vec<_>>()
         .join("\n");
     let kept = if kept.trim().is_empty() { said } else { &kept };
+    let meaning = if kept.contains("` is already defined") {
+        "Kernels are found by their names, so each in a crate needs a name of its own, even in another module."
+    } else if kept.contains("-->") {
+        "The GPU's compiler is Rust 1.63, with no `std`. Unless the error says otherwise, this code uses \
+         something that Rust 1.63 lacks."
+    } else {
+        ""
+    };
+    format!("{}\n\n{meaning}", kept.trim()).trim_end().into()
+}
+
+/// Points errors at the user's files, in place of their copies.
+fn in_users_files(errors: &str, original: &Path) -> String {
     let source = format!("{}/src/", original.display());
-    kept.trim()
+    errors
         .replace("--> src/", &format!("--> {source}"))
         .replace("::: src/", &format!("::: {source}"))
 }

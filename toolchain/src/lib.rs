@@ -6,10 +6,13 @@
 //!
 //! The program then gets them from `vecadd::include_kernels!()`.
 
+mod assemble;
 mod build_script;
 mod compiler;
 mod manifest;
+mod mend;
 mod normalise;
+mod outline;
 mod ptx_folder;
 mod scripts;
 mod sources;

@@ -17,6 +17,8 @@ pub struct Build {
     pub target: String,
     /// The crate's features, with commas between them.
     pub features: String,
+    /// Whether it may use functions that a library supplies when it is loaded.
+    pub is_linked_later: bool,
 }
 
 /// The files, as they were when they were read. The fingerprint and the compiler both take them from
@@ -56,6 +58,7 @@ impl Sources {
                 name: words.next()?,
                 target: words.next()?,
                 features: words.next().unwrap_or_default(),
+                is_linked_later: words.next().is_some_and(|word| word == "linked-later"),
             })
         });
         Ok(Self { folder: folder.into(), builds: builds.collect(), files })
