@@ -36,6 +36,9 @@ pub unsafe trait Arguments: Copy {
     /// How many arguments these are.
     const COUNT: usize = 1;
 
+    /// Their sizes, a byte each, with the last argument's lowest.
+    const SIZES: u128 = size_of::<Self>() as u128;
+
     /// Shows each argument to `visit`.
     #[inline]
     fn for_each(&self, visit: &mut impl FnMut(Argument)) {
@@ -68,6 +71,14 @@ pub unsafe trait Parameter: Arguments {}
 /// Compiles only for a [`Parameter`].
 #[inline(always)]
 pub fn require_parameter<P: Parameter>() {}
+
+/// Joins the `SIZES` of members, each of which comes with its `COUNT`.
+const fn sizes_of(members: &[(u128, usize)]) -> u128 {
+    match members {
+        [] => 0,
+        [rest @ .., (sizes, count)] => sizes_of(rest).wrapping_shl(8 * *count as u32) | *sizes,
+    }
+}
 
 fn erase<T>(value: &T, extent: Option<Extent>) -> Argument {
     Argument { value: (value as *const T).cast(), size: size_of::<T>(), extent }
@@ -105,6 +116,7 @@ arrays!(Input: false, Output: true);
 // SAFETY: both methods go through the members from first to last.
 unsafe impl<A: Arguments, const N: usize> Arguments for [A; N] {
     const COUNT: usize = N * A::COUNT;
+    const SIZES: u128 = sizes_of(&[(A::SIZES, A::COUNT); N]);
 
     #[inline]
     fn for_each(&self, visit: &mut impl FnMut(Argument)) {
@@ -123,6 +135,7 @@ macro_rules! tuples {
         #[allow(non_snake_case, unused_variables, unused_unsafe, clippy::unused_unit)]
         unsafe impl<$($member: Arguments),*> Arguments for ($($member,)*) {
             const COUNT: usize = 0 $(+ $member::COUNT)*;
+            const SIZES: u128 = sizes_of(&[$(($member::SIZES, $member::COUNT)),*]);
 
             #[inline]
             fn for_each(&self, visit: &mut impl FnMut(Argument)) {

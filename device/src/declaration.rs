@@ -7,11 +7,14 @@ use core::fmt;
 /// A kernel for elements of `T`, or with `()` one that is not generic. The macros implement it.
 ///
 /// # Safety
-/// The PTX entry called [`NAME`](Self::NAME) takes [`Arguments`](Self::Arguments), and does what
-/// [`run`](Self::run) does.
+/// If `T` is among the [`TYPES`](Self::TYPES), the PTX entry called [`NAME`](Self::NAME) takes
+/// [`Arguments`](Self::Arguments), and does what [`run`](Self::run) does.
 pub unsafe trait Declaration<T = ()> {
     /// The name of its entry in the PTX.
     const NAME: EntryName;
+
+    /// The element types that have an entry. One that is not generic has the type with no name.
+    const TYPES: &'static [&'static str];
 
     /// Whether it waits for the previous launch before it touches memory, and so may start early.
     const MAY_OVERLAP: bool = false;
@@ -56,6 +59,19 @@ impl EntryName {
     pub const fn key_of(package: &str, name: &str) -> u64 {
         hash_on(hash_on(hash_on(0xcbf2_9ce4_8422_2325, package), " "), name)
     }
+}
+
+/// Whether the kernel has an entry for elements of `T`.
+#[cfg(not(target_os = "cuda"))]
+pub const fn is_listed<K: Declaration<T>, T>() -> bool {
+    let mut types = K::TYPES;
+    while let [first, rest @ ..] = types {
+        if hash_on(1, first) == hash_on(1, K::NAME.element) {
+            return true;
+        }
+        types = rest;
+    }
+    false
 }
 
 /// FNV-1a, which unlike a library's hash can be worked out at compile time.

@@ -9,8 +9,8 @@
 //! Built for the GPU, a declaration becomes an entry in the PTX. Built for the host, it becomes a
 //! value that the crate `vecadd` launches, with checked arguments, on a GPU or on the CPU.
 //!
-//! The GPU build uses Rust 1.63, and cannot compile 128-bit integers. What these pages show keeps
-//! working in later releases. Hidden items are vecadd's own, and change without notice.
+//! The GPU build uses Rust 1.63. What these pages show keeps working in later releases.
+//! Hidden items are vecadd's own, and change without notice.
 #![no_std]
 #![warn(unsafe_op_in_unsafe_fn)]
 #![cfg_attr(

@@ -49,6 +49,7 @@ macro_rules! kernel {
                 element: [$(<$generic as $crate::Scalar>::NAME,)? ""][0],
                 function: "",
             };
+            const TYPES: &'static [&'static str] = $name::ELEMENT_TYPES;
             $(const MAY_OVERLAP: bool = $may_overlap;)?
             type Arguments = ($($type,)*);
 
@@ -139,6 +140,7 @@ macro_rules! elementwise {
             {
                 const PACKAGE: &'static str = env!("CARGO_PKG_NAME");
                 const NAME: &'static str = stringify!($name);
+                const TYPES: &'static [&'static str] = $name::ELEMENT_TYPES;
                 type Scalars = ($($($scalar_type,)+)?);
 
                 #[inline(always)]
@@ -183,11 +185,14 @@ macro_rules! entries {
     };
 
     (kernel $name:ident [] ($($parameter:ident: $type:ty),*)) => {
-        $crate::entries!(@list $name: $crate::cpu::Entry::of::<$name, ()>());
+        $crate::entries!(@list $name [""]: $crate::cpu::Entry::of::<$name, ()>());
         $crate::entries!(@gpu [$name] $name, (), ($($parameter: $type),*) => ($($parameter,)*));
     };
     (kernel $name:ident $generic:tt $parameters:tt [$($element:ident),+]) => {
-        $crate::entries!(@list $name: $($crate::cpu::Entry::of::<$name, $crate::types::$element>()),+);
+        $crate::entries!(
+            @list $name [$(stringify!($element)),+]:
+            $($crate::cpu::Entry::of::<$name, $crate::types::$element>()),+
+        );
         $($crate::entries!(@kernel $name $generic $parameters $element);)+
     };
     (@kernel $name:ident [$generic:ident] ($($parameter:ident: $type:ty),*) $element:ident) => {
@@ -204,7 +209,7 @@ macro_rules! entries {
         $crate::entries!(@functions $name $generic $count ($($rest)*) $types);
     };
     (@functions $name:ident $generic:tt $count:ident $parameters:tt [$($element:ident),+]) => {
-        $crate::entries!(@list $name: $(
+        $crate::entries!(@list $name [$(stringify!($element)),+]: $(
             $crate::cpu::Entry::of::<$crate::elementwise::Tuned<$name, $count>, $crate::types::$element>(),
             $crate::cpu::Entry::of::<$crate::elementwise::Paired<$name, $count>, $crate::types::$element>(),
             $crate::cpu::Entry::of::<$crate::elementwise::General<$name, $count>, $crate::types::$element>()
@@ -235,10 +240,19 @@ macro_rules! entries {
         };
     };
 
-    (@list $name:ident: $($entry:expr),+) => {
-        #[cfg(not(target_os = "cuda"))]
+    (@list $name:ident $types:tt: $($entry:expr),+) => {
+        // A second declaration of this name, in any module, then fails to build.
+        #[cfg(target_os = "cuda")]
+        const _: () = {
+            #[export_name = concat!("the_kernel_name_", stringify!($name))]
+            static CLAIM: () = ();
+        };
+
         impl $name {
+            const ELEMENT_TYPES: &'static [&'static str] = &$types;
+
             /// What this declaration puts in the PTX.
+            #[cfg(not(target_os = "cuda"))]
             #[doc(hidden)]
             pub const ENTRIES: &'static [$crate::cpu::Entry] = &[$($entry),+];
         }

@@ -23,6 +23,13 @@ macro_rules! math {
                 fn $method(self $(, $parameter: $type)*) -> Self;
             )*
 
+            /// As `f32::abs`.
+            #[inline(always)]
+            fn abs(self) -> Self {
+                // PTX's `abs` may give any NaN for a NaN, where Rust changes the sign alone.
+                Self::from_word(self.to_word() & !Self::NOTHING.to_word())
+            }
+
             /// As `f32::sin_cos`.
             #[inline(always)]
             fn sin_cos(self) -> (Self, Self) {
@@ -98,7 +105,6 @@ macro_rules! math {
 // Not cuda_std's `GpuFloat`, which the host's build would have to compile, and whose `log2` is `log10`.
 // `asinh`, `acosh` and `atanh` are left out: std's overflow early, or are thousands of units off.
 math! {
-    abs(): fabsf fabs,
     copysign(sign: Self): copysignf copysign,
     min(other: Self): fminf fmin,
     max(other: Self): fmaxf fmax,

@@ -83,7 +83,7 @@ impl Call {
     /// Lends the arguments as the driver takes them: a list of pointers.
     pub fn with_list<R>(&self, launch: impl FnOnce(&[*mut c_void]) -> R) -> R {
         let mut list = [std::ptr::null_mut(); MOST_ARGUMENTS];
-        for (pointer, slot) in list.iter_mut().zip(&self.arguments) {
+        for (pointer, slot) in list.iter_mut().zip(&self.arguments[..self.entry.argument_count]) {
             *pointer = slot.as_ptr().cast_mut().cast();
         }
         launch(&list[..self.entry.argument_count])

@@ -37,7 +37,7 @@ pub enum ErrorKind {
     KernelFault,
     /// The driver failed in another way; see [`Error::cuda_code`].
     Driver,
-    /// The PTX does not compile, or lacks a kernel.
+    /// The PTX does not compile, lacks a kernel for this type, or has it with other parameters.
     InvalidPtx,
     /// The launch configuration is beyond the GPU's limits, or does not suit the arrays.
     InvalidLaunch,

@@ -5,7 +5,7 @@ use crate::array::DeviceArray;
 use crate::call::Call;
 use crate::element::{Element, Wide};
 use crate::engine::run_on_slices;
-use crate::error::{Result, same_length};
+use crate::error::{Error, ErrorKind, Result, same_length};
 use crate::gpu::Gpu;
 use crate::host_vec::zeroed_vec;
 use crate::limits::has_work;
@@ -13,7 +13,8 @@ use crate::operands::Source;
 use crate::operation::Applied;
 use crate::pass::{OnGpu, OnHost, Pass};
 use crate::view::{DeviceView, DeviceViewMut};
-use vecadd_device::elementwise::Function;
+use vecadd_device::cpu::Entry;
+use vecadd_device::elementwise::{Function, Tuned};
 use vecadd_device::{Declaration, Geometry};
 
 /// Runs your own kernels on slices in host memory. Every [`Adder`] has these methods. A GPU must
@@ -69,6 +70,7 @@ pub trait KernelOps: Adder {
         scalars: F::Scalars,
         out: &mut [T],
     ) -> Result<()> {
+        require_listed::<Tuned<F, N>, T::VecaddInKernel>()?;
         // SAFETY: the operation takes `N` arrays of `T`.
         unsafe { run_on_slices(self, &Applied::<F, T, N>::with(scalars), inputs, out) }
     }
@@ -107,6 +109,7 @@ pub trait KernelOps: Adder {
         geometry: Geometry,
         arguments: impl Pass<K::Arguments, OnHost>,
     ) -> Result<()> {
+        require_listed::<K, T>()?;
         // SAFETY: the arrays are borrowed for this call, and the caller guarantees the conditions.
         unsafe { self.run_call(Call::new::<K, T>(geometry, arguments.pass(&mut OnHost))) }
     }
@@ -156,6 +159,7 @@ impl Gpu {
         scalars: F::Scalars,
         out: impl Into<DeviceViewMut<'a, T>>,
     ) -> Result<()> {
+        require_listed::<Tuned<F, N>, T::VecaddInKernel>()?;
         // SAFETY: the operation takes `N` arrays of `T`.
         unsafe { self.queue_elementwise(&Applied::<F, T, N>::with(scalars), inputs, out.into()) }
     }
@@ -171,6 +175,7 @@ impl Gpu {
         geometry: Geometry,
         arguments: impl Pass<K::Arguments, OnGpu<'a>>,
     ) -> Result<()> {
+        require_listed::<K, T>()?;
         if !has_work(geometry, Some(self.device().info()))? {
             return Ok(());
         }
@@ -179,6 +184,18 @@ impl Gpu {
         // SAFETY: these are all the call's arrays, and the caller guarantees the kernel's conditions.
         unsafe { self.queue_calls(&[call], &arrays.0) }
     }
+}
+
+/// The CPU could run any type, but a program that passed there would then fail on a GPU.
+#[inline]
+fn require_listed<K: Declaration<T>, T>() -> Result<()> {
+    if const { Entry::of::<K, T>().is_listed } {
+        return Ok(());
+    }
+    let name = if K::NAME.function.is_empty() { K::NAME.kernel } else { K::NAME.function };
+    let (element, listed) = (K::NAME.element, K::TYPES.join(", "));
+    let error = Error::new(ErrorKind::InvalidPtx, format!("{name} is not declared for {element}"));
+    Err(error.note(format!("end its declaration with `types: [{listed}, {element}]`")))
 }
 
 fn common_length<const N: usize>(lengths: [usize; N]) -> Result<usize> {

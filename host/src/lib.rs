@@ -23,6 +23,7 @@ mod limits;
 mod operands;
 mod order;
 mod program;
+mod signatures;
 
 // Element-wise work, and the ways to do it on host memory.
 mod add;

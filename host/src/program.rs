@@ -4,6 +4,7 @@ use crate::call::Call;
 use crate::driver::{Context, Function, Module, Stream};
 use crate::error::{Error, ErrorKind, Result};
 use crate::order::Uses;
+use crate::signatures::{Sizes, signatures};
 use std::sync::Arc;
 use vecadd_device::EntryName;
 use vecadd_device::cpu::Entry;
@@ -27,8 +28,24 @@ pub struct Build<'a> {
 struct LoadedEntry {
     key: u64,
     function: Arc<Function>,
+    parameters: Sizes,
     /// Whether its build has the instruction that waits for the previous launch.
     can_overlap: bool,
+}
+
+impl LoadedEntry {
+    /// The driver takes the sizes from the PTX, and would read that many bytes of whatever it is given.
+    #[inline]
+    fn require(&self, declared: &Entry) -> Result<()> {
+        let (name, taken, given) = (declared.name, self.parameters, Sizes(declared.argument_sizes));
+        if taken == given {
+            return Ok(());
+        }
+        let message =
+            format!("the PTX's kernel {name} takes {taken}, but is declared with {given}");
+        Err(Error::new(ErrorKind::InvalidPtx, message)
+            .note("that PTX was made from another declaration of this name"))
+    }
 }
 
 #[derive(Debug)]
@@ -77,13 +94,23 @@ impl Program {
         ptx: &str,
         can_overlap: bool,
     ) -> Result<Self> {
-        let entries =
-            module.functions(entry_names(ptx))?.into_iter().map(|(name, function)| LoadedEntry {
-                key: EntryName::key_of(package, name),
-                function: Arc::new(function),
+        let mut entries = Vec::new();
+        for (name, parameters) in signatures(ptx) {
+            let key = EntryName::key_of(package, name);
+            let function = module.function(name)?.map(Arc::new);
+            entries.extend(function.map(|function| LoadedEntry {
+                key,
+                function,
+                parameters,
                 can_overlap,
-            });
-        Ok(Self::of_entries(entries.collect()))
+            }));
+        }
+        let program = Self::of_entries(entries);
+        // Other packages' declarations are not known until they are launched.
+        for declared in vecadd_kernels::entries() {
+            program.with_key(declared.key).map_or(Ok(()), |loaded| loaded.require(declared))?;
+        }
+        Ok(program)
     }
 
     fn of_entries(mut entries: Vec<LoadedEntry>) -> Self {
@@ -110,9 +137,14 @@ impl Program {
             && (!stream.is_borrowed() || stream.context.cuda_version >= OVERLAPS_IN_GRAPHS)
     }
 
+    fn with_key(&self, key: u64) -> Option<&LoadedEntry> {
+        let place = self.entries.binary_search_by_key(&key, |loaded| loaded.key);
+        place.ok().map(|place| &self.entries[place])
+    }
+
     fn find(&self, entry: &Entry) -> Result<&LoadedEntry> {
-        let place = self.entries.binary_search_by_key(&entry.key, |loaded| loaded.key);
-        place.map(|place| &self.entries[place]).map_err(|_| missing(entry.name))
+        let loaded = self.with_key(entry.key).ok_or_else(|| missing(entry.name))?;
+        loaded.require(entry).map(|()| loaded)
     }
 
     /// Queues a launch. With `overlap`, a kernel that allows it may start early.
@@ -138,12 +170,4 @@ fn missing(name: EntryName) -> Error {
             "the package {package} declares it: give that package's kernels to with_kernels, and use the handle that it returns"
         )),
     }
-}
-
-/// The word after each `.entry`.
-fn entry_names(ptx: &str) -> impl Iterator<Item = &str> {
-    let is_in_name = |c: char| c.is_ascii_alphanumeric() || "_$%".contains(c);
-    ptx.split(".entry")
-        .skip(1)
-        .filter_map(move |rest| rest.trim_start().split(|c| !is_in_name(c)).next())
 }

@@ -1,11 +1,9 @@
 //! What must hold of users' own kernels on any GPU. The lessons stand in for them.
 
 use crate::scenarios::{assert_sum, noise};
-use std::collections::BTreeSet;
 use vecadd::{
     Adder, Cpu, ErrorKind, Geometry, Gpu, KernelOps, Kernels, Result, Source, verify_map,
 };
-use vecadd_kernels::lessons::integer_math::{OPERATIONS, TYPES, all_operations};
 use vecadd_kernels::lessons::memory_spaces::{BLOCK, add_mirrored};
 use vecadd_kernels::lessons::{blend::blend, quotient::quotient};
 use vecadd_kernels::matrix::matrix;
@@ -85,25 +83,6 @@ pub fn scalars_of_any_size_reach_a_function(gpu: &Gpu) {
     assert_eq!(gpu.add_arrays(&result, &y).unwrap().download().unwrap(), [-119_995, -119_998]);
 }
 
-pub fn integer_operations_give_the_cpus_results(gpu: &Gpu) {
-    let edges =
-        [0, 7, 15, 31, 63].into_iter().flat_map(|bit| [(1u64 << bit) - 1, 1 << bit, !0 << bit]);
-    let values: Vec<u64> = edges.chain([20]).chain(noise(48, 1)).collect();
-    let (x, y): (Vec<u64>, Vec<u64>) =
-        values.iter().flat_map(|&x| values.iter().map(move |&y| (x, y))).unzip();
-    let (each, geometry) = (TYPES.len() * OPERATIONS.len(), Geometry::covering(x.len(), 64));
-    let [mut got, mut expected] = [2, 3].map(|salt| noise::<u64>(x.len() * each, salt));
-    // SAFETY: there is a thread for each of the 64 × 64 pairs.
-    unsafe {
-        with_lessons(gpu).launch(all_operations, geometry, (&x, &y, &mut got)).unwrap();
-        Cpu::new().launch(all_operations, geometry, (&x, &y, &mut expected)).unwrap();
-    }
-    let wrong = (0..got.len()).filter(|&place| got[place] != expected[place]).map(|place| {
-        (TYPES[place % each / OPERATIONS.len()], OPERATIONS[place % OPERATIONS.len()])
-    });
-    assert_eq!(BTreeSet::from_iter(wrong), BTreeSet::new());
-}
-
 pub fn a_function_of_another_package_is_never_taken_for_ours_of_that_name(gpu: &Gpu) {
     vecadd_device::elementwise! {
         fn add(a: f32, b: f32) -> f32 {
@@ -114,6 +93,37 @@ pub fn a_function_of_another_package_is_never_taken_for_ours_of_that_name(gpu: &
     assert_eq!(error.kind(), ErrorKind::InvalidPtx);
     assert!(error.to_string().contains("with_kernels"), "{error}");
     assert_eq!(gpu.add(&[1f32], &[1.0]).unwrap(), [2.0]);
+}
+
+/// The build refuses such twins, so this one is given the library's PTX as its own.
+pub fn a_kernel_of_the_same_name_with_other_parameters_is_never_launched(gpu: &Gpu) {
+    vecadd_device::elementwise! {
+        fn add(x: f32) -> f32 {
+            x
+        }
+    }
+    const PTX: &str = include_str!("../../ptx/add.ptx");
+    // SAFETY: the one entry that is asked for is refused.
+    let twins = unsafe { Kernels::new((env!("CARGO_PKG_NAME"), Ok(&[((5, 2), PTX)]))) };
+    let error = gpu.with_kernels(twins).unwrap().map(add, [&[1f32]], ()).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::InvalidPtx);
+    assert!(error.to_string().contains("declared with parameters of [16, 16, 24]"), "{error}");
+}
+
+pub fn a_type_that_is_not_listed_gives_one_error_everywhere(gpu: &Gpu) {
+    let (gpu, values) = (with_lessons(gpu), [vecadd::bf16::ONE]);
+    let array = gpu.upload(&values).unwrap();
+    for error in [
+        Cpu::new().map(blend, [&values; 3], (1.0,)).unwrap_err(),
+        gpu.map(blend, [&values; 3], (1.0,)).unwrap_err(),
+        gpu.map_arrays(blend, [&array; 3], (1.0,)).unwrap_err(),
+    ] {
+        assert_eq!(error.kind(), ErrorKind::InvalidPtx);
+        assert_eq!(
+            error.to_string(),
+            "blend is not declared for bf16\n  end its declaration with `types: [f32, f16, bf16]`"
+        );
+    }
 }
 
 pub fn stale_kernels_are_refused(gpu: &Gpu) {

@@ -28,7 +28,8 @@ macro_rules! for_each_scenario {
             shared_memory_and_a_barrier_give_the_same_as_on_the_cpu
             scalars_of_any_size_reach_a_function
             a_function_of_another_package_is_never_taken_for_ours_of_that_name
-            integer_operations_give_the_cpus_results
+            a_kernel_of_the_same_name_with_other_parameters_is_never_launched
+            a_type_that_is_not_listed_gives_one_error_everywhere
             stale_kernels_are_refused
         }
         $each! { guest:

@@ -1,8 +1,9 @@
 //! The fake's checks of PTX can fail, and the committed PTX passes them.
 
 use crate::fake::Fake;
+use crate::other_code::enter_context;
 use serde_json::{Value, json};
-use vecadd::Adder;
+use vecadd::ErrorKind;
 use vecadd_host::internal::{Build, open};
 
 const HOPPER: &str = include_str!("../../ptx/add_sm90.ptx");
@@ -81,22 +82,47 @@ fn the_fake_notices_each_way_to_touch_memory_before_the_wait() {
     }
 }
 
-/// Here PTX whose entry takes an argument too many.
 #[test]
-fn the_fake_notices_a_wrong_argument_count() {
-    let fake = Fake::new(json!({}));
-    let ptx = include_str!("../../ptx/add.ptx")
-        .replace("tuned_u8_add(", "tuned_u8_add(.param .u64 extra,");
-    // SAFETY: the fake driver never runs the PTX.
-    let gpu = unsafe { vecadd::open_gpu_with_ptx(0, &ptx) }.unwrap();
-    assert!(gpu.add(&[1u8], &[1]).is_err());
-    assert_eq!(fake.report()["violations"], json!(["tuned_u8_add takes 5 arguments, not 4"]));
-    fake.configure(json!({}));
+fn ptx_whose_parameters_are_not_the_declarations_is_refused_when_it_is_loaded() {
+    let _fake = Fake::new(json!({}));
+    for (from, to, sizes) in [
+        ("tuned_u8_add(", "tuned_u8_add(.param .u64 extra,", "[8, 16, 16, 16, 24]"),
+        ("tuned_u8_add_param_0[16]", "tuned_u8_add_param_0[8]", "[8, 16, 16, 24]"),
+    ] {
+        // SAFETY: the fake driver never runs the PTX.
+        let error = unsafe { vecadd::open_gpu_with_ptx(0, &HOPPER.replace(from, to)) }.unwrap_err();
+        let expected = format!(
+            "tuned_u8_add takes parameters of {sizes} bytes, \
+             but is declared with parameters of [16, 16, 16, 24] bytes"
+        );
+        assert_eq!(error.kind(), ErrorKind::InvalidPtx);
+        assert!(error.to_string().contains(&expected), "{error}");
+    }
 }
 
+/// It launches past the library, whose own check would come first.
 #[test]
-fn the_fake_notices_an_argument_of_a_wrong_size() {
-    let said =
-        violations_with(&HOPPER.replace("tuned_u8_add_param_0[16]", "tuned_u8_add_param_0[8]"));
-    assert!(said.to_string().contains("takes arguments of [8, 16, 16, 24] bytes"), "{said}");
+fn the_fake_notices_a_missing_argument_and_one_of_a_wrong_size() {
+    let narrowed = HOPPER.replace("tuned_u8_add_param_0[16]", "tuned_u8_add_param_0[8]");
+    for (ptx, breach) in [
+        (HOPPER, "tuned_u8_add was given no argument 3"),
+        (
+            &narrowed,
+            "tuned_u8_add takes arguments of [8, 16, 16, 24] bytes, unlike its declaration",
+        ),
+    ] {
+        let fake = Fake::new(json!({}));
+        let (_gpu, _context) = (vecadd::open_gpu(0).unwrap(), enter_context(0));
+        let module = cust::module::Module::from_ptx(ptx, &[]).unwrap();
+        let function = module.get_function("tuned_u8_add").unwrap().to_raw();
+        let (empty, null) = ([0usize; 2], std::ptr::null::<usize>());
+        let list = [empty.as_ptr(), empty.as_ptr(), empty.as_ptr(), null];
+        // SAFETY: there is a pointer for each parameter, and the fake checks for null.
+        let code = unsafe {
+            cuda!(cuLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, null, list.as_ptr(), null))
+        };
+        assert_eq!((code, &fake.report()["violations"]), (1, &json!([breach])));
+        drop((module, _context, _gpu));
+        fake.configure(json!({}));
+    }
 }

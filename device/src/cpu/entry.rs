@@ -2,7 +2,7 @@
 
 use super::schedule::{run_threads, Fault};
 use crate::arguments::{Argument, Arguments};
-use crate::declaration::{Declaration, EntryName};
+use crate::declaration::{is_listed, Declaration, EntryName};
 use crate::geometry::Geometry;
 
 /// A list of pointers to arguments, as `cuLaunchKernel` takes it.
@@ -15,10 +15,14 @@ pub struct Entry {
     pub name: EntryName,
     /// See [`EntryName::key`].
     pub key: u64,
+    /// Whether the declaration lists this element type. If not, no PTX has this entry.
+    pub is_listed: bool,
     /// See [`Declaration::MAY_OVERLAP`].
     pub may_overlap: bool,
     /// How many arguments it takes.
     pub argument_count: usize,
+    /// See [`Arguments::SIZES`].
+    pub argument_sizes: u128,
     describe: unsafe fn(List, &mut dyn FnMut(Argument)),
     run: unsafe fn(Geometry, [u32; 3], List) -> Result<(), Fault>,
 }
@@ -29,8 +33,10 @@ impl Entry {
         Self {
             name: K::NAME,
             key: K::NAME.key(),
+            is_listed: is_listed::<K, T>(),
             may_overlap: K::MAY_OVERLAP,
             argument_count: K::Arguments::COUNT,
+            argument_sizes: K::Arguments::SIZES,
             describe: describe::<K::Arguments>,
             run: run::<K, T>,
         }

@@ -21,6 +21,9 @@ pub unsafe trait Function<T, const N: usize>: 'static {
     /// The last part of its entries' names.
     const NAME: &'static str;
 
+    /// The element types that have entries.
+    const TYPES: &'static [&'static str];
+
     /// A tuple of its scalars.
     type Scalars: Arguments + Sync;
 

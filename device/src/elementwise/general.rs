@@ -21,6 +21,7 @@ pub struct General<F, const N: usize>(PhantomData<F>);
 unsafe impl<F: Function<S::Wide, N>, S: Scalar, const N: usize> Declaration<S> for General<F, N> {
     const NAME: EntryName =
         EntryName { package: F::PACKAGE, kernel: "general", element: S::NAME, function: F::NAME };
+    const TYPES: &'static [&'static str] = F::TYPES;
     const MAY_OVERLAP: bool = true;
     type Arguments = Parameters<S, F::Scalars, N>;
 

@@ -31,6 +31,7 @@ pub struct Paired<F, const N: usize>(PhantomData<F>);
 unsafe impl<F: Function<S::Wide, N>, S: Scalar, const N: usize> Declaration<S> for Tuned<F, N> {
     const NAME: EntryName =
         EntryName { package: F::PACKAGE, kernel: "tuned", element: S::NAME, function: F::NAME };
+    const TYPES: &'static [&'static str] = F::TYPES;
     const MAY_OVERLAP: bool = true;
     type Arguments = Parameters<S, F::Scalars, N>;
 
@@ -56,6 +57,7 @@ unsafe impl<F: Function<S::Wide, N>, S: Scalar, const N: usize> Declaration<S> f
 unsafe impl<F: Function<S::Wide, N>, S: Scalar, const N: usize> Declaration<S> for Paired<F, N> {
     const NAME: EntryName =
         EntryName { package: F::PACKAGE, kernel: "paired", element: S::NAME, function: F::NAME };
+    const TYPES: &'static [&'static str] = F::TYPES;
     const MAY_OVERLAP: bool = true;
     type Arguments = Parameters<S, F::Scalars, N>;
 

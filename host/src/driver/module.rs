@@ -30,24 +30,19 @@ impl Module {
         }
     }
 
-    /// The kernels that have these names, each with its name. A name that no kernel has is left out.
-    pub fn functions<'a>(
-        self: &Arc<Self>,
-        names: impl Iterator<Item = &'a str>,
-    ) -> Result<Vec<(&'a str, Function)>> {
+    /// The kernel of this name, if there is one.
+    pub fn function(self: &Arc<Self>, name: &str) -> Result<Option<Function>> {
         use cust::function::Function as Borrowed;
-        let find = |name: &'a str| match call("cuModuleGetFunction", || self.0.get_function(name)) {
-            Err(failure) if failure.code == NOT_FOUND => None,
-            found => Some(found.map(|function| {
+        let find = || match call("cuModuleGetFunction", || self.0.get_function(name)) {
+            Err(failure) if failure.code == NOT_FOUND => Ok(None),
+            found => found.map(|function| {
                 // SAFETY: it borrows the module, which `_module` keeps alive as long as it lives.
                 let inner =
                     unsafe { std::mem::transmute::<Borrowed<'_>, Borrowed<'static>>(function) };
-                (name, Function { inner, _module: Arc::clone(self) })
-            })),
+                Some(Function { inner, _module: Arc::clone(self) })
+            }),
         };
-        self.0.context.run("loading the kernels", || {
-            names.filter(|name| !name.is_empty()).filter_map(find).collect()
-        })
+        self.0.context.run("loading the kernels", find)
     }
 }
 

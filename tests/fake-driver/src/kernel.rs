@@ -25,13 +25,29 @@ impl Kernel {
             access_before_wait: ptx::access_before_wait(text).map(String::from),
         }
     }
+
+    /// As the driver does, it takes their number and their sizes from the PTX alone.
+    unsafe fn read_arguments(&self, list: *const *const u8) -> Result<Vec<Vec<u8>>, String> {
+        let sizes = &self.parameter_sizes;
+        let packed = sizes.iter().fold(0, |all, &size| all << 8 | size as u128);
+        if packed != self.entry.argument_sizes {
+            return Err(format!("takes arguments of {sizes:?} bytes, unlike its declaration"));
+        }
+        // SAFETY: the caller guarantees a pointer for each, and that many bytes behind it.
+        let read = |(place, &size): (usize, &usize)| match unsafe { *list.add(place) } {
+            value if value.is_null() => Err(format!("was given no argument {place}")),
+            // SAFETY: as above.
+            value => Ok(unsafe { std::slice::from_raw_parts(value, size) }.to_vec()),
+        };
+        sizes.iter().enumerate().map(read).collect()
+    }
 }
 
 impl Launch {
     /// Checks a launch, and copies its arguments.
     ///
     /// # Safety
-    /// `list` points to the arguments that the function was declared with.
+    /// `list` has a pointer for each parameter in the PTX, which is null or points to that many bytes.
     pub unsafe fn new(
         state: &mut State,
         function: usize,
@@ -45,22 +61,20 @@ impl Launch {
         let number =
             *state.launches.entry(name.clone()).and_modify(|count| *count += 1).or_insert(1);
         state.functions[function - 1].kernel = Some(kernel.clone());
-        let (mut arguments, mut extents) = (Vec::new(), Vec::new());
-        // SAFETY: the caller guarantees the list, and each argument has the bytes that it says.
-        unsafe {
-            kernel.entry.describe(list, &mut |argument| {
-                arguments.push(std::slice::from_raw_parts(argument.value, argument.size).to_vec());
-                extents.extend(argument.extent);
-            });
-        }
+        // SAFETY: the caller guarantees the list.
+        let arguments = match unsafe { kernel.read_arguments(list) } {
+            Ok(arguments) => arguments,
+            Err(breach) => return state.violation(INVALID_VALUE, format!("{name} {breach}")),
+        };
+        let mut extents = Vec::new();
+        // SAFETY: the arguments have just been found to have the declaration's sizes.
+        unsafe { kernel.entry.describe(list, &mut |argument| extents.extend(argument.extent)) };
         if kernel.entry.name.function == "add" {
             // SAFETY: an element-wise kernel's plan follows its arrays.
             let plan: Plan =
                 unsafe { arguments[extents.len()].as_ptr().cast::<Plan>().read_unaligned() };
             state.launches_holding_inputs += plan.holds_inputs as usize;
         }
-        let (taken, given) =
-            (&kernel.parameter_sizes, Vec::from_iter(arguments.iter().map(Vec::len)));
         let limits = [i32::MAX as u32, 65_535, 65_535, 1024, 1024, 64];
         let is_within =
             grid.iter().chain(&block).zip(limits).all(|(size, limit)| (1..=limit).contains(size));
@@ -70,10 +84,6 @@ impl Launch {
             format!("{name} overlaps a launch, and may run `{access}` without waiting for it")
         } else if !is_within || block.iter().product::<u32>() > 1024 {
             format!("a launch of {grid:?} by {block:?}")
-        } else if taken.len() != given.len() {
-            format!("{name} takes {} arguments, not {}", taken.len(), given.len())
-        } else if *taken != given {
-            format!("{name} takes arguments of {taken:?} bytes, not {given:?}")
         } else {
             return Ok(Self { module, entry: kernel.entry, number, geometry, arguments, extents });
         };
