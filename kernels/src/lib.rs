@@ -4,8 +4,7 @@
 //! typed launch, and its run on the CPU. The host sees every declaration, and a GPU build holds
 //! those that its line in `builds` asks for.
 //!
-//! The GPU build uses Rust 1.63, and cannot compile 128-bit integers. This crate's interface is
-//! internal to vecadd and changes without notice.
+//! The GPU build uses Rust 1.63. This crate's interface is vecadd's own, and changes without notice.
 #![no_std]
 #![warn(unsafe_op_in_unsafe_fn)]
 
@@ -49,7 +48,6 @@ pub fn lesson_entries() -> impl Iterator<Item = &'static vecadd_device::cpu::Ent
         count_digits::ENTRIES,
         evaluate_each::ENTRIES,
         fibonacci_each::ENTRIES,
-        lessons::integer_math::all_operations::ENTRIES,
         quotient::ENTRIES,
         square::ENTRIES,
         thread_map::ENTRIES,

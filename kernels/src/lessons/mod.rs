@@ -14,8 +14,6 @@ pub mod fibonacci;
 #[cfg(any(not(target_os = "cuda"), feature = "lessons"))]
 pub mod float_math;
 #[cfg(any(not(target_os = "cuda"), feature = "lessons"))]
-pub mod integer_math;
-#[cfg(any(not(target_os = "cuda"), feature = "lessons"))]
 pub mod matrix_add;
 #[cfg(any(not(target_os = "cuda"), feature = "lessons"))]
 pub mod memory_spaces;

@@ -1,0 +1,25 @@
+//! Arithmetic that the compiler or NVIDIA's assembler gets wrong unless it is mended.
+
+use crate::opaque;
+#[cfg(target_os = "cuda")]
+use vecadd_device::Math;
+
+cases! { once_wrong |v, _thread|
+    sign_as_u32: (v.i64[0] >> 63) as u32;
+    field_past_the_sign: (v.i64[0] >> 56) & 0xffff;
+    narrow_field_past_the_sign: (v.i32[0] >> 28) & 0xff;
+    mask_by_sign: if v.i64[0] < 0 { 0xffff_i64 } else { 0 };
+    negation_of_i16: v.i16[0].wrapping_neg() as i64;
+    magnitude_of_i16: v.i16[0].wrapping_abs() as i64;
+    magnitude_of_i8: v.i8[0].wrapping_abs() as i32;
+    saturated_negation_of_i16: v.i16[0].saturating_neg() as i64;
+    product_of_a_magnitude: v.i32[0].wrapping_abs().saturating_mul(-256);
+    wide_product_of_a_magnitude: v.i32[0].wrapping_abs() as i64 * -256;
+    nan_into_the_unit_range: v.f32[0].min(1.0).max(0.0) + 0.0;
+    sum_into_the_unit_range: (v.f32[0] + v.f32[1]).min(1.0).max(0.0) + 0.0;
+    sign_of_a_negated_nan: ((-v.f32[0]).to_bits(), (-v.f64[0]).to_bits());
+    sign_of_a_nans_magnitude: (v.f32[0].abs().to_bits(), v.f64[0].abs().to_bits());
+    sign_given_to_a_nan: (v.f32[0].copysign(v.f32[1]).to_bits(), v.f64[0].copysign(-1.0).to_bits());
+    nan_that_is_only_moved: opaque(if v.i8[0] < 0 { v.f32[0] } else { v.f32[1] }).to_bits();
+    leading_zeros_of_u128: v.u128[0].leading_zeros();
+}
