@@ -111,7 +111,8 @@ pub(crate) unsafe fn refuse_rings<'ll>(sess: &Session, globals: impl Iterator<It
     for global in globals {
         let (mut pending, mut seen) = (vec![global], HashSet::new());
         while let Some(user) = pending.pop() {
-            for used in (0..LLVMGetNumOperands(user)).map(|index| llvm::LLVMGetOperand(user, index)) {
+            for used in (0..LLVMGetNumOperands(user)).map(|index| llvm::LLVMGetOperand(user, index))
+            {
                 let name = || String::from_utf8_lossy(llvm::get_value_name(global));
                 if used == global && name().starts_with("_ZN") {
                     let name = rustc_demangle::demangle(&name()).to_string();
