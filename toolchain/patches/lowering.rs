@@ -1,9 +1,13 @@
 //! vecadd's addition to rustc_codegen_nvvm: what libNVVM lacks or gets wrong, in terms of what it has.
 
+use crate::asm::inline_asm_call;
 use crate::builder::Builder;
 use crate::llvm::{self, Module, Value};
-use rustc_codegen_ssa::common::IntPredicate::IntEQ;
-use rustc_codegen_ssa::traits::{BaseTypeMethods, BuilderMethods, ConstMethods, MiscMethods};
+use rustc_codegen_ssa::common::IntPredicate::{IntEQ, IntNE, IntSLT, IntUGT, IntULT};
+use rustc_codegen_ssa::common::RealPredicate::{self, RealOGE, RealOGT, RealOLE, RealOLT};
+use rustc_codegen_ssa::traits::{
+    BaseTypeMethods, BuilderMethods, ConstMethods, MiscMethods, OverflowOp,
+};
 use rustc_session::Session;
 use rustc_span::{sym, Symbol};
 use std::collections::HashSet;
@@ -48,6 +52,96 @@ impl<'a, 'll, 'tcx> Builder<'a, 'll, 'tcx> {
         let bits = self.bitcast(value, self.type_ix(width));
         let flipped = self.xor(bits, self.const_uint(self.type_ix(width), 1 << (width - 1)));
         self.bitcast(flipped, float)
+    }
+
+    /// libNVVM makes `min` of `if x < 0.0 { x } else { 0.0 }`, which differs for -0.0. It cannot if what is
+    /// compared is a copy that it does not see through. ptxas removes the copy.
+    pub(crate) fn hide_ordered_operand(
+        &mut self,
+        order: RealPredicate,
+        a: &'ll Value,
+        b: &'ll Value,
+    ) -> (&'ll Value, &'ll Value) {
+        if !matches!(order, RealOLT | RealOLE | RealOGT | RealOGE) {
+            return (a, b);
+        }
+        let float = self.val_ty(a);
+        let (text, registers) = match self.float_width(float) {
+            32 => ("mov.f32 $0, $1;", "=f,f"),
+            _ => ("mov.f64 $0, $1;", "=d,d"),
+        };
+        let copy = inline_asm_call(
+            self,
+            text,
+            registers,
+            &[a],
+            float,
+            false,
+            false,
+            llvm::AsmDialect::Att,
+            &[self.span.get()],
+        );
+        let copy = copy.expect("the registers suit the type");
+        llvm::Attribute::ReadNone.apply_callsite(llvm::AttributePlace::Function, copy);
+        (copy, b)
+    }
+
+    /// The wrapped result, and whether it overflowed. The back end's own functions for this are never linked.
+    pub(crate) fn overflowing_128(
+        &mut self,
+        op: OverflowOp,
+        is_signed: bool,
+        a: &'ll Value,
+        b: &'ll Value,
+    ) -> (&'ll Value, &'ll Value) {
+        let zero = self.const_uint(self.type_i128(), 0);
+        let result = match op {
+            OverflowOp::Add => self.add(a, b),
+            OverflowOp::Sub => self.sub(a, b),
+            OverflowOp::Mul => self.mul(a, b),
+        };
+        let mut signs_differ = |x, y| {
+            let differences = self.xor(x, y);
+            self.icmp(IntSLT, differences, zero)
+        };
+        let [a_b, a_result, b_result] =
+            [(a, b), (a, result), (b, result)].map(|(x, y)| signs_differ(x, y));
+        let overflowed = match (op, is_signed) {
+            (OverflowOp::Add, false) => self.icmp(IntULT, result, a),
+            (OverflowOp::Sub, false) => self.icmp(IntULT, a, b),
+            (OverflowOp::Mul, false) => self.product_overflows(a, b),
+            (OverflowOp::Add, true) => self.and(a_result, b_result),
+            (OverflowOp::Sub, true) => self.and(a_result, a_b),
+            (OverflowOp::Mul, true) => {
+                let [a, b] = [a, b].map(|value| {
+                    let (is_negative, negated) = (self.icmp(IntSLT, value, zero), self.neg(value));
+                    self.select(is_negative, negated, value)
+                });
+                // A negative product may be greater by one.
+                let extra = self.zext(a_b, self.type_i128());
+                let most = self.add(self.const_uint_big(self.type_i128(), u128::MAX >> 1), extra);
+                let (magnitude, wraps) = (self.mul(a, b), self.product_overflows(a, b));
+                let is_too_great = self.icmp(IntUGT, magnitude, most);
+                self.or(wraps, is_too_great)
+            }
+        };
+        (result, overflowed)
+    }
+
+    /// By long multiplication of the halves. Unless both high ones are set, `middle` cannot wrap.
+    fn product_overflows(&mut self, a: &'ll Value, b: &'ll Value) -> &'ll Value {
+        let [zero, width, mask] =
+            [0, 64, u64::MAX].map(|value| self.const_uint(self.type_i128(), value));
+        let [(a_high, a_low), (b_high, b_low)] =
+            [a, b].map(|value| (self.lshr(value, width), self.and(value, mask)));
+        let [first, second, lows] =
+            [(a_high, b_low), (a_low, b_high), (a_low, b_low)].map(|(x, y)| self.mul(x, y));
+        let (crossed, carry) = (self.add(first, second), self.lshr(lows, width));
+        let middle = self.add(crossed, carry);
+        let [a_is_wide, b_is_wide] = [a_high, b_high].map(|high| self.icmp(IntNE, high, zero));
+        let (are_both_wide, carries) =
+            (self.and(a_is_wide, b_is_wide), self.icmp(IntUGT, middle, mask));
+        self.or(are_both_wide, carries)
     }
 
     /// An intrinsic on the bits of a 128-bit integer, from the same on its halves.

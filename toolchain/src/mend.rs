@@ -36,10 +36,30 @@ fn replacement(statement: &str) -> Option<String> {
             )
         }
         // It turns `x.min(1.0).max(0.0)` into a saturation, which gives 0 for a NaN. Negations are free.
-        ("min.f32", [to, a, b]) => format!(
-            "{{ .reg .f32 minus<2>; neg.f32 minus0, {a}; neg.f32 minus1, {b}; \
-             max.f32 minus0, minus0, minus1; neg.f32 {to}, minus0; }}"
-        ),
+        ("min.f32" | "min.f64", [to, a, b]) => {
+            let float = &instruction["min.".len()..];
+            format!(
+                "{{ .reg .{float} minus<2>; neg.{float} minus0, {a}; neg.{float} minus1, {b}; \
+                 max.{float} minus0, minus0, minus1; neg.{float} {to}, minus0; }}"
+            )
+        }
+        // It goes on to use a signed field as if it were unsigned: `-1i8 as u32 as f32` gives -1.0. A narrow
+        // parameter is such a field.
+        ("bfe.s32" | "bfe.s64", [to, from, start, len]) => {
+            let number = |text: &str| text.parse::<u32>().ok();
+            let (bits, start) = (number(&instruction["bfe.s".len()..])?, number(start)?);
+            let up = bits.saturating_sub(start + number(len)?);
+            format!("shl.b{bits} {to}, {from}, {up}; shr.s{bits} {to}, {to}, {};", up + start)
+        }
+        ("ld.param.s8" | "ld.param.s16", [to, from]) => {
+            let narrow = &instruction["ld.param.s".len()..];
+            let wide = match to.trim_end_matches(|c: char| c.is_ascii_digit()) {
+                "%rs" => 16,
+                "%r" => 32,
+                _ => 64,
+            };
+            format!("ld.param.u{narrow} {to}, {from}; cvt.s{wide}.s{narrow} {to}, {to};")
+        }
         // Before sm_70, libNVVM makes this of a signed shift and a mask, and so loses the copies of the
         // sign. After an unsigned shift, a mask that reaches past the top has been dropped.
         ("bfe.u64", [to, from, start, len]) => {
@@ -55,6 +75,15 @@ fn replacement(statement: &str) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::mend;
+
+    #[test]
+    fn a_signed_field_is_shifted_out_and_a_signed_parameter_is_widened_apart() {
+        assert_eq!(
+            mend("\tbfe.s32 \t%r2, %r1, 8, 4;\n\tld.param.s8 \t%rd1, [f_param_0];\n"),
+            "\tshl.b32 %r2, %r1, 20; shr.s32 %r2, %r2, 28;\n\
+             \tld.param.u8 %rd1, [f_param_0]; cvt.s64.s8 %rd1, %rd1;\n"
+        );
+    }
 
     #[test]
     fn only_a_field_that_reaches_past_the_sign_is_rewritten() {

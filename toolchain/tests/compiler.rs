@@ -34,11 +34,14 @@ fn each_mend_shows_in_the_ptx() {
         ("i64", "(x as i16).wrapping_abs()", "min.u16", "abs.s16"),
         ("i32", "x.wrapping_abs().saturating_mul(-256)", "min.u32", "abs.s32"),
         ("f32", "x.min(1.0).max(0.0)", "max.f32", "min.f32"),
+        ("f64", "x.min(1.0).max(0.0)", "max.f64", "min.f64"),
+        ("f64", "if x < 0.0 { x } else { 0.0 }", "selp", "max.f64"),
         ("f32", "-x", "xor.b32", "neg.f32"),
         ("f64", "x.abs()", "and.b64", "abs.f64"),
         ("u32", "[&LOW[..], &HIGH][x as usize % 2][x as usize]", "HIGH", ".const"),
         ("u32", SHARED, "cvta.shared", ".const"),
         ("u64", "(u128::from(x) * u128::from(x)).leading_zeros()", "clz.b64", "trap"),
+        ("u64", "(u128::from(x) << 60).checked_mul(x.into()).is_some()", "mul.hi.u64", "call"),
         ("u32", "x + cuda_std::warp::lane_id()", "%laneid;", "%laneid\n"),
     ];
     let kernels =

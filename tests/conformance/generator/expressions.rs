@@ -53,11 +53,15 @@ impl Generator {
         cases
     }
 
-    /// Each cast alone, and followed by one more.
+    /// Each cast alone, and followed by one to each float and to one more type.
     pub fn each_cast(&mut self) -> Vec<String> {
         let pairs = numbers().flat_map(|from| numbers().map(move |to| (from, to)));
         let casts = pairs.map(|(from, to)| format!("v.{from}[0] as {to}"));
-        casts.flat_map(|cast| [format!("{cast} as {}", self.any_number()), cast]).collect()
+        let followed = |cast: String| {
+            let ends = ["", " as f32", " as f64", &format!(" as {}", self.any_number())];
+            ends.map(|end| cast.clone() + end)
+        };
+        casts.flat_map(followed).collect()
     }
 
     pub fn random_case(&mut self) -> String {

@@ -7,6 +7,9 @@ pub trait Bits {
 /// Rust leaves open which NaN an operation gives, so all become the same one.
 #[inline(always)]
 pub fn one_nan<T: PartialOrd + From<f32>>(value: T) -> T {
+    // The CPU's compiler knows that a NaN may stand for another, and would drop the replacement.
+    #[cfg(not(target_os = "cuda"))]
+    let value = core::hint::black_box(value);
     match value.partial_cmp(&value) {
         Some(_) => value,
         None => f32::NAN.into(),
@@ -39,7 +42,7 @@ bits! {
     impl[] u128: |value| digest([(value >> 64) as u64, value as u64]);
     impl[] i128: |value| (value as u128).bits();
     impl[] f32: |value| one_nan(value).to_bits().into();
-    impl[] f64: |value| if value.is_nan() { 0x7ff8 << 48 } else { value.to_bits() };
+    impl[] f64: |value| one_nan(value).to_bits();
     impl[T: Bits + Copy] &T: |value| (*value).bits();
     impl[T: Bits] Option<T>: |value| digest(value);
     impl[T: Bits, const N: usize] [T; N]: |values| digest(values);

@@ -1,6 +1,7 @@
 //! The cases of the conformance suite. Each is an expression of safe Rust, which must have the same
 //! value on a GPU as on the CPU for every row of [`Operands`].
 #![no_std]
+#![warn(unsafe_op_in_unsafe_fn)]
 
 extern crate alloc;
 

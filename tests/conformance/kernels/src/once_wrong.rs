@@ -1,8 +1,6 @@
 //! Arithmetic that the compiler or NVIDIA's assembler gets wrong unless it is mended.
 
 use crate::opaque;
-#[cfg(target_os = "cuda")]
-use vecadd_device::Math;
 
 cases! { once_wrong |v, _thread|
     sign_as_u32: (v.i64[0] >> 63) as u32;
@@ -17,6 +15,13 @@ cases! { once_wrong |v, _thread|
     wide_product_of_a_magnitude: v.i32[0].wrapping_abs() as i64 * -256;
     nan_into_the_unit_range: v.f32[0].min(1.0).max(0.0) + 0.0;
     sum_into_the_unit_range: (v.f32[0] + v.f32[1]).min(1.0).max(0.0) + 0.0;
+    wide_nan_into_the_unit_range: v.f64[0].min(1.0).max(0.0) + 0.0;
+    lesser_of_two_zeros: (if v.f32[0] < 0.0 { v.f32[0] } else { 0.0 }, if 0.0 > v.f64[0] { v.f64[0] } else { 0.0 });
+    greater_of_two_zeros: if v.f32[0] > -0.0 { v.f32[0] } else { -0.0 };
+    float_of_a_signed_byte: v.i8[0] as u32 as f32;
+    float_of_a_signed_field: ((v.i32[0] << 16) >> 24) as u32 as f32;
+    float_of_a_wide_signed_field: ((v.i64[0] << 16) >> 48) as u32 as f64;
+    shift_of_a_signed_byte: v.i8[0] as u16 >> 10;
     sign_of_a_negated_nan: ((-v.f32[0]).to_bits(), (-v.f64[0]).to_bits());
     sign_of_a_nans_magnitude: (v.f32[0].abs().to_bits(), v.f64[0].abs().to_bits());
     sign_given_to_a_nan: (v.f32[0].copysign(v.f32[1]).to_bits(), v.f64[0].copysign(-1.0).to_bits());

@@ -57,7 +57,7 @@ cases! { statics |v, _thread|
     got_with_a_check: LOW.get(v.up_to(0, 6));
     through_a_call: opaque(&HIGH)[v.up_to(0, 3)];
     a_static_of_references: ROWS[v.up_to(0, 2)].get(v.up_to(1, 4));
-    into_another_static: opaque(INSIDE) + *INSIDE;
+    into_another_static: (opaque(INSIDE) + *INSIDE) ^ v.u32[0];
     text: digest(WORDS[v.up_to(0, 2)].chars());
     options: MAYBE[v.up_to(0, 1)];
     padded: PADDED[v.up_to(0, 1)];
