@@ -1,7 +1,7 @@
 //! Works out a file's decimal mark from its numbers.
 
-use super::body::{Part, map_on_all_cores};
 use super::cells::Separator;
+use super::chunks::Chunk;
 use super::grid::Grid;
 use super::lines::lines;
 use super::number::Mark;
@@ -21,20 +21,20 @@ struct Evidence {
 }
 
 impl Evidence {
-    /// Under `--decimal-comma`, points do not end the search.
-    fn is_enough(&self, options: &TextOptions) -> bool {
-        self.shows_comma.is_some() || (self.shows_point.is_some() && !options.decimal_comma)
-    }
-
-    fn of(part: Part, grid: &Grid, options: &TextOptions) -> Self {
+    /// Reads rows until they settle the mark.
+    fn gather(chunks: &[Chunk], grid: &Grid, options: &TextOptions) -> Self {
+        let may_have_marks = |Chunk { text, .. }: &&Chunk| {
+            text.contains('.')
+                || (text.contains(',')
+                    && (grid.separator != Separator::Comma || text.contains('"')))
+        };
         let mut found = Self::default();
-        let may_have_marks = part.has_point
-            || (part.has_comma && (grid.separator != Separator::Comma || part.has_quote));
-        for row in lines(if may_have_marks { part.text } else { "" }, part.first_line) {
-            for (column, cell) in grid
-                .values(row)
-                .filter(|(_, cell)| cell.bytes().any(|byte| matches!(byte, b'.' | b',')))
-            {
+        for row in chunks
+            .iter()
+            .filter(may_have_marks)
+            .flat_map(|chunk| lines(chunk.text, chunk.first_line))
+        {
+            for (column, cell) in grid.values(row).filter(|(_, cell)| cell.contains(['.', ','])) {
                 match readings(cell) {
                     [true, true] => {
                         _ = found.doubtful[usize::from(cell.contains(','))]
@@ -45,20 +45,12 @@ impl Evidence {
                     [false, false] => {}
                 }
             }
-            if found.is_enough(options) {
+            // Under `--decimal-comma`, points do not end the search.
+            if found.shows_point.is_some() && !options.decimal_comma {
                 break;
             }
         }
         found
-    }
-
-    fn followed_by(self, later: Self) -> Self {
-        let ([point, comma], [later_point, later_comma]) = (self.doubtful, later.doubtful);
-        Self {
-            shows_point: self.shows_point.or(later.shows_point),
-            shows_comma: later.shows_comma,
-            doubtful: [point.or(later_point), comma.or(later_comma)],
-        }
     }
 }
 
@@ -75,24 +67,9 @@ fn readings(cell: &str) -> [bool; 2] {
     }
 }
 
-fn gather(parts: &[Part], grid: &Grid, options: &TextOptions) -> Evidence {
-    let (mut all, mut rest) = (Evidence::default(), parts);
-    // Most files show it at once, so ever more parts are looked at together.
-    while !all.is_enough(options) && !rest.is_empty() {
-        let batch;
-        (batch, rest) = rest.split_at(rest.len().min(1 + 4 * (parts.len() - rest.len())));
-        for found in
-            map_on_all_cores(batch.len(), |number| Evidence::of(batch[number], grid, options))
-        {
-            all = if all.is_enough(options) { all } else { all.followed_by(found) };
-        }
-    }
-    all
-}
-
 /// The decimal mark of the data rows, and what settled it, to follow "as".
 pub fn detect(
-    parts: &[Part],
+    chunks: &[Chunk],
     grid: &Grid,
     options: &TextOptions,
     notices: &mut Vec<String>,
@@ -100,7 +77,7 @@ pub fn detect(
     if options.decimal_point {
         return Ok((Mark::Point, "--decimal-point says".into()));
     }
-    let Evidence { shows_point, shows_comma, doubtful } = gather(parts, grid, options);
+    let Evidence { shows_point, shows_comma, doubtful } = Evidence::gather(chunks, grid, options);
     if let Some(line) = shows_comma {
         // In the first rows, a bare comma would have been taken for the separator.
         let is_late =

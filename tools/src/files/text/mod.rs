@@ -5,10 +5,9 @@
 //! that every row must fit. The `body` is cut into pieces, and all cores find its decimal `mark` and read its
 //! `rows` into a `table`. Last, `pairing` holds two tables against each other.
 
-mod body;
 mod cells;
+mod chunks;
 mod decode;
-mod digits;
 mod doubts;
 mod faults;
 mod grid;
@@ -20,16 +19,15 @@ mod names;
 mod number;
 mod options;
 mod pairing;
-mod piece;
+mod parallel;
 mod place;
-mod plain_row;
 mod read;
 mod rows;
 mod separator;
 mod table;
 #[cfg(test)]
 mod tests;
-mod work;
+mod values;
 
 pub use cells::Separator;
 pub use decode::{HEAD_BYTES, read_text};

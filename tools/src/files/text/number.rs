@@ -1,7 +1,5 @@
 //! Reads one cell as a number.
 
-use std::borrow::Cow;
-
 /// What may stand between groups of digits, besides whichever of `.` and `,` is not the mark.
 const GROUP_MARKS: [char; 7] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’', '_'];
 
@@ -43,25 +41,18 @@ impl Mark {
         if self == Self::Point { "point" } else { "comma" }
     }
 
+    #[inline]
     pub fn read(self, cell: &str) -> Option<Number> {
         self.read_real(cell).or_else(|| self.read_complex(cell))
     }
 
+    #[inline]
     fn read_real(self, cell: &str) -> Option<Number> {
-        let is_plain = |byte: u8| {
-            matches!(byte, b'0'..=b'9' | b'+' | b'-' | b'e' | b'E')
-                || (byte == b'.' && self == Self::Point)
-        };
-        let plain = match cell.bytes().all(is_plain) {
-            true => Cow::Borrowed(cell),
-            false => Cow::Owned(self.simplify(cell)?),
-        };
-        let nearest: f64 = plain.parse().ok()?;
-        let is_integer = plain.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'+' | b'-'));
-        Some(match is_integer {
-            true => Number::Integer(plain.parse().unwrap_or(nearest as i128), nearest),
-            false => Number::Float(nearest),
-        })
+        let may_be_plain = self == Self::Point || !cell.contains('.');
+        may_be_plain
+            .then(|| parse_plain(cell))
+            .flatten()
+            .or_else(|| parse_plain(&self.simplify(cell)?))
     }
 
     /// Rewrites a number as Rust spells it.
@@ -74,7 +65,7 @@ impl Mark {
         if rest.contains(self.other().symbol()) {
             return None;
         }
-        let mut plain = String::from(sign);
+        let mut plain = String::with_capacity(cell.len() + 1) + sign;
         match whole.chars().find(|&c| is_group_mark(c)) {
             Some(mark) if is_grouped(whole, mark) => plain.extend(whole.split(mark)),
             Some(_) => return None,
@@ -103,6 +94,20 @@ impl Mark {
         let real = if split == 0 { 0.0 } else { part(&both[..split])? };
         Some(Number::Complex(real, part(&both[split..])?))
     }
+}
+
+/// A number as Rust spells it.
+#[inline]
+fn parse_plain(text: &str) -> Option<Number> {
+    // A zero is left to the float, which keeps its sign.
+    if let Some(integer) = text.parse::<i64>().ok().filter(|&integer| integer != 0) {
+        return Some(Number::Integer(integer.into(), integer as f64));
+    }
+    let nearest: f64 = text.parse().ok()?;
+    Some(match text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'+' | b'-')) {
+        true => Number::Integer(text.parse().unwrap_or(nearest as i128), nearest),
+        false => Number::Float(nearest),
+    })
 }
 
 /// In thousands, as in 1,234,567, or in the Indian way, as in 12,34,567.

@@ -5,9 +5,9 @@ use super::lines::{Line, sample, unwrapped_lines};
 use super::names::Names;
 use super::options::TextOptions;
 use super::place::{Place, Skipped};
-use super::rows::Reader;
+use super::rows::RowParser;
 use super::table::Table;
-use super::{body, doubts, labels, mark, separator};
+use super::{chunks, doubts, labels, mark, separator};
 use crate::files::excerpt::excerpt;
 use crate::problem::bad_input;
 use crate::progress::Progress;
@@ -20,17 +20,6 @@ pub fn read(
     name: &str,
     text: &str,
     options: &TextOptions,
-    notices: &mut Vec<String>,
-    progress: &dyn Progress,
-) -> Result<Table> {
-    read_in_one_way(name, text, options, true, notices, progress)
-}
-
-pub(super) fn read_in_one_way(
-    name: &str,
-    text: &str,
-    options: &TextOptions,
-    takes_short_cuts: bool,
     notices: &mut Vec<String>,
     progress: &dyn Progress,
 ) -> Result<Table> {
@@ -62,16 +51,16 @@ pub(super) fn read_in_one_way(
         notices.push(labels_notice(grid, options));
     }
 
-    let parts = body::split(text, heading.end + 1);
-    let (mark, reason) = mark::detect(&parts, grid, options, notices)?;
-    let task = progress.begin(parts.len() as u64);
+    let chunks = chunks::split(text, heading.end + 1);
+    let (mark, reason) = mark::detect(&chunks, grid, options, notices)?;
+    let task = progress.begin(chunks.len() as u64);
     task.describe(format!("reading {name}"));
-    let reader = Reader { grid, mark, mark_reason: &reason, takes_short_cuts };
+    let parser = RowParser { grid, mark, mark_reason: &reason };
     let above = heading.last_skipped.iter().chain(&heading.last);
     let names = above
         .filter_map(|&line| Names::of(line, grid, line.number <= options.skip_lines))
         .collect();
-    let (table, comments) = Table::read(&reader, &parts, names, &*task)?;
+    let (table, comments) = Table::read(&parser, &chunks, names, &*task)?;
     notices.extend(comments.notice(name, ["a comment", "comments"]));
     doubts::raise(grid, &rows, options, notices)?;
     Ok(table)

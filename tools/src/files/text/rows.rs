@@ -1,151 +1,132 @@
-//! Reads the rows of one part of a table, and finds each way in which they do not fit the grid.
+//! Parses the rows of one chunk, and finds each way in which they do not fit the grid.
 
-use super::body::Part;
 use super::cells::Separator;
+use super::chunks::Chunk;
 use super::faults::{empty_cell, hidden_number, misfit, not_a_number};
 use super::grid::Grid;
 use super::lines::Line;
-use super::number::{Mark, Number};
-use super::piece::{Holding, Piece};
+use super::number::Mark;
 use super::place::{Place, Skipped};
-use super::plain_row::Scanner;
-use anyhow::Error;
-use vecadd_platform::memory::ask_for_huge_pages;
+use super::values::Values;
+use anyhow::Result;
 
-/// Why a part was not read to its end.
-pub enum Stop {
-    /// A cell needs this type, so the part is read again.
-    Needs(Holding),
-    Fault(Error),
-}
-
-pub struct Reader<'a> {
+pub struct RowParser<'a> {
     pub grid: &'a Grid<'a>,
     pub mark: Mark,
     /// What settled the mark, to follow "as".
     pub mark_reason: &'a str,
-    /// Off only where a test compares the two ways.
-    pub takes_short_cuts: bool,
 }
 
-/// A value takes at least a digit and a separator.
-pub fn most_words(part: Part, holding: Holding) -> usize {
-    part.text.len().div_ceil(2) * holding.words_an_element()
+#[derive(Default)]
+pub struct ParsedChunk {
+    pub values: Values,
+    pub rows: usize,
+    pub first_line: usize,
+    /// A line for each row.
+    pub labels: String,
+    pub empty_rows: Vec<EmptyRows>,
+    /// The fewest empty cells that a row ends in.
+    pub fewest_trailing: usize,
 }
 
-impl<'a> Reader<'a> {
+/// A run of empty rows. Its numbers count from the start of its chunk, which keeps it small.
+pub struct EmptyRows {
+    pub rows_above: u32,
+    pub lines_above: u32,
+    pub len: u32,
+}
+
+impl<'a> RowParser<'a> {
     /// Also gives the comments among the rows.
-    pub fn read(&self, part: Part<'a>, holding: Holding) -> Result<(Piece, Skipped<'a>), Stop> {
-        let Part { text, first_line, .. } = part;
-        let mut words = Vec::with_capacity(most_words(part, holding));
-        ask_for_huge_pages(words.spare_capacity_mut());
-        let mut piece =
-            Piece { holding, words, first_line, fewest_trailing: usize::MAX, ..Piece::default() };
-        let (mut scanner, mut number, mut comments) =
-            (Scanner::new(text, self.grid.separator, self.mark), first_line, Skipped::default());
-        loop {
-            if self.takes_short_cuts {
-                number += scanner.read_rows(self.grid, &mut piece);
-            }
-            let Some(whole) =
-                text.get(scanner.at..).and_then(|rest| rest.split_terminator('\n').next())
-            else {
-                break;
-            };
+    pub fn parse(
+        &self,
+        Chunk { text, first_line }: Chunk<'a>,
+    ) -> Result<(ParsedChunk, Skipped<'a>)> {
+        let mut parsed =
+            ParsedChunk { first_line, fewest_trailing: usize::MAX, ..Default::default() };
+        let mut comments = Skipped::default();
+        for (number, whole) in (first_line..).zip(text.split_terminator(['\n'])) {
             match Line::new(number, whole) {
-                None => piece.note_empty_row(number),
+                None => parsed.note_empty_row(number),
                 Some(line) if line.is_hashes && number >= self.grid.first_row.number => {
-                    return Err(Stop::Fault(hidden_number(self.grid, line)));
+                    return Err(hidden_number(self.grid, line));
                 }
                 Some(line) if line.is_comment => {
                     if number > self.grid.first_row.number {
                         comments.add(line);
                     }
                     if line.is_numeric() {
-                        piece.note_empty_row(number);
+                        parsed.note_empty_row(number);
                     }
                 }
-                Some(row) => self.read_row(row, &mut piece)?,
+                Some(row) => self.parse_row(row, &mut parsed)?,
             }
-            (scanner.at, number) = (scanner.at + whole.len() + 1, number + 1);
         }
-        Ok((piece, comments))
+        Ok((parsed, comments))
     }
 
-    fn read_row(&self, row: Line<'a>, piece: &mut Piece) -> Result<(), Stop> {
+    fn parse_row(&self, row: Line<'a>, parsed: &mut ParsedChunk) -> Result<()> {
         let grid @ Grid { separator, labels, span, .. } = self.grid;
-        if separator.texts(row.text).all(str::is_empty) {
-            if span.len() == 1 && row.is_missing_value() {
-                return Err(Stop::Fault(empty_cell(grid, row, 0)));
-            }
-            piece.note_empty_row(row.number);
-            return Ok(());
-        }
-        for (cell, count) in separator.texts(row.text).zip(1..=*labels) {
-            piece.add_label(cell, count == *labels);
-        }
         // Split at its commas, `1,5 200,5` would give 1, 5200 and 5.
-        let may_space_separate = *separator == Separator::Comma && !row.text.contains(['.', '"']);
-        let (mut filled, mut cells) = (None, 0);
-        for (column, cell) in grid
-            .values(row)
-            .inspect(|(column, _)| cells = column + 1)
-            .filter(|(_, cell)| !cell.is_empty())
-        {
-            let so_far = filled.get_or_insert(column..column);
-            if so_far.end != column {
-                return Err(Stop::Fault(empty_cell(grid, row, so_far.end)));
+        let may_be_two_numbers = |cell: &str| {
+            *separator == Separator::Comma && cell.contains([' ']) && !row.text.contains(['.', '"'])
+        };
+        let (mut filled, mut cells, labels_before) = (None, 0, parsed.labels.len());
+        for (column, cell) in separator.texts(row.text).enumerate() {
+            cells = column + 1;
+            if column < *labels {
+                parsed.labels.extend([cell, if cells == *labels { "\n" } else { "," }]);
+            } else if !cell.is_empty() {
+                let so_far = filled.get_or_insert(column..column);
+                if so_far.end != column {
+                    return Err(empty_cell(grid, row, so_far.end));
+                }
+                so_far.end += 1;
+                let place = || Place::new(grid.name, row, column, cell);
+                match self.mark.read(cell) {
+                    Some(number) if !may_be_two_numbers(cell) => parsed.values.push(number, place),
+                    _ => return Err(not_a_number(grid, &place(), self.mark, self.mark_reason)),
+                }
             }
-            so_far.end += 1;
-            let place = || Place::new(grid.name, row, column, cell);
-            let number =
-                self.mark.read(cell).filter(|_| !(may_space_separate && cell.contains(' ')));
-            push(
-                number.ok_or_else(|| {
-                    Stop::Fault(not_a_number(grid, &place(), self.mark, self.mark_reason))
-                })?,
-                place,
-                piece,
-            )?;
         }
         match filled {
-            None => return Err(Stop::Fault(empty_cell(grid, row, span.start))),
-            Some(filled) if filled != *span => return Err(Stop::Fault(misfit(grid, row, filled))),
+            Some(filled) if filled != *span => return Err(misfit(grid, row, filled)),
             Some(_) => {
-                (piece.rows, piece.fewest_trailing) =
-                    (piece.rows + 1, piece.fewest_trailing.min(cells - span.end))
+                parsed.rows += 1;
+                parsed.fewest_trailing = parsed.fewest_trailing.min(cells - span.end);
+            }
+            None if separator.width(row.text) > 0 => return Err(empty_cell(grid, row, span.start)),
+            None if span.len() == 1 && row.is_missing_value() => {
+                return Err(empty_cell(grid, row, 0));
+            }
+            None => {
+                parsed.labels.truncate(labels_before);
+                parsed.note_empty_row(row.number);
             }
         }
         Ok(())
     }
 }
 
-fn push(number: Number, place: impl Fn() -> Place, piece: &mut Piece) -> Result<(), Stop> {
-    match (number, piece.holding) {
-        (Number::Complex(..), Holding::Integers | Holding::Floats) => {
-            return Err(Stop::Needs(Holding::Complex));
+impl ParsedChunk {
+    fn note_empty_row(&mut self, line: usize) {
+        let (rows_above, lines_above) = (self.rows as u32, (line - self.first_line) as u32);
+        match self.empty_rows.last_mut() {
+            Some(run) if run.rows_above == rows_above => run.len += 1,
+            _ => self.empty_rows.push(EmptyRows { rows_above, lines_above, len: 1 }),
         }
-        (Number::Float(_), Holding::Integers) => return Err(Stop::Needs(Holding::Floats)),
-        (Number::Integer(value, nearest), Holding::Integers) => {
-            if value == 0 && nearest.is_sign_negative() {
-                piece.negative_zeros.push(piece.words.len());
-            }
-            piece.has_negative |= value < 0;
-            piece.magnitudes |= value.unsigned_abs() as u64;
-            match (i64::try_from(value), u64::try_from(value)) {
-                (Ok(_), _) => {}
-                (_, Ok(_)) => _ = piece.first_unsigned.get_or_insert_with(&place),
-                _ => _ = piece.first_too_wide.get_or_insert_with(&place),
-            }
-            piece.words.push(value as u64);
+    }
+
+    /// Says how many bytes are kept.
+    pub fn shrink_to_fit(&mut self) -> usize {
+        fn shrink<T>(list: &mut Vec<T>) -> usize {
+            list.shrink_to_fit();
+            size_of_val(&list[..])
         }
-        (_, holding) => piece
-            .words
-            .extend(number.parts()[..holding.words_an_element()].iter().map(|part| part.to_bits())),
+        self.labels.shrink_to_fit();
+        self.labels.len()
+            + shrink(&mut self.values.bits)
+            + shrink(&mut self.values.negative_zeros)
+            + shrink(&mut self.empty_rows)
     }
-    if matches!(number, Number::Integer(exact, nearest) if nearest.abs() > 9e15 && nearest as i128 != exact)
-    {
-        piece.first_inexact.get_or_insert_with(place);
-    }
-    Ok(())
 }

@@ -1,11 +1,11 @@
 //! A table's values and its layout.
 
-use super::body::Part;
+use super::chunks::Chunk;
 use super::names::{Gap, Names, empty_columns};
-use super::piece::{Holding, Piece};
+use super::parallel::{MemoryBudget, parse_chunks};
 use super::place::Skipped;
-use super::rows::Reader;
-use super::work::read_pieces;
+use super::rows::{ParsedChunk, RowParser};
+use super::values::{ValueType, Values};
 use crate::files::array_type::ArrayType;
 use crate::files::shape::Shape;
 use crate::progress::Task;
@@ -21,61 +21,66 @@ pub struct Table {
     /// Says which integer would change if the sum were made in floats.
     pub first_inexact: Option<String>,
     /// Each with the number of rows before it. They are never joined, which would take twice the memory.
-    pieces: Vec<(usize, Piece)>,
+    chunks: Vec<(usize, ParsedChunk)>,
     pub(super) names: Vec<Names>,
     pub(super) empty_columns: Vec<Gap>,
 }
 
 impl Table {
     pub fn empty() -> Self {
-        let (pieces, names, empty_columns) = Default::default();
-        Self {
-            array_type: FLOAT,
-            rows: 0,
-            columns: 1,
-            first_inexact: None,
-            pieces,
-            names,
-            empty_columns,
-        }
+        let (first_inexact, chunks, names, empty_columns) = Default::default();
+        Self { array_type: FLOAT, rows: 0, columns: 1, first_inexact, chunks, names, empty_columns }
     }
 
     /// Also gives the comments among the rows.
     pub(super) fn read<'a>(
-        reader: &Reader<'a>,
-        parts: &[Part<'a>],
+        parser: &RowParser<'a>,
+        chunks: &[Chunk<'a>],
         names: Vec<Names>,
         task: &dyn Task,
     ) -> Result<(Self, Skipped<'a>)> {
-        let (read, too_wide) = read_pieces(reader, parts, task)?;
-        let (mut table, mut comments) =
-            (Self { columns: reader.grid.span.len(), names, ..Self::empty() }, Skipped::default());
-        for (piece, skipped) in read {
+        let mut table = Self { columns: parser.grid.span.len(), names, ..Self::empty() };
+        let (mut comments, budget) = (Skipped::default(), MemoryBudget::new(parser.grid.name));
+        for (chunk, skipped) in parse_chunks(parser, chunks, &budget, task)? {
             let before = table.rows;
-            (table.rows, comments) = (before + piece.rows, comments.followed_by(skipped));
-            table.pieces.push((before, piece));
+            (table.rows, comments) = (before + chunk.rows, comments.followed_by(skipped));
+            table.chunks.push((before, chunk));
         }
-        table.array_type = match table.pieces().map(|piece| piece.holding).max().unwrap_or_default()
-        {
-            Holding::Integers => {
-                ArrayType::WIDEST_INTEGERS
-                    [usize::from(table.pieces().any(|piece| piece.first_unsigned.is_some()))]
-            }
-            Holding::Floats => FLOAT,
-            Holding::Complex => ArrayType::COMPLEX128,
-        };
-        let inexact = table.pieces().find_map(|piece| piece.first_inexact.as_ref());
-        table.first_inexact = too_wide.or(inexact
-            .map(|place| format!("{place} would be rounded, since the sum is made in floats")));
-        table.empty_columns = empty_columns(
-            reader.grid,
-            table.pieces().map(|piece| piece.fewest_trailing).min().unwrap_or(0),
-        );
+        table.unify_types(&budget)?;
+        let trailing = table.chunks.iter().map(|(_, chunk)| chunk.fewest_trailing).min();
+        table.empty_columns = empty_columns(parser.grid, trailing.unwrap_or(0));
         Ok((table, comments))
     }
 
-    fn pieces(&self) -> impl Iterator<Item = &Piece> + Clone {
-        self.pieces.iter().map(|(_, piece)| piece)
+    /// Gives every chunk the type that holds the whole table.
+    fn unify_types(&mut self, budget: &MemoryBudget) -> Result<()> {
+        let has_negative = self.values().any(|values| values.has_negative);
+        let overflow = (self.values().find_map(|values| values.first_overflow(has_negative)))
+            .filter(|_| !self.values().any(|values| values.has_non_integer));
+        let least = if overflow.is_some() { ValueType::Float } else { ValueType::Integer };
+        let widest = self.values().map(|values| values.value_type).fold(least, Ord::max);
+        let inexact = self.values().find_map(|values| values.first_inexact.as_ref());
+        self.first_inexact = overflow
+            .map(|place| format!("{place} does not fit a 64-bit integer with the others"))
+            .or(inexact
+                .map(|place| format!("{place} would be rounded, since the sum is made in floats")));
+        let is_unsigned = self.values().any(|values| values.first_unsigned.is_some());
+        self.array_type = match widest {
+            ValueType::Integer => ArrayType::WIDEST_INTEGERS[usize::from(is_unsigned)],
+            ValueType::Float => FLOAT,
+            ValueType::Complex => ArrayType::COMPLEX128,
+        };
+        for (_, ParsedChunk { rows, values, .. }) in &mut self.chunks {
+            budget.take(
+                *rows * self.columns * self.array_type.size() - size_of_val(&values.bits[..]),
+            )?;
+            values.widen(widest);
+        }
+        Ok(())
+    }
+
+    fn values(&self) -> impl Iterator<Item = &Values> {
+        self.chunks.iter().map(|(_, chunk)| &chunk.values)
     }
 
     /// One row or one column is a vector, as for `numpy.loadtxt`.
@@ -88,22 +93,22 @@ impl Table {
 
     /// No integer of the table is outside these.
     pub fn bounds(&self) -> [i128; 2] {
-        let largest = i128::from(self.pieces().fold(0, |all, piece| all | piece.magnitudes));
-        [if self.pieces().any(|piece| piece.has_negative) { -largest } else { 0 }, largest]
+        let largest = i128::from(self.values().fold(0, |all, values| all | values.magnitudes));
+        [if self.values().any(|values| values.has_negative) { -largest } else { 0 }, largest]
     }
 
-    /// The pieces from the one with this element on, each with the index of its first element.
-    fn pieces_from(&self, element: usize) -> impl Iterator<Item = (usize, &Piece)> {
+    /// Each chunk's values from those with this element on, and the index of the chunk's first element.
+    fn values_from(&self, element: usize) -> impl Iterator<Item = (usize, &Values)> {
         let first = self
-            .pieces
-            .partition_point(|(before, piece)| (before + piece.rows) * self.columns <= element);
-        self.pieces[first..].iter().map(|(before, piece)| (before * self.columns, piece))
+            .chunks
+            .partition_point(|(before, chunk)| (before + chunk.rows) * self.columns <= element);
+        self.chunks[first..].iter().map(|(before, chunk)| (before * self.columns, &chunk.values))
     }
 
     /// Fills `out` with the bytes of the elements from `first` on.
     pub fn copy(&self, first: usize, mut out: &mut [u8]) {
-        for (start, piece) in self.pieces_from(first) {
-            let stored = &bytemuck::cast_slice(&piece.words)
+        for (start, values) in self.values_from(first) {
+            let stored = &bytemuck::cast_slice(&values.bits)
                 [first.saturating_sub(start) * self.array_type.size()..];
             let filled;
             (filled, out) = out.split_at_mut(stored.len().min(out.len()));
@@ -116,10 +121,10 @@ impl Table {
 
     /// Which of the `len` integers from `first` on were written as `-0`, counting from `first`.
     pub fn negative_zeros(&self, first: usize, len: usize) -> impl Iterator<Item = usize> {
-        self.pieces_from(first).take_while(move |&(start, _)| start < first + len).flat_map(
-            move |(start, piece)| {
-                let zeros = &piece.negative_zeros
-                    [piece.negative_zeros.partition_point(|index| start + index < first)..];
+        self.values_from(first).take_while(move |&(start, _)| start < first + len).flat_map(
+            move |(start, values)| {
+                let zeros = &values.negative_zeros
+                    [values.negative_zeros.partition_point(|index| start + index < first)..];
                 zeros
                     .iter()
                     .map(move |index| start + index - first)
@@ -130,15 +135,15 @@ impl Table {
 
     /// Each row's label. There are none if the table has none.
     pub(super) fn labels(&self) -> impl Iterator<Item = &str> + Clone {
-        self.pieces().flat_map(|piece| piece.labels.split_terminator('\n'))
+        self.chunks.iter().flat_map(|(_, chunk)| chunk.labels.split_terminator('\n'))
     }
 
-    /// In order. A run that crosses from one piece to the next comes as two.
+    /// In order. A run that crosses from one chunk to the next comes as two.
     pub(super) fn empty_rows(&self) -> impl Iterator<Item = Gap> {
-        self.pieces.iter().flat_map(move |(before, piece)| {
-            piece.empty_rows.iter().map(move |run| Gap {
+        self.chunks.iter().flat_map(move |(before, chunk)| {
+            chunk.empty_rows.iter().map(move |run| Gap {
                 position: before + run.rows_above as usize,
-                place: piece.first_line + run.lines_above as usize,
+                place: chunk.first_line + run.lines_above as usize,
                 len: run.len as usize,
             })
         })

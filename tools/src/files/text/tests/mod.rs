@@ -1,5 +1,4 @@
 mod one_file;
-mod short_cuts;
 mod two_files;
 
 use super::decode::decode;
