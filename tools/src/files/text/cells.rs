@@ -40,14 +40,7 @@ impl Separator {
 
     /// A quote ends with its line, so that a stray one in a title cannot swallow the data.
     pub fn cells(self, line: &str) -> impl Iterator<Item = Cell<'_>> + Clone {
-        let mut rest = Some(self.without_strays(line));
-        let all = std::iter::from_fn(move || {
-            let cell;
-            (cell, rest) =
-                rest.map(|text| self.quoted_cell(text).unwrap_or_else(|| self.bare_cell(text)))?;
-            Some(cell)
-        });
-        all.filter(move |cell| self != Self::Space || cell.is_quoted || !cell.text.is_empty())
+        Cells { separator: self, rest: Some(self.without_strays(line)) }
     }
 
     pub fn texts(self, line: &str) -> impl Iterator<Item = &str> + Clone {
@@ -64,26 +57,32 @@ impl Separator {
     }
 
     /// Another separator at the end of a row, such as MATLAB's semicolon, is no part of the last cell.
+    #[inline(always)]
     pub fn without_strays(self, line: &str) -> &str {
+        if line.as_bytes().last().is_some_and(u8::is_ascii_digit) {
+            return line;
+        }
         line.trim_end_matches(|c: char| {
             (c == ' ' || c != char::from(self.byte()))
                 && (c.is_whitespace() || c == ',' || c == ';')
         })
     }
 
+    #[inline(always)]
     fn bare_cell(self, text: &str) -> (Cell<'_>, Option<&str>) {
         let end = text.bytes().position(|byte| self.splits_at(byte));
         (
-            Cell { text: text[..end.unwrap_or(text.len())].trim(), is_quoted: false },
+            Cell { text: trim(&text[..end.unwrap_or(text.len())]), is_quoted: false },
             end.map(|end| &text[end + 1..]),
         )
     }
 
     /// `None` unless the whole cell is in quotes. Any other quote stays in its cell, which is then no number.
+    #[inline(always)]
     fn quoted_cell(self, text: &str) -> Option<(Cell<'_>, Option<&str>)> {
         let is_padding = |c: char| matches!(c, ' ' | '\t') && !self.splits_at(c as u8);
         let inside = text.trim_start_matches(is_padding).strip_prefix('"')?;
-        let mut end = inside.find('"')?;
+        let mut end = inside.bytes().position(|byte| byte == b'"')?;
         while inside[end + 1..].starts_with('"') {
             end += 2 + inside[end + 2..].find('"')?;
         }
@@ -91,6 +90,42 @@ impl Separator {
         after
             .text
             .is_empty()
-            .then_some((Cell { text: inside[..end].trim(), is_quoted: true }, rest))
+            .then_some((Cell { text: trim(&inside[..end]), is_quoted: true }, rest))
+    }
+}
+
+#[derive(Clone)]
+struct Cells<'a> {
+    separator: Separator,
+    rest: Option<&'a str>,
+}
+
+impl<'a> Iterator for Cells<'a> {
+    type Item = Cell<'a>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Cell<'a>> {
+        loop {
+            let (separator, text, cell);
+            (separator, text) = (self.separator, self.rest?);
+            (cell, self.rest) = match separator.quoted_cell(text) {
+                Some(quoted) => quoted,
+                None => separator.bare_cell(text),
+            };
+            if separator != Separator::Space || cell.is_quoted || !cell.text.is_empty() {
+                return Some(cell);
+            }
+        }
+    }
+}
+
+/// As `str::trim`, which is slow to find that there is nothing to do.
+#[inline(always)]
+pub fn trim(text: &str) -> &str {
+    let ends = [text.bytes().next(), text.bytes().next_back()];
+    if matches!(ends, [Some(b'!'..=b'~'), Some(b'!'..=b'~')] | [None, _]) {
+        text
+    } else {
+        text.trim()
     }
 }

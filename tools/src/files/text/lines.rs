@@ -1,5 +1,6 @@
 //! The lines that hold something.
 
+use super::cells::trim;
 use super::number::{is_name, is_number, starts_with_spreadsheet_error};
 
 /// How much of a file's start is looked at to work out its form.
@@ -22,26 +23,16 @@ pub struct Line<'a> {
 
 impl<'a> Line<'a> {
     /// `None` if it is blank.
+    #[inline(always)]
     pub fn new(number: usize, whole: &'a str) -> Option<Self> {
         // Files that were joined keep their byte order marks.
-        let whole = whole.trim_end_matches('\r').trim_start_matches('\u{feff}');
-        let begins_comment = |&at: &usize| {
-            let (before, from_hash) = whole.split_at(at);
-            before.chars().next_back().is_none_or(char::is_whitespace)
-                && !is_cell(before, from_hash)
-                && before.matches('"').count().is_multiple_of(2)
-        };
-        let comment = whole.match_indices('#').map(|(at, _)| at).take(8).find(begins_comment);
+        let whole = whole.trim_end_matches(['\r']).trim_start_matches(['\u{feff}']);
+        let comment = if whole.as_bytes().contains(&b'#') { comment_start(whole) } else { None };
         let text = comment.map_or(whole, |at| whole[..at].trim_end());
-        let is_blank = text.trim_start().is_empty();
+        let is_blank = trim(text).is_empty();
         let is_hashes = whole.starts_with("###") && !whole.contains(char::is_alphabetic);
-        (!is_blank || comment.is_some()).then_some(Self {
-            number,
-            text,
-            whole,
-            is_comment: is_blank,
-            is_hashes,
-        })
+        let line = Self { number, text, whole, is_comment: is_blank, is_hashes };
+        (!is_blank || comment.is_some()).then_some(line)
     }
 
     /// How pandas writes a missing value in a single column.
@@ -131,6 +122,15 @@ pub fn sample<'a>(lines: impl Iterator<Item = Line<'a>>) -> Vec<Line<'a>> {
         }
     }
     taken
+}
+
+fn comment_start(line: &str) -> Option<usize> {
+    line.match_indices('#').map(|(at, _)| at).take(8).find(|&at| {
+        let (before, from_hash) = line.split_at(at);
+        before.chars().next_back().is_none_or(char::is_whitespace)
+            && !is_cell(before, from_hash)
+            && before.matches('"').count().is_multiple_of(2)
+    })
 }
 
 /// Whether a `#` begins one of a row's cells, which a comment would cut off.

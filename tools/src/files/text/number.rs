@@ -41,38 +41,37 @@ impl Mark {
         if self == Self::Point { "point" } else { "comma" }
     }
 
-    #[inline]
     pub fn read(self, cell: &str) -> Option<Number> {
-        self.read_real(cell).or_else(|| self.read_complex(cell))
+        self.read_reusing(cell, &mut String::new())
     }
 
-    #[inline]
-    fn read_real(self, cell: &str) -> Option<Number> {
-        let may_be_plain = self == Self::Point || !cell.contains('.');
-        may_be_plain
-            .then(|| parse_plain(cell))
-            .flatten()
-            .or_else(|| parse_plain(&self.simplify(cell)?))
+    /// `buffer` saves an allocation for each cell that has to be respelled.
+    #[inline(always)]
+    pub fn read_reusing(self, cell: &str, buffer: &mut String) -> Option<Number> {
+        match self.read_real(cell, buffer) {
+            None => self.read_complex(cell, buffer),
+            real => real,
+        }
+    }
+
+    #[inline(always)]
+    fn read_real(self, cell: &str, buffer: &mut String) -> Option<Number> {
+        if self == Self::Point
+            && let Some(number) = parse_plain(cell)
+        {
+            return Some(number);
+        }
+        parse_plain(self.respell(cell, buffer)?)
     }
 
     /// Rewrites a number as Rust spells it.
-    fn simplify(self, cell: &str) -> Option<String> {
+    fn respell<'a>(self, cell: &str, plain: &'a mut String) -> Option<&'a str> {
+        plain.clear();
+        plain.push(if cell.starts_with(['-', '−']) { '-' } else { '+' });
         let unsigned = cell.strip_prefix(['+', '-', '−']).unwrap_or(cell);
-        let sign = if cell.starts_with(['-', '−']) { "-" } else { "+" };
-        let is_group_mark = |c: char| c == self.other().symbol() || GROUP_MARKS.contains(&c);
-        let whole_end = unsigned.find(|c: char| !c.is_ascii_digit() && !is_group_mark(c));
-        let (whole, rest) = unsigned.split_at(whole_end.unwrap_or(unsigned.len()));
-        if rest.contains(self.other().symbol()) {
-            return None;
-        }
-        let mut plain = String::with_capacity(cell.len() + 1) + sign;
-        match whole.chars().find(|&c| is_group_mark(c)) {
-            Some(mark) if is_grouped(whole, mark) => plain.extend(whole.split(mark)),
-            Some(_) => return None,
-            None => plain.push_str(whole),
-        }
-        for c in rest.chars() {
+        for c in self.copy_whole_part(unsigned, plain)?.chars() {
             match c {
+                _ if c == self.other().symbol() => return None,
                 '∞' => plain.push_str("inf"),
                 ',' => plain.push('.'),
                 '−' => plain.push('-'),
@@ -84,20 +83,44 @@ impl Mark {
         Some(plain)
     }
 
+    /// Copies the first digits, and gives what follows. They may be grouped, as in 1,234,567 or India's 12,34,567.
+    fn copy_whole_part<'a>(self, text: &'a str, plain: &mut String) -> Option<&'a str> {
+        let (mut group_mark, mut rest) = (None, "");
+        let (mut first_len, mut middle_len, mut len) = (0, None, 0);
+        for (at, c) in text.char_indices() {
+            if c.is_ascii_digit() {
+                plain.push(c);
+                len += 1;
+            } else if c != self.other().symbol() && !GROUP_MARKS.contains(&c) {
+                rest = &text[at..];
+                break;
+            } else if group_mark.is_none() {
+                (group_mark, first_len, len) = (Some(c), len, 0);
+            } else if group_mark == Some(c) && *middle_len.get_or_insert(len) == len {
+                len = 0;
+            } else {
+                return None;
+            }
+        }
+        let lens = (first_len, middle_len.unwrap_or(3), len);
+        let is_grouped = matches!(lens, (1..=3, 3, 3) | (1..=2, 2, 3)) && !text.starts_with('0');
+        (group_mark.is_none() || is_grouped).then_some(rest)
+    }
+
     /// `1+2j` or `2j`, in the brackets of `numpy.savetxt` or with the `i` of a spreadsheet.
-    fn read_complex(self, cell: &str) -> Option<Number> {
+    fn read_complex(self, cell: &str, buffer: &mut String) -> Option<Number> {
         let bare = cell.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')).unwrap_or(cell);
         let both = bare.strip_suffix(['j', 'i'])?.replace("+-", "-");
         let mut signs = both.rmatch_indices(['+', '-']).map(|(at, _)| at);
         let split = signs.find(|&at| !both[..at].ends_with(['e', 'E'])).unwrap_or(0);
-        let part = |text| Some(self.read_real(text)?.parts()[0]);
+        let mut part = |text| Some(self.read_real(text, buffer)?.parts()[0]);
         let real = if split == 0 { 0.0 } else { part(&both[..split])? };
         Some(Number::Complex(real, part(&both[split..])?))
     }
 }
 
 /// A number as Rust spells it.
-#[inline]
+#[inline(always)]
 fn parse_plain(text: &str) -> Option<Number> {
     // A zero is left to the float, which keeps its sign.
     if let Some(integer) = text.parse::<i64>().ok().filter(|&integer| integer != 0) {
@@ -108,15 +131,6 @@ fn parse_plain(text: &str) -> Option<Number> {
         true => Number::Integer(text.parse().unwrap_or(nearest as i128), nearest),
         false => Number::Float(nearest),
     })
-}
-
-/// In thousands, as in 1,234,567, or in the Indian way, as in 12,34,567.
-fn is_grouped(whole: &str, mark: char) -> bool {
-    let mut sizes = whole.split(mark).map(str::len);
-    let (Some(first), Some(3)) = (sizes.next(), sizes.next_back()) else { return false };
-    let is_in_groups_of =
-        |size| (1..=size).contains(&first) && sizes.clone().all(|each| each == size);
-    !whole.starts_with('0') && (is_in_groups_of(3) || is_in_groups_of(2))
 }
 
 /// With either decimal mark.

@@ -1,6 +1,6 @@
 //! Parses the rows of one chunk, and finds each way in which they do not fit the grid.
 
-use super::cells::Separator;
+use super::cells::{Cell, Separator};
 use super::chunks::Chunk;
 use super::faults::{empty_cell, hidden_number, misfit, not_a_number};
 use super::grid::Grid;
@@ -9,6 +9,7 @@ use super::number::Mark;
 use super::place::{Place, Skipped};
 use super::values::Values;
 use anyhow::Result;
+use memchr::memchr_iter;
 
 pub struct RowParser<'a> {
     pub grid: &'a Grid<'a>,
@@ -44,8 +45,13 @@ impl<'a> RowParser<'a> {
     ) -> Result<(ParsedChunk, Skipped<'a>)> {
         let mut parsed =
             ParsedChunk { first_line, fewest_trailing: usize::MAX, ..Default::default() };
-        let mut comments = Skipped::default();
-        for (number, whole) in (first_line..).zip(text.split_terminator(['\n'])) {
+        let (mut comments, mut buffer) = (Skipped::default(), String::new());
+        let last_end = (!text.ends_with('\n')).then_some(text.len());
+        let mut start = 0;
+        for (number, end) in (first_line..).zip(memchr_iter(b'\n', text.as_bytes()).chain(last_end))
+        {
+            let whole = &text[start..end];
+            start = end + 1;
             match Line::new(number, whole) {
                 None => parsed.note_empty_row(number),
                 Some(line) if line.is_hashes && number >= self.grid.first_row.number => {
@@ -59,21 +65,29 @@ impl<'a> RowParser<'a> {
                         parsed.note_empty_row(number);
                     }
                 }
-                Some(row) => self.parse_row(row, &mut parsed)?,
+                Some(row) => self.parse_row(row, &mut parsed, &mut buffer)?,
             }
         }
         Ok((parsed, comments))
     }
 
-    fn parse_row(&self, row: Line<'a>, parsed: &mut ParsedChunk) -> Result<()> {
+    fn parse_row(
+        &self,
+        row: Line<'a>,
+        parsed: &mut ParsedChunk,
+        buffer: &mut String,
+    ) -> Result<()> {
         let grid @ Grid { separator, labels, span, .. } = self.grid;
         // Split at its commas, `1,5 200,5` would give 1, 5200 and 5.
         let may_be_two_numbers = |cell: &str| {
-            *separator == Separator::Comma && cell.contains([' ']) && !row.text.contains(['.', '"'])
+            *separator == Separator::Comma
+                && cell.bytes().any(|byte| byte == b' ')
+                && !row.text.contains(['.', '"'])
         };
         let (mut filled, mut cells, labels_before) = (None, 0, parsed.labels.len());
-        for (column, cell) in separator.texts(row.text).enumerate() {
-            cells = column + 1;
+        for Cell { text: cell, .. } in separator.cells(row.text) {
+            let column = cells;
+            cells += 1;
             if column < *labels {
                 parsed.labels.extend([cell, if cells == *labels { "\n" } else { "," }]);
             } else if !cell.is_empty() {
@@ -83,7 +97,7 @@ impl<'a> RowParser<'a> {
                 }
                 so_far.end += 1;
                 let place = || Place::new(grid.name, row, column, cell);
-                match self.mark.read(cell) {
+                match self.mark.read_reusing(cell, buffer) {
                     Some(number) if !may_be_two_numbers(cell) => parsed.values.push(number, place),
                     _ => return Err(not_a_number(grid, &place(), self.mark, self.mark_reason)),
                 }
