@@ -51,6 +51,9 @@ fn each_is_refused_with_its_cause() {
         ("pandas_index.csv r_row_names.csv", "the row labels differ"),
         ("decimal_comma.csv", "--decimal-comma"),
         ("missing_first.csv", "a missing value\n  write nan"),
+        ("word_among_values.csv", "line 4, column 2: \"closed\" is not a number"),
+        ("word_among_values.csv --row-labels", "line 4, column 2"),
+        ("header_twice.csv", "line 4, column 2: \"rain\" is not a number\n  this line repeats"),
         ("dates.npy", "holds dates"),
         ("archive.npz --raw-dtype f32", "as .npz"),
     ] {

@@ -31,6 +31,12 @@ fn integers_neither_wrap_nor_round_silently() {
         ("-1\n9223372036854775807", "0\n1", "", "overflows i64"),
         ("1\n100", "1\n100", "--dtype i8", "overflows i8: the sum at index 1 is 200"),
         ("100000000000000000000", "1", "", "does not fit a 64-bit integer"),
+        (
+            "-1\n9223372036854775808",
+            "1\n1",
+            "",
+            "line 2, column 1: \"9223372036854775808\" does not fit",
+        ),
         ("9007199254740993", "0.5", "", "would be rounded"),
         ("1.5", "1", "--dtype i32", "lose its fractions"),
     ] {

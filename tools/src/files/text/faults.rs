@@ -37,13 +37,22 @@ pub fn hidden_number(grid: &Grid, line: Line) -> Error {
 }
 
 /// `reason` says what settled the mark.
-pub fn not_a_number(grid: &Grid, place: &Place, mark: Mark, reason: &str) -> Error {
+pub fn not_a_number(grid: &Grid, row: Line, place: &Place, mark: Mark, reason: &str) -> Error {
     let (cell, is_in_first_row) = (&place.cell, place.line == grid.first_row.number);
     let is_number_below = grid
         .second_row
         .is_some_and(|row| grid.separator.texts(row.text).nth(place.column).is_some_and(is_number));
     let fix = if is_missing(cell) {
         format!(", but a missing value\n  {WRITE_NAN}")
+    } else if grid.header.is_some_and(|header| header.text == row.text) {
+        "\n  this line repeats the header; delete it".into()
+    } else if grid.possible_header.is_some_and(|line| place.line <= line) && !is_in_first_row {
+        format!(
+            "\n  line {} is read as a row; only if all above line {} is a heading, give --skip-lines {}",
+            grid.first_row.number,
+            place.line,
+            place.line - 1
+        )
     } else if cell.contains([',', '.']) && mark.other().read(cell).is_some() {
         format!("\n  the decimal mark is a {}, as {reason}", mark.name())
     } else if cell.contains(' ')

@@ -19,6 +19,8 @@ pub struct Grid<'a> {
     pub header: Option<Line<'a>>,
     /// Whether the header has no cell for the labels, as with R's `write.table`.
     pub is_header_short: bool,
+    /// The number of a later line that is the header, if the first rows are in truth settings.
+    pub possible_header: Option<usize>,
 }
 
 impl<'a> Grid<'a> {
@@ -43,7 +45,17 @@ impl<'a> Grid<'a> {
                 && separator.width(header.text) == cells
         };
         let is_header_short = labels > 0 && header.is_some_and(is_short);
-        Self { name, separator, labels, span, first_row, second_row, header, is_header_short }
+        Self {
+            name,
+            separator,
+            labels,
+            span,
+            first_row,
+            second_row,
+            header,
+            is_header_short,
+            possible_header: None,
+        }
     }
 
     /// Whether a row that was split at commas may be a label, a space, and numbers with decimal commas.

@@ -3,7 +3,9 @@
 use super::cells::{Cell, Separator};
 use super::heading;
 use super::lines::{CELLS_SAMPLED, Line, sample};
-use super::number::{counts_from, is_failed_number, is_missing, is_name, is_number, is_year};
+use super::number::{
+    counts_from, is_date, is_failed_number, is_missing, is_name, is_number, is_year,
+};
 
 /// A header further down than this is not looked for.
 const LONGEST_HEADING: usize = 200;
@@ -19,13 +21,12 @@ pub fn first_row_and_count<'a>(
         let mut below = filled.clone();
         for header in filled.clone().take(LONGEST_HEADING) {
             below.next();
-            if let Some(found) = Rows::new(below.clone(), separator).and_then(|rows| {
-                Some((
-                    rows.lines[0],
-                    rows.labels_under(header, asked.is_some())?.max(asked.unwrap_or(0)),
-                ))
-            }) {
-                return Some(found);
+            if below.clone().next().is_some_and(|row| ends_in_value(row, separator))
+                && let Some(rows) = Rows::new(below.clone(), separator)
+                && let Some(count) = rows.labels_under(header, asked.is_some())
+                && (rows.has_only_values(count) || has_unnamed_start(header, separator))
+            {
+                return Some((rows.lines[0], count.max(asked.unwrap_or(0))));
             }
             if header.is_numeric() {
                 break;
@@ -33,11 +34,33 @@ pub fn first_row_and_count<'a>(
         }
     }
     let first = heading::first_row(lines, separator, asked.unwrap_or(0))?;
-    // R's write.table, with no header.
-    let rows = || Rows::new(filled.skip_while(|line| line.number < first.number), separator);
-    let is_labelled =
-        || rows().is_some_and(|rows| rows.are_labels_quoted() && counts_from(1, rows.column(0)));
-    Some((first, asked.unwrap_or_else(|| is_labelled().into())))
+    let count = asked.or_else(|| {
+        let is_above = |line: &Line| line.number < first.number;
+        let rows = Rows::new(filled.clone().skip_while(is_above), separator)?;
+        // A word among the values hid the labels. The error should name that word, and not the first label.
+        let hidden = (filled.take_while(is_above).last())
+            .and_then(|header| rows.labels_under(header, false))
+            .filter(|&count| !rows.has_only_values(count));
+        // R's write.table, with no header.
+        hidden.or((rows.are_labels_quoted() && counts_from(1, rows.column(0))).then_some(1))
+    });
+    Some((first, count.unwrap_or(0)))
+}
+
+/// Whether it has several cells, of which the last is no word.
+fn ends_in_value(row: Line, separator: Separator) -> bool {
+    let rest = separator.texts(row.text).skip(1).take(CELLS_SAMPLED);
+    rest.clone().next().is_some()
+        && !rest.filter(|cell| !cell.is_empty()).last().is_some_and(is_name)
+}
+
+fn has_unnamed_start(header: Line, separator: Separator) -> bool {
+    separator.texts(header.text).next().is_some_and(is_unnamed)
+}
+
+/// pandas names an index so when it is read back as a column.
+fn is_unnamed(name: &str) -> bool {
+    name.is_empty() || name.starts_with("Unnamed: ")
 }
 
 /// The first rows of what may be a table with labels.
@@ -48,15 +71,8 @@ struct Rows<'a> {
 }
 
 impl<'a> Rows<'a> {
-    /// `None` unless the first has several cells, and ends in a value.
+    /// `None` for a single column.
     fn new(lines: impl Iterator<Item = Line<'a>>, separator: Separator) -> Option<Self> {
-        let mut lines = lines.peekable();
-        let rest = separator.texts(lines.peek()?.text).skip(1).take(CELLS_SAMPLED);
-        if rest.clone().next().is_none()
-            || rest.filter(|cell| !cell.is_empty()).last().is_some_and(is_name)
-        {
-            return None;
-        }
         let lines = sample(lines);
         let width = lines.iter().map(|row| separator.width(row.text)).max()?;
         (width > 1).then_some(Self { lines, separator, width })
@@ -74,13 +90,12 @@ impl<'a> Rows<'a> {
             .flat_map(move |row| self.separator.cells(row.text).skip(labels).take(CELLS_SAMPLED))
     }
 
+    fn has_only_values(&self, labels: usize) -> bool {
+        !self.values(labels).any(|cell| is_name(cell.text))
+    }
+
     /// Words or dates. A few may look like missing values, as Namibia's NA does.
     fn is_text(&self, column: usize) -> bool {
-        let is_date = |cell: &str| {
-            cell.len() >= 7
-                && cell.as_bytes()[4] == b'-'
-                && cell.bytes().take(7).filter(u8::is_ascii_digit).count() == 6
-        };
         let is_label =
             |cell: &&str| (cell.starts_with(char::is_alphabetic) && is_name(cell)) || is_date(cell);
         !self.column(column).any(is_number)
@@ -99,11 +114,7 @@ impl<'a> Rows<'a> {
     /// How many columns are labels, if this line is the header and shows that any are.
     fn labels_under(&self, header: Line<'a>, is_asked: bool) -> Option<usize> {
         let cells = self.separator.cells(header.text).take(self.width.min(CELLS_SAMPLED));
-        // pandas names an index so when it is read back as a column.
-        let unnamed = cells
-            .clone()
-            .take_while(|cell| cell.text.is_empty() || cell.text.starts_with("Unnamed: "))
-            .count();
+        let unnamed = cells.clone().take_while(|cell| is_unnamed(cell.text)).count();
         let (header_width, names) = (self.separator.width(header.text), cells.skip(unnamed));
         // The last column may be empty.
         let full_width = self.separator.cells(self.lines[0].text).count();
@@ -136,15 +147,11 @@ impl<'a> Rows<'a> {
                         || (is_pandas_default && are_column_numbers(texts)))
             }
         };
-        let has_only_values = || !self.values(count).any(|cell| is_name(cell.text));
         let is_shown = match unnamed {
             _ if header_width < self.width && !is_short => false,
             1.. => (0..unnamed).any(|column| self.column(column).any(|cell| !cell.is_empty())),
-            0 if is_text => has_only_values(),
             0 => {
-                is_short
-                    && has_only_values()
-                    && (self.are_labels_quoted() || self.is_counted_under(header))
+                is_text || (is_short && (self.are_labels_quoted() || self.is_counted_under(header)))
             }
         };
         let has_level_below = unnamed > 0 && self.starts_with_names(names, count);

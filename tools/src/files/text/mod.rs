@@ -7,6 +7,7 @@
 
 mod cells;
 mod chunks;
+mod data_in_heading;
 mod decode;
 mod doubts;
 mod faults;

@@ -197,6 +197,13 @@ pub fn is_name(cell: &str) -> bool {
     !cell.is_empty() && !is_number(cell) && !is_failed_number(cell)
 }
 
+/// One that starts as `2024-01` does.
+pub fn is_date(cell: &str) -> bool {
+    cell.len() >= 7
+        && cell.as_bytes()[4] == b'-'
+        && cell.bytes().take(7).filter(u8::is_ascii_digit).count() == 6
+}
+
 pub fn is_year(cell: &str) -> bool {
     matches!(cell.parse(), Ok(1800..2200))
 }

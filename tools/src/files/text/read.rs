@@ -7,7 +7,7 @@ use super::options::TextOptions;
 use super::place::{Place, Skipped};
 use super::rows::RowParser;
 use super::table::Table;
-use super::{chunks, doubts, labels, mark, separator};
+use super::{chunks, data_in_heading, doubts, labels, mark, separator};
 use crate::files::excerpt::excerpt;
 use crate::problem::bad_input;
 use crate::progress::Progress;
@@ -35,6 +35,11 @@ pub fn read(
         return without_numbers(name, candidates, options, notices);
     };
 
+    let filled = candidates.filter(Line::has_content);
+    let (first_row, possible_header) =
+        data_in_heading::find(filled.clone(), first_row, separator, labels)
+            .map_or((first_row, None), |found| (found.first_row, found.possible_header));
+
     let heading = Heading::of(all.take_while(|line| line.number < first_row.number), options);
     notices.extend(heading.skipped.notice(name, ["a heading"; 2]));
     let header = heading.last.last().filter(|line| {
@@ -42,11 +47,11 @@ pub fn read(
             && line.number + 1 == first_row.number
             && separator::declared(**line).is_none()
     });
-    let rows = sample(
-        candidates.skip_while(|line| line.number < first_row.number).filter(Line::has_content),
-    );
-    let grid =
-        &Grid::new(name, separator, labels, (first_row, rows.get(1).copied()), header.copied());
+    let rows = sample(filled.skip_while(|line| line.number < first_row.number));
+    let grid = &Grid {
+        possible_header,
+        ..Grid::new(name, separator, labels, (first_row, rows.get(1).copied()), header.copied())
+    };
     if labels > 0 {
         notices.push(labels_notice(grid, options));
     }

@@ -99,7 +99,9 @@ impl<'a> RowParser<'a> {
                 let place = || Place::new(grid.name, row, column, cell);
                 match self.mark.read_reusing(cell, buffer) {
                     Some(number) if !may_be_two_numbers(cell) => parsed.values.push(number, place),
-                    _ => return Err(not_a_number(grid, &place(), self.mark, self.mark_reason)),
+                    _ => {
+                        return Err(not_a_number(grid, row, &place(), self.mark, self.mark_reason));
+                    }
                 }
             }
         }

@@ -43,7 +43,7 @@ impl Values {
             self.widen(needed);
         }
         // After `widen`, which takes it for the sign of the integers that are stored.
-        self.has_negative |= number.parts()[0] < 0.0;
+        self.has_negative |= matches!(number, Number::Integer(..0, _));
         match (number, self.value_type) {
             (Number::Integer(exact, nearest), ValueType::Integer) => {
                 if exact == 0 && nearest.is_sign_negative() {

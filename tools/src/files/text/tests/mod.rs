@@ -1,10 +1,16 @@
-mod one_file;
+mod bad_cells;
+mod formats;
+mod headings;
+mod labels;
+mod separators;
 mod two_files;
 
 use super::decode::decode;
 use super::{Table, TextOptions, read};
 use crate::files::array_type::Kind;
 use crate::progress::Unwatched;
+
+const CLEAN: [f64; 4] = [1234.5, -2.0, 0.004, 7.0];
 
 fn words_of(table: &Table) -> Vec<u64> {
     let mut words = vec![0; table.shape().len() * table.array_type.parts()];
@@ -31,4 +37,20 @@ fn read_with(
         .and_then(|text| read("f", &text, options, &mut notices, &Unwatched))
         .map_err(|error| error.to_string())?;
     Ok((table.shape().0, values_of(&table), notices.join("\n")))
+}
+
+#[track_caller]
+fn values(file: &str) -> Vec<f64> {
+    read_with(&TextOptions::default(), file).expect(file).1
+}
+
+#[track_caller]
+fn notices(file: &str) -> String {
+    read_with(&TextOptions::default(), file).expect(file).2
+}
+
+#[track_caller]
+fn assert_refused(file: &str, words: &str) {
+    let error = read_with(&TextOptions::default(), file).expect_err(file);
+    assert!(error.contains(words), "{file:?}: {error}");
 }
