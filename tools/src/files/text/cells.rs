@@ -40,7 +40,7 @@ impl Separator {
 
     /// A quote ends with its line, so that a stray one in a title cannot swallow the data.
     pub fn cells(self, line: &str) -> impl Iterator<Item = Cell<'_>> + Clone {
-        Cells { separator: self, rest: Some(self.without_strays(line)) }
+        Cells { separator: self, rest: Some(self.trim_trailing_separators(line)) }
     }
 
     pub fn texts(self, line: &str) -> impl Iterator<Item = &str> + Clone {
@@ -58,7 +58,7 @@ impl Separator {
 
     /// Another separator at the end of a row, such as MATLAB's semicolon, is no part of the last cell.
     #[inline(always)]
-    pub fn without_strays(self, line: &str) -> &str {
+    pub fn trim_trailing_separators(self, line: &str) -> &str {
         if line.as_bytes().last().is_some_and(u8::is_ascii_digit) {
             return line;
         }

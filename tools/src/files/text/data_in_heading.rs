@@ -29,7 +29,8 @@ pub fn find<'a>(
         _ => Some((line.number, line)),
     })?;
     let summarise = |line| Summary::of(line, separator, labels);
-    let table = Table { header: summarise(header), row: summarise(first_row), separator, labels };
+    let table =
+        FoundTable { header: summarise(header), row: summarise(first_row), separator, labels };
     let (mut lines, mut above) = (heading.map(summarise).peekable(), None);
     while let Some(first) = lines.next() {
         let (mut last, mut len) = (first, 1);
@@ -53,7 +54,7 @@ pub fn find<'a>(
 }
 
 /// The table as it was first found.
-struct Table<'a> {
+struct FoundTable<'a> {
     header: Summary<'a>,
     row: Summary<'a>,
     separator: Separator,
@@ -71,7 +72,7 @@ struct Run<'a> {
     is_header: bool,
 }
 
-impl Table<'_> {
+impl FoundTable<'_> {
     fn is_surely_data(&self, run: &Run) -> bool {
         let (first, header) = (&run.first, &self.header);
         let is_like_rows = first.has_form_of(&self.row);
@@ -147,8 +148,9 @@ struct Summary<'a> {
     /// Its first cell.
     label: &'a str,
     has_only_names: bool,
-    /// The rest are about the cells after the labels. This one is a number, or only missing values.
+    /// After the labels it has a number, or only missing values.
     has_value: bool,
+    /// It has no label, and only numbers and missing values.
     has_only_values: bool,
     is_mostly_numbers: bool,
     /// Years, or pandas' `0,1,2`.

@@ -2,7 +2,7 @@
 
 use super::cells::Separator;
 use super::lines::{CELLS_SAMPLED, Line};
-use super::number::{is_failed_number, is_missing, is_number};
+use super::number::{is_malformed_number, is_missing, is_number};
 use std::collections::VecDeque;
 
 /// Of the lines above the first clean row. Only the first and the last of them matter.
@@ -17,31 +17,31 @@ pub fn first_row<'a>(
     separator: Separator,
     labels: usize,
 ) -> Option<Line<'a>> {
-    let mut above: VecDeque<Look> = VecDeque::new();
+    let mut above: VecDeque<LineSummary> = VecDeque::new();
     let title = numeric_title(lines.clone(), separator);
-    for look in lines
+    for summary in lines
         .filter(|line| Some(line.number) != title)
-        .filter_map(|line| Look::of(line, separator, labels))
+        .filter_map(|line| LineSummary::of(line, separator, labels))
     {
-        if look.is_clean {
-            let faulty = above.iter().rev().take_while(|earlier| earlier.is_row_of(look.width));
-            return Some(faulty.last().unwrap_or(&look).line);
+        if summary.is_clean {
+            let faulty = above.iter().rev().take_while(|earlier| earlier.is_row_of(summary.width));
+            return Some(faulty.last().unwrap_or(&summary).line);
         }
         if above.len() == LINES_REMEMBERED {
             // The first rows are kept, since the message should name the very first.
             above.drain(LINES_REMEMBERED / 2..LINES_REMEMBERED * 3 / 4);
         }
-        above.push_back(look);
+        above.push_back(summary);
     }
     // With no clean row, the fault is in the last run of lines that have numbers.
-    let is_numeric = |look: &&Look| look.has_number || look.is_like_row;
+    let is_numeric = |summary: &&LineSummary| summary.has_number || summary.is_like_row;
     above
         .iter()
         .rev()
-        .skip_while(|look| !is_numeric(look))
+        .skip_while(|summary| !is_numeric(summary))
         .take_while(is_numeric)
         .last()
-        .map(|look| look.line)
+        .map(|summary| summary.line)
 }
 
 /// A lone number, such as a year, above a header of several words.
@@ -50,7 +50,7 @@ fn numeric_title<'a>(lines: impl Iterator<Item = Line<'a>>, separator: Separator
         let filled = separator.texts(line.text).filter(|cell| !cell.is_empty()).take(CELLS_SAMPLED);
         let (count, numbers) =
             (filled.clone().count(), filled.clone().filter(|cell| is_number(cell)).count());
-        let has_name = filled.clone().any(|cell| !is_failed_number(cell));
+        let has_name = filled.clone().any(|cell| !is_malformed_number(cell));
         (count > 0).then_some((line.number, count, numbers, has_name))
     });
     match [counts.next()?, counts.next()?, counts.next()?] {
@@ -61,7 +61,7 @@ fn numeric_title<'a>(lines: impl Iterator<Item = Line<'a>>, separator: Separator
     }
 }
 
-struct Look<'a> {
+struct LineSummary<'a> {
     line: Line<'a>,
     width: usize,
     leading_numbers: usize,
@@ -72,14 +72,14 @@ struct Look<'a> {
     is_only_values: bool,
 }
 
-impl<'a> Look<'a> {
+impl<'a> LineSummary<'a> {
     /// `None` for an empty row.
     fn of(line: Line<'a>, separator: Separator, labels: usize) -> Option<Self> {
         let cells = separator.texts(line.text).skip(labels);
         let filled = cells.clone().filter(|cell| !cell.is_empty()).take(CELLS_SAMPLED);
         let first = filled.clone().next().or(line.is_missing_value().then_some(""))?;
         let has_number = filled.clone().any(is_number);
-        let has_no_name = filled.clone().all(|cell| is_number(cell) || is_failed_number(cell));
+        let has_no_name = filled.clone().all(|cell| is_number(cell) || is_malformed_number(cell));
         Some(Self {
             line,
             width: separator.width(line.text).saturating_sub(labels).max(1),

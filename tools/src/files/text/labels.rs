@@ -4,7 +4,7 @@ use super::cells::{Cell, Separator};
 use super::heading;
 use super::lines::{CELLS_SAMPLED, Line, sample};
 use super::number::{
-    counts_from, is_date, is_failed_number, is_missing, is_name, is_number, is_year,
+    counts_from, is_date, is_malformed_number, is_missing, is_name, is_number, is_year,
 };
 
 /// A header further down than this is not looked for.
@@ -22,7 +22,7 @@ pub fn first_row_and_count<'a>(
         for header in filled.clone().take(LONGEST_HEADING) {
             below.next();
             if below.clone().next().is_some_and(|row| ends_in_value(row, separator))
-                && let Some(rows) = Rows::new(below.clone(), separator)
+                && let Some(rows) = SampledRows::new(below.clone(), separator)
                 && let Some(count) = rows.labels_under(header, asked.is_some())
                 && (rows.has_only_values(count) || has_unnamed_start(header, separator))
             {
@@ -36,7 +36,7 @@ pub fn first_row_and_count<'a>(
     let first = heading::first_row(lines, separator, asked.unwrap_or(0))?;
     let count = asked.or_else(|| {
         let is_above = |line: &Line| line.number < first.number;
-        let rows = Rows::new(filled.clone().skip_while(is_above), separator)?;
+        let rows = SampledRows::new(filled.clone().skip_while(is_above), separator)?;
         // A word among the values hid the labels. The error should name that word, and not the first label.
         let hidden = (filled.take_while(is_above).last())
             .and_then(|header| rows.labels_under(header, false))
@@ -64,13 +64,13 @@ fn is_unnamed(name: &str) -> bool {
 }
 
 /// The first rows of what may be a table with labels.
-struct Rows<'a> {
+struct SampledRows<'a> {
     lines: Vec<Line<'a>>,
     separator: Separator,
     width: usize,
 }
 
-impl<'a> Rows<'a> {
+impl<'a> SampledRows<'a> {
     /// `None` for a single column.
     fn new(lines: impl Iterator<Item = Line<'a>>, separator: Separator) -> Option<Self> {
         let lines = sample(lines);
@@ -131,7 +131,7 @@ impl<'a> Rows<'a> {
             _ if texts.clone().any(str::is_empty) && (unnamed > 0 || is_short) => false,
             false => !texts
                 .clone()
-                .all(|name| is_missing(name) || (unnamed == 0 && is_failed_number(name))),
+                .all(|name| is_missing(name) || (unnamed == 0 && is_malformed_number(name))),
             // It could be a row whose first value is missing, or a row with a label.
             true if unnamed > 0 => {
                 is_asked
@@ -166,8 +166,9 @@ impl<'a> Rows<'a> {
         labels: usize,
     ) -> bool {
         let mut cells = self.separator.texts(self.lines[0].text).take(CELLS_SAMPLED);
-        let has_twins = above.clone().zip(above.skip(1)).any(|(name, next)| name.text == next.text);
-        cells.by_ref().take(labels).all(str::is_empty) && (has_twins || cells.all(is_year))
+        let has_duplicates =
+            above.clone().zip(above.skip(1)).any(|(name, next)| name.text == next.text);
+        cells.by_ref().take(labels).all(str::is_empty) && (has_duplicates || cells.all(is_year))
     }
 
     /// Row names with no quotes. The line above may as well be a title, so they must be the default ones.

@@ -18,7 +18,7 @@ pub struct Line<'a> {
     pub whole: &'a str,
     pub is_comment: bool,
     /// A rule above the data, but among the data perhaps a number that a spreadsheet hid.
-    pub is_hashes: bool,
+    pub is_only_hashes: bool,
 }
 
 impl<'a> Line<'a> {
@@ -30,8 +30,8 @@ impl<'a> Line<'a> {
         let comment = if whole.as_bytes().contains(&b'#') { comment_start(whole) } else { None };
         let text = comment.map_or(whole, |at| whole[..at].trim_end());
         let is_blank = trim(text).is_empty();
-        let is_hashes = whole.starts_with("###") && !whole.contains(char::is_alphabetic);
-        let line = Self { number, text, whole, is_comment: is_blank, is_hashes };
+        let is_only_hashes = whole.starts_with("###") && !whole.contains(char::is_alphabetic);
+        let line = Self { number, text, whole, is_comment: is_blank, is_only_hashes };
         (!is_blank || comment.is_some()).then_some(line)
     }
 

@@ -5,7 +5,7 @@ const GROUP_MARKS: [char; 7] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '�
 
 /// The decimal mark.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mark {
+pub enum DecimalMark {
     Point,
     Comma,
 }
@@ -28,7 +28,7 @@ impl Number {
     }
 }
 
-impl Mark {
+impl DecimalMark {
     pub fn other(self) -> Self {
         if self == Self::Point { Self::Comma } else { Self::Point }
     }
@@ -135,7 +135,7 @@ fn parse_plain(text: &str) -> Option<Number> {
 
 /// With either decimal mark.
 pub fn is_number(cell: &str) -> bool {
-    Mark::Point.read(cell).or_else(|| Mark::Comma.read(cell)).is_some()
+    DecimalMark::Point.read(cell).or_else(|| DecimalMark::Comma.read(cell)).is_some()
 }
 
 /// What a spreadsheet writes in a cell that it cannot compute, such as `#N/A` or `#DIV/0!`.
@@ -143,39 +143,15 @@ pub fn starts_with_spreadsheet_error(text: &str) -> bool {
     let cell = text.split([',', ';', '\t', ' ']).next().unwrap_or_default();
     cell.strip_prefix('#').is_some_and(|word| {
         // Each language has its own, as in `#WERT!` and `#I/T`.
-        let is_shouted = word.contains(['!', '?', '/']) && !word.contains(char::is_lowercase);
-        is_shouted || ["NV", "Div/0!", "Error"].contains(&word) || word.starts_with("N/")
+        let is_uppercase = word.contains(['!', '?', '/']) && !word.contains(char::is_lowercase);
+        is_uppercase || ["NV", "Div/0!", "Error"].contains(&word) || word.starts_with("N/")
     })
 }
 
 /// Whether a cell is what some program writes for a value that it does not have.
 pub fn is_missing(cell: &str) -> bool {
-    const MARKERS: [&str; 23] = [
-        "na",
-        "n/a",
-        "n.a.",
-        "n.a",
-        "<na>",
-        "na_real_",
-        "nat",
-        "n.d.",
-        "null",
-        "(null)",
-        "\\n",
-        "none",
-        "nil",
-        "missing",
-        "undefined",
-        "-",
-        "--",
-        "–",
-        "—",
-        "?",
-        ".",
-        "..",
-        "*",
-    ];
-    MARKERS.iter().any(|marker| cell.eq_ignore_ascii_case(marker))
+    const MARKERS: &str = r"na n/a n.a. n.a <na> na_real_ nat n.d. null (null) \n none nil missing undefined - -- – — ? . .. *";
+    MARKERS.split(' ').any(|marker| cell.eq_ignore_ascii_case(marker))
         || cell
             .trim_start_matches('-')
             .get(..4)
@@ -184,7 +160,7 @@ pub fn is_missing(cell: &str) -> bool {
 }
 
 /// Whether a cell that is no number looks like a spoiled or missing one, and not like a name.
-pub fn is_failed_number(cell: &str) -> bool {
+pub fn is_malformed_number(cell: &str) -> bool {
     let digits = cell.trim_start_matches("Err:").trim_start_matches(|c: char| !c.is_alphanumeric());
     (digits.starts_with(|c: char| c.is_ascii_digit())
         && (cell.chars().filter(|c| c.is_alphabetic()).count() <= 3 || cell.contains(".#")))
@@ -194,7 +170,7 @@ pub fn is_failed_number(cell: &str) -> bool {
 
 /// Whether a cell is a word, such as names a column.
 pub fn is_name(cell: &str) -> bool {
-    !cell.is_empty() && !is_number(cell) && !is_failed_number(cell)
+    !cell.is_empty() && !is_number(cell) && !is_malformed_number(cell)
 }
 
 /// One that starts as `2024-01` does.
@@ -221,7 +197,7 @@ pub fn counts_from<'a>(first: i64, cells: impl Iterator<Item = &'a str>) -> bool
 mod tests {
     use super::*;
 
-    fn real(mark: Mark, cell: &str) -> Option<f64> {
+    fn real(mark: DecimalMark, cell: &str) -> Option<f64> {
         mark.read(cell).map(|number| number.parts()[0])
     }
 
@@ -239,11 +215,11 @@ mod tests {
             ("-Infinity", f64::NEG_INFINITY),
             ("∞", f64::INFINITY),
         ] {
-            assert_eq!(real(Mark::Point, cell), Some(value), "{cell}");
+            assert_eq!(real(DecimalMark::Point, cell), Some(value), "{cell}");
         }
-        assert_eq!(real(Mark::Comma, "-1.234,5e1"), Some(-12345.0));
-        assert!(real(Mark::Comma, "NaN").unwrap().is_nan());
-        assert_eq!(Mark::Point.read("(1e-3+-2.5e+1j)"), Some(Number::Complex(0.001, -25.0)));
+        assert_eq!(real(DecimalMark::Comma, "-1.234,5e1"), Some(-12345.0));
+        assert!(real(DecimalMark::Comma, "NaN").unwrap().is_nan());
+        assert_eq!(DecimalMark::Point.read("(1e-3+-2.5e+1j)"), Some(Number::Complex(0.001, -25.0)));
     }
 
     #[test]
@@ -271,8 +247,11 @@ mod tests {
             "1e",
             "1 2",
         ] {
-            assert_eq!(Mark::Point.read(cell), None, "{cell}");
+            assert_eq!(DecimalMark::Point.read(cell), None, "{cell}");
         }
-        assert_eq!(["1.5", "0.125", "1,234.5"].map(|cell| Mark::Comma.read(cell)), [None; 3]);
+        assert_eq!(
+            ["1.5", "0.125", "1,234.5"].map(|cell| DecimalMark::Comma.read(cell)),
+            [None; 3]
+        );
     }
 }

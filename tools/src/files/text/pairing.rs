@@ -2,7 +2,7 @@
 //!
 //! Each was tidied alone. This looks at what that left out: labels, names, and empty rows and columns.
 
-use super::names::{Gap, Names, UNNAMED};
+use super::columns::{ColumnNames, Gap, UNNAMED};
 use super::table::Table;
 use crate::files::excerpt::excerpt;
 use crate::problem::bad_input;
@@ -23,8 +23,9 @@ pub fn require_aligned(both: [(&str, &Table); 2], notices: &mut Vec<String>) -> 
     }
     require_no_shift(both, [Axis::Columns, if is_turned { Axis::Rows } else { Axis::Columns }])?;
     // A column's labels are then what a row's names are.
-    let labels = [a, b]
-        .map(|table| (is_turned && table.columns == 1).then(|| Names::of_labels(table.labels())));
+    let labels = [a, b].map(|table| {
+        (is_turned && table.columns == 1).then(|| ColumnNames::of_labels(table.labels()))
+    });
     let [of_a, of_b] = [0, 1].map(|side| both[side].1.names.iter().chain(&labels[side]));
     for names in of_a.flat_map(|of_a| of_b.clone().map(move |of_b| [of_a, of_b])) {
         compare_names(both, names, notices)?;
@@ -92,7 +93,7 @@ fn first_unmatched(
 
 fn compare_names(
     both: [(&str, &Table); 2],
-    names @ [a, b]: [&Names; 2],
+    names @ [a, b]: [&ColumnNames; 2],
     notices: &mut Vec<String>,
 ) -> Result<()> {
     if a.all.is_empty() || b.all.is_empty() || (&a.all, &a.of_values) == (&b.all, &b.of_values) {

@@ -1,7 +1,7 @@
 //! Parses a table's chunks on all cores, within the memory that is free.
 
 use super::chunks::Chunk;
-use super::place::Skipped;
+use super::location::SkippedLines;
 use super::rows::{ParsedChunk, RowParser};
 use crate::problem::bad_input;
 use crate::progress::Task;
@@ -21,7 +21,7 @@ pub fn parse_chunks<'a>(
     chunks: &[Chunk<'a>],
     budget: &MemoryBudget,
     task: &dyn Task,
-) -> Result<Vec<(ParsedChunk, Skipped<'a>)>> {
+) -> Result<Vec<(ParsedChunk, SkippedLines<'a>)>> {
     let parse = |chunk: Chunk<'a>| {
         // A value takes at least a digit and a separator, and may be stored as a complex number.
         let most = chunk.text.len().div_ceil(2) * size_of::<[f64; 2]>();

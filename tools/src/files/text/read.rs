@@ -1,13 +1,13 @@
 //! Takes a file through the steps, and notes what was left out.
 
-use super::grid::Grid;
+use super::columns::ColumnNames;
+use super::layout::TableLayout;
 use super::lines::{Line, sample, unwrapped_lines};
-use super::names::Names;
+use super::location::{Location, SkippedLines};
 use super::options::TextOptions;
-use super::place::{Place, Skipped};
 use super::rows::RowParser;
 use super::table::Table;
-use super::{chunks, data_in_heading, doubts, labels, mark, separator};
+use super::{ambiguity, chunks, data_in_heading, decimal_mark, labels, separator};
 use crate::files::excerpt::excerpt;
 use crate::problem::bad_input;
 use crate::progress::Progress;
@@ -48,31 +48,37 @@ pub fn read(
             && separator::declared(**line).is_none()
     });
     let rows = sample(filled.skip_while(|line| line.number < first_row.number));
-    let grid = &Grid {
+    let layout = &TableLayout {
         possible_header,
-        ..Grid::new(name, separator, labels, (first_row, rows.get(1).copied()), header.copied())
+        ..TableLayout::new(
+            name,
+            separator,
+            labels,
+            (first_row, rows.get(1).copied()),
+            header.copied(),
+        )
     };
     if labels > 0 {
-        notices.push(labels_notice(grid, options));
+        notices.push(labels_notice(layout, options));
     }
 
     let chunks = chunks::split(text, heading.end + 1);
-    let (mark, reason) = mark::detect(&chunks, grid, options, notices)?;
+    let (mark, reason) = decimal_mark::detect(&chunks, layout, options, notices)?;
     let task = progress.begin(chunks.len() as u64);
     task.describe(format!("reading {name}"));
-    let parser = RowParser { grid, mark, mark_reason: &reason };
+    let parser = RowParser { layout, mark, mark_reason: &reason };
     let above = heading.last_skipped.iter().chain(&heading.last);
     let names = above
-        .filter_map(|&line| Names::of(line, grid, line.number <= options.skip_lines))
+        .filter_map(|&line| ColumnNames::of(line, layout, line.number <= options.skip_lines))
         .collect();
     let (table, comments) = Table::read(&parser, &chunks, names, &*task)?;
     notices.extend(comments.notice(name, ["a comment", "comments"]));
-    doubts::raise(grid, &rows, options, notices)?;
+    ambiguity::check(layout, &rows, options, notices)?;
     Ok(table)
 }
 
 struct Heading<'a> {
-    skipped: Skipped<'a>,
+    skipped: SkippedLines<'a>,
     /// Its last few lines, but none that the user had skipped.
     last: Vec<Line<'a>>,
     last_skipped: Option<Line<'a>>,
@@ -83,7 +89,7 @@ struct Heading<'a> {
 impl<'a> Heading<'a> {
     fn of(lines: impl Iterator<Item = Line<'a>>, options: &TextOptions) -> Self {
         let mut heading = Self {
-            skipped: Skipped::default(),
+            skipped: SkippedLines::default(),
             last: Vec::new(),
             last_skipped: None,
             end: options.skip_lines,
@@ -102,14 +108,18 @@ impl<'a> Heading<'a> {
     }
 }
 
-fn labels_notice(grid: &Grid, options: &TextOptions) -> String {
-    let which =
-        if grid.labels == 1 { "column 1".into() } else { format!("columns 1 to {}", grid.labels) };
-    let first =
-        excerpt(grid.separator.texts(grid.first_row.text).nth(grid.labels - 1).unwrap_or_default());
+fn labels_notice(layout: &TableLayout, options: &TextOptions) -> String {
+    let which = if layout.labels == 1 {
+        "column 1".into()
+    } else {
+        format!("columns 1 to {}", layout.labels)
+    };
+    let first = excerpt(
+        layout.separator.texts(layout.first_row.text).nth(layout.labels - 1).unwrap_or_default(),
+    );
     let otherwise =
         if options.row_labels.is_none() { "; --no-row-labels says otherwise" } else { "" };
-    format!("{}: left out {which} as row labels, which start with {first}{otherwise}", grid.name)
+    format!("{}: left out {which} as row labels, which start with {first}{otherwise}", layout.name)
 }
 
 fn without_numbers<'a>(
@@ -122,8 +132,8 @@ fn without_numbers<'a>(
         return Err(bad_input!("--row-labels leaves no numbers in {name}"));
     }
     if let Some(line) = lines.find(|line| line.text.contains(char::is_alphanumeric)) {
-        let place = Place::new(name, line, 0, line.text.trim());
-        return Err(bad_input!("{place} is not a number, and the file holds none"));
+        let location = Location::new(name, line, 0, line.text.trim());
+        return Err(bad_input!("{location} is not a number, and the file holds none"));
     }
     if options.skip_lines > 0 {
         return Err(bad_input!("--skip-lines {} leaves no numbers in {name}", options.skip_lines));

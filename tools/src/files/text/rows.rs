@@ -1,19 +1,19 @@
-//! Parses the rows of one chunk, and finds each way in which they do not fit the grid.
+//! Parses the rows of one chunk, and finds each way in which they do not fit the layout.
 
 use super::cells::{Cell, Separator};
 use super::chunks::Chunk;
-use super::faults::{empty_cell, hidden_number, misfit, not_a_number};
-use super::grid::Grid;
+use super::errors::{empty_cell, hidden_number, not_a_number, ragged_row};
+use super::layout::TableLayout;
 use super::lines::Line;
-use super::number::Mark;
-use super::place::{Place, Skipped};
+use super::location::{Location, SkippedLines};
+use super::number::DecimalMark;
 use super::values::Values;
 use anyhow::Result;
 use memchr::memchr_iter;
 
 pub struct RowParser<'a> {
-    pub grid: &'a Grid<'a>,
-    pub mark: Mark,
+    pub layout: &'a TableLayout<'a>,
+    pub mark: DecimalMark,
     /// What settled the mark, to follow "as".
     pub mark_reason: &'a str,
 }
@@ -27,7 +27,7 @@ pub struct ParsedChunk {
     pub labels: String,
     pub empty_rows: Vec<EmptyRows>,
     /// The fewest empty cells that a row ends in.
-    pub fewest_trailing: usize,
+    pub min_trailing_empty: usize,
 }
 
 /// A run of empty rows. Its numbers count from the start of its chunk, which keeps it small.
@@ -42,10 +42,10 @@ impl<'a> RowParser<'a> {
     pub fn parse(
         &self,
         Chunk { text, first_line }: Chunk<'a>,
-    ) -> Result<(ParsedChunk, Skipped<'a>)> {
+    ) -> Result<(ParsedChunk, SkippedLines<'a>)> {
         let mut parsed =
-            ParsedChunk { first_line, fewest_trailing: usize::MAX, ..Default::default() };
-        let (mut comments, mut buffer) = (Skipped::default(), String::new());
+            ParsedChunk { first_line, min_trailing_empty: usize::MAX, ..Default::default() };
+        let (mut comments, mut buffer) = (SkippedLines::default(), String::new());
         let last_end = (!text.ends_with('\n')).then_some(text.len());
         let mut start = 0;
         for (number, end) in (first_line..).zip(memchr_iter(b'\n', text.as_bytes()).chain(last_end))
@@ -54,11 +54,11 @@ impl<'a> RowParser<'a> {
             start = end + 1;
             match Line::new(number, whole) {
                 None => parsed.note_empty_row(number),
-                Some(line) if line.is_hashes && number >= self.grid.first_row.number => {
-                    return Err(hidden_number(self.grid, line));
+                Some(line) if line.is_only_hashes && number >= self.layout.first_row.number => {
+                    return Err(hidden_number(self.layout, line));
                 }
                 Some(line) if line.is_comment => {
-                    if number > self.grid.first_row.number {
+                    if number > self.layout.first_row.number {
                         comments.add(line);
                     }
                     if line.is_numeric() {
@@ -77,7 +77,7 @@ impl<'a> RowParser<'a> {
         parsed: &mut ParsedChunk,
         buffer: &mut String,
     ) -> Result<()> {
-        let grid @ Grid { separator, labels, span, .. } = self.grid;
+        let layout @ TableLayout { separator, labels, value_columns, .. } = self.layout;
         // Split at its commas, `1,5 200,5` would give 1, 5200 and 5.
         let may_be_two_numbers = |cell: &str| {
             *separator == Separator::Comma
@@ -93,27 +93,40 @@ impl<'a> RowParser<'a> {
             } else if !cell.is_empty() {
                 let so_far = filled.get_or_insert(column..column);
                 if so_far.end != column {
-                    return Err(empty_cell(grid, row, so_far.end));
+                    return Err(empty_cell(layout, row, so_far.end));
                 }
                 so_far.end += 1;
-                let place = || Place::new(grid.name, row, column, cell);
+                let location = || Location::new(layout.name, row, column, cell);
                 match self.mark.read_reusing(cell, buffer) {
-                    Some(number) if !may_be_two_numbers(cell) => parsed.values.push(number, place),
+                    Some(number) if !may_be_two_numbers(cell) => {
+                        parsed.values.push(number, location)
+                    }
                     _ => {
-                        return Err(not_a_number(grid, row, &place(), self.mark, self.mark_reason));
+                        return Err(not_a_number(
+                            layout,
+                            row,
+                            &location(),
+                            self.mark,
+                            self.mark_reason,
+                        ));
                     }
                 }
             }
         }
         match filled {
-            Some(filled) if filled != *span => return Err(misfit(grid, row, filled)),
+            Some(filled) if filled != *value_columns => {
+                return Err(ragged_row(layout, row, filled));
+            }
             Some(_) => {
                 parsed.rows += 1;
-                parsed.fewest_trailing = parsed.fewest_trailing.min(cells - span.end);
+                parsed.min_trailing_empty =
+                    parsed.min_trailing_empty.min(cells - value_columns.end);
             }
-            None if separator.width(row.text) > 0 => return Err(empty_cell(grid, row, span.start)),
-            None if span.len() == 1 && row.is_missing_value() => {
-                return Err(empty_cell(grid, row, 0));
+            None if separator.width(row.text) > 0 => {
+                return Err(empty_cell(layout, row, value_columns.start));
+            }
+            None if value_columns.len() == 1 && row.is_missing_value() => {
+                return Err(empty_cell(layout, row, 0));
             }
             None => {
                 parsed.labels.truncate(labels_before);

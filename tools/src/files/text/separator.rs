@@ -2,7 +2,7 @@
 
 use super::cells::Separator;
 use super::lines::{CELLS_SAMPLED, Line, sample};
-use super::number::{Mark, is_number};
+use super::number::{DecimalMark, is_number};
 use super::options::TextOptions;
 
 /// Lines with numbers among their words that are looked through for one that has only numbers.
@@ -36,7 +36,8 @@ pub fn detect<'a>(
         above.is_some_and(|line| line.text.matches(',').count() == 1 && !line.text.contains(", "));
     let rows: Vec<String> = rows.iter().map(|row| outside_quotes(row.text)).collect();
     // What ends a row separates nothing, so it has no say unless it ends them all.
-    let inner: Vec<&str> = rows.iter().map(|row| Separator::None.without_strays(row)).collect();
+    let inner: Vec<&str> =
+        rows.iter().map(|row| Separator::None.trim_trailing_separators(row)).collect();
     let any = |holds: &dyn Fn(&str) -> bool| inner.iter().any(|row| holds(row));
 
     // Rows such as `100<tab>` and `<tab>200` have their values in different columns.
@@ -107,8 +108,8 @@ fn after_one_column(rows: &[String], inner: &[&str], has_two_names: bool) -> Opt
     let has_decimal_commas = edge != Separator::Comma
         && !has_two_names
         && rows.len() > 1
-        && cells.clone().all(|cell| Mark::Comma.read(cell).is_some())
-        && cells.clone().any(|cell| cell.contains(',') && Mark::Point.read(cell).is_none());
+        && cells.clone().all(|cell| DecimalMark::Comma.read(cell).is_some())
+        && cells.clone().any(|cell| cell.contains(',') && DecimalMark::Point.read(cell).is_none());
     // In a single row it may be a stray, which must not cast doubt on a decimal point.
     let is_plain =
         !cells.any(|cell| cell.contains([' ', ',']) || (rows.len() == 1 && cell.contains('.')));

@@ -1,9 +1,9 @@
 //! A table's values and its layout.
 
 use super::chunks::Chunk;
-use super::names::{Gap, Names, empty_columns};
+use super::columns::{ColumnNames, Gap, empty_columns};
+use super::location::SkippedLines;
 use super::parallel::{MemoryBudget, parse_chunks};
-use super::place::Skipped;
 use super::rows::{ParsedChunk, RowParser};
 use super::values::{ValueType, Values};
 use crate::files::array_type::ArrayType;
@@ -22,7 +22,7 @@ pub struct Table {
     pub first_inexact: Option<String>,
     /// Each with the number of rows before it. They are never joined, which would take twice the memory.
     chunks: Vec<(usize, ParsedChunk)>,
-    pub(super) names: Vec<Names>,
+    pub(super) names: Vec<ColumnNames>,
     pub(super) empty_columns: Vec<Gap>,
 }
 
@@ -36,19 +36,20 @@ impl Table {
     pub(super) fn read<'a>(
         parser: &RowParser<'a>,
         chunks: &[Chunk<'a>],
-        names: Vec<Names>,
+        names: Vec<ColumnNames>,
         task: &dyn Task,
-    ) -> Result<(Self, Skipped<'a>)> {
-        let mut table = Self { columns: parser.grid.span.len(), names, ..Self::empty() };
-        let (mut comments, budget) = (Skipped::default(), MemoryBudget::new(parser.grid.name));
+    ) -> Result<(Self, SkippedLines<'a>)> {
+        let mut table = Self { columns: parser.layout.value_columns.len(), names, ..Self::empty() };
+        let (mut comments, budget) =
+            (SkippedLines::default(), MemoryBudget::new(parser.layout.name));
         for (chunk, skipped) in parse_chunks(parser, chunks, &budget, task)? {
             let before = table.rows;
             (table.rows, comments) = (before + chunk.rows, comments.followed_by(skipped));
             table.chunks.push((before, chunk));
         }
         table.unify_types(&budget)?;
-        let trailing = table.chunks.iter().map(|(_, chunk)| chunk.fewest_trailing).min();
-        table.empty_columns = empty_columns(parser.grid, trailing.unwrap_or(0));
+        let trailing = table.chunks.iter().map(|(_, chunk)| chunk.min_trailing_empty).min();
+        table.empty_columns = empty_columns(parser.layout, trailing.unwrap_or(0));
         Ok((table, comments))
     }
 
@@ -61,9 +62,10 @@ impl Table {
         let widest = self.values().map(|values| values.value_type).fold(least, Ord::max);
         let inexact = self.values().find_map(|values| values.first_inexact.as_ref());
         self.first_inexact = overflow
-            .map(|place| format!("{place} does not fit a 64-bit integer with the others"))
-            .or(inexact
-                .map(|place| format!("{place} would be rounded, since the sum is made in floats")));
+            .map(|location| format!("{location} does not fit a 64-bit integer with the others"))
+            .or(inexact.map(|location| {
+                format!("{location} would be rounded, since the sum is made in floats")
+            }));
         let is_unsigned = self.values().any(|values| values.first_unsigned.is_some());
         self.array_type = match widest {
             ValueType::Integer => ArrayType::WIDEST_INTEGERS[usize::from(is_unsigned)],

@@ -1,7 +1,7 @@
 //! The numbers of one chunk, stored in the narrowest type that holds them all.
 
+use super::location::Location;
 use super::number::Number;
-use super::place::Place;
 
 /// Each type holds the values of those before it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,17 +24,17 @@ pub struct Values {
     /// The bits of every integer's magnitude together, so none is larger.
     pub magnitudes: u64,
     /// The first integer that is too large for `i64`, and the first that no 64-bit type holds.
-    pub first_unsigned: Option<Place>,
-    pub first_too_wide: Option<Place>,
+    pub first_unsigned: Option<Location>,
+    pub first_too_wide: Option<Location>,
     /// The first integer that a float would round.
-    pub first_inexact: Option<Place>,
+    pub first_inexact: Option<Location>,
 }
 
 impl Values {
     #[inline]
-    pub fn push(&mut self, number: Number, place: impl Fn() -> Place) {
+    pub fn push(&mut self, number: Number, location: impl Fn() -> Location) {
         let needed = match number {
-            Number::Integer(exact, nearest) => self.note_integer(exact, nearest, place),
+            Number::Integer(exact, nearest) => self.note_integer(exact, nearest, location),
             Number::Float(_) => ValueType::Float,
             Number::Complex(..) => ValueType::Complex,
         };
@@ -58,16 +58,21 @@ impl Values {
 
     /// Gives the type that the integers so far need.
     #[inline]
-    fn note_integer(&mut self, exact: i128, nearest: f64, place: impl Fn() -> Place) -> ValueType {
+    fn note_integer(
+        &mut self,
+        exact: i128,
+        nearest: f64,
+        location: impl Fn() -> Location,
+    ) -> ValueType {
         self.magnitudes |= exact.unsigned_abs() as u64;
         if exact.unsigned_abs() > 1 << f64::MANTISSA_DIGITS {
             if nearest as i128 != exact {
-                self.first_inexact.get_or_insert_with(&place);
+                self.first_inexact.get_or_insert_with(&location);
             }
             match (i64::try_from(exact), u64::try_from(exact)) {
                 (Ok(_), _) => {}
-                (_, Ok(_)) => _ = self.first_unsigned.get_or_insert_with(&place),
-                _ => _ = self.first_too_wide.get_or_insert_with(&place),
+                (_, Ok(_)) => _ = self.first_unsigned.get_or_insert_with(&location),
+                _ => _ = self.first_too_wide.get_or_insert_with(&location),
             }
         }
         let fits = self.first_overflow(self.has_negative || exact < 0).is_none();
@@ -75,7 +80,7 @@ impl Values {
     }
 
     /// An integer that fits no 64-bit type with the others of its table.
-    pub fn first_overflow(&self, table_has_negative: bool) -> Option<&Place> {
+    pub fn first_overflow(&self, table_has_negative: bool) -> Option<&Location> {
         self.first_too_wide.as_ref().or(self.first_unsigned.as_ref().filter(|_| table_has_negative))
     }
 

@@ -12,19 +12,19 @@ use crate::progress::Unwatched;
 
 const CLEAN: [f64; 4] = [1234.5, -2.0, 0.004, 7.0];
 
-fn words_of(table: &Table) -> Vec<u64> {
-    let mut words = vec![0; table.shape().len() * table.array_type.parts()];
-    table.copy(0, bytemuck::cast_slice_mut(&mut words));
-    words
+fn bits_of(table: &Table) -> Vec<u64> {
+    let mut bits = vec![0; table.shape().len() * table.array_type.parts()];
+    table.copy(0, bytemuck::cast_slice_mut(&mut bits));
+    bits
 }
 
 fn values_of(table: &Table) -> Vec<f64> {
-    let value = |word: u64| match table.array_type.kind() {
-        Kind::Signed => word as i64 as f64,
-        Kind::Unsigned => word as f64,
-        _ => f64::from_bits(word),
+    let value = |bits: u64| match table.array_type.kind() {
+        Kind::Signed => bits as i64 as f64,
+        Kind::Unsigned => bits as f64,
+        _ => f64::from_bits(bits),
     };
-    words_of(table).into_iter().map(value).collect()
+    bits_of(table).into_iter().map(value).collect()
 }
 
 /// The shape, the values and the notices, or the error.

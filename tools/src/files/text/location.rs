@@ -9,14 +9,14 @@ const LONGEST_CELL: usize = 200;
 
 /// A cell, as messages name it.
 #[derive(Clone)]
-pub struct Place {
+pub struct Location {
     pub name: String,
     pub line: usize,
     pub column: usize,
     pub cell: String,
 }
 
-impl Place {
+impl Location {
     /// The column counts from 0.
     pub fn new(name: &str, row: Line, column: usize, cell: &str) -> Self {
         Self {
@@ -28,7 +28,7 @@ impl Place {
     }
 }
 
-impl fmt::Display for Place {
+impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { name, line, column, cell } = self;
         write!(f, "{name}, line {line}, column {}: {}", column + 1, excerpt(cell))
@@ -37,12 +37,12 @@ impl fmt::Display for Place {
 
 /// Lines that are not read.
 #[derive(Clone, Copy, Default)]
-pub struct Skipped<'a> {
+pub struct SkippedLines<'a> {
     first_and_last: Option<[Line<'a>; 2]>,
     count: usize,
 }
 
-impl<'a> Skipped<'a> {
+impl<'a> SkippedLines<'a> {
     pub fn add(&mut self, line: Line<'a>) {
         *self = self.followed_by(Self { first_and_last: Some([line; 2]), count: 1 });
     }

@@ -2,17 +2,17 @@
 
 use super::cells::Separator;
 use super::lines::{CELLS_SAMPLED, Line};
-use super::number::Mark;
+use super::number::DecimalMark;
 use std::ops::Range;
 
-pub struct Grid<'a> {
+pub struct TableLayout<'a> {
     /// The file's.
     pub name: &'a str,
     pub separator: Separator,
     /// How many cells at the start of a row are its label.
     pub labels: usize,
     /// The columns that hold values.
-    pub span: Range<usize>,
+    pub value_columns: Range<usize>,
     pub first_row: Line<'a>,
     pub second_row: Option<Line<'a>>,
     /// The line just above the first, unless that is blank or a comment.
@@ -23,7 +23,7 @@ pub struct Grid<'a> {
     pub possible_header: Option<usize>,
 }
 
-impl<'a> Grid<'a> {
+impl<'a> TableLayout<'a> {
     pub fn new(
         name: &'a str,
         separator: Separator,
@@ -37,11 +37,11 @@ impl<'a> Grid<'a> {
                 .skip(labels)
                 .position(|cell| !cell.is_empty())
                 .unwrap_or(0);
-        let span = start..separator.width(first_row.text).max(start + 1);
+        let value_columns = start..separator.width(first_row.text).max(start + 1);
         let is_short = |header: Line| {
             let cells = separator.cells(header.text).count();
             cells + 1 == separator.cells(first_row.text).count()
-                && cells + 1 >= span.end
+                && cells + 1 >= value_columns.end
                 && separator.width(header.text) == cells
         };
         let is_header_short = labels > 0 && header.is_some_and(is_short);
@@ -49,7 +49,7 @@ impl<'a> Grid<'a> {
             name,
             separator,
             labels,
-            span,
+            value_columns,
             first_row,
             second_row,
             header,
@@ -65,7 +65,7 @@ impl<'a> Grid<'a> {
             && self.header.is_none_or(|header| !header.text.contains(','))
             && Separator::Space.texts(row.text).next().is_some_and(|label| !label.contains(','))
             && values.peek().is_some()
-            && values.all(|cell| Mark::Comma.read(cell).is_some())
+            && values.all(|cell| DecimalMark::Comma.read(cell).is_some())
     }
 
     /// A row's cells after its label, each with its column.

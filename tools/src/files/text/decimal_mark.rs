@@ -2,11 +2,11 @@
 
 use super::cells::Separator;
 use super::chunks::Chunk;
-use super::grid::Grid;
+use super::layout::TableLayout;
 use super::lines::lines;
-use super::number::Mark;
+use super::location::Location;
+use super::number::DecimalMark;
 use super::options::TextOptions;
-use super::place::Place;
 use crate::problem::bad_input;
 use anyhow::Result;
 
@@ -17,16 +17,16 @@ struct Evidence {
     shows_point: Option<usize>,
     shows_comma: Option<usize>,
     /// The first cell such as 1.234, and the first such as 1,234.
-    doubtful: [Option<Place>; 2],
+    ambiguous: [Option<Location>; 2],
 }
 
 impl Evidence {
     /// Reads rows until they settle the mark.
-    fn gather(chunks: &[Chunk], grid: &Grid, options: &TextOptions) -> Self {
+    fn gather(chunks: &[Chunk], layout: &TableLayout, options: &TextOptions) -> Self {
         let may_have_marks = |Chunk { text, .. }: &&Chunk| {
             text.contains('.')
                 || (text.contains(',')
-                    && (grid.separator != Separator::Comma || text.contains('"')))
+                    && (layout.separator != Separator::Comma || text.contains('"')))
         };
         let mut found = Self::default();
         for row in chunks
@@ -34,11 +34,11 @@ impl Evidence {
             .filter(may_have_marks)
             .flat_map(|chunk| lines(chunk.text, chunk.first_line))
         {
-            for (column, cell) in grid.values(row).filter(|(_, cell)| cell.contains(['.', ','])) {
+            for (column, cell) in layout.values(row).filter(|(_, cell)| cell.contains(['.', ','])) {
                 match readings(cell) {
                     [true, true] => {
-                        _ = found.doubtful[usize::from(cell.contains(','))]
-                            .get_or_insert_with(|| Place::new(grid.name, row, column, cell))
+                        _ = found.ambiguous[usize::from(cell.contains(','))]
+                            .get_or_insert_with(|| Location::new(layout.name, row, column, cell))
                     }
                     [false, true] => return Self { shows_comma: Some(row.number), ..found },
                     [true, false] => _ = found.shows_point.get_or_insert(row.number),
@@ -63,56 +63,59 @@ fn readings(cell: &str) -> [bool; 2] {
         {
             [true; 2]
         }
-        _ => [Mark::Point, Mark::Comma].map(|mark| mark.read(cell).is_some()),
+        _ => [DecimalMark::Point, DecimalMark::Comma].map(|mark| mark.read(cell).is_some()),
     }
 }
 
 /// The decimal mark of the data rows, and what settled it, to follow "as".
 pub fn detect(
     chunks: &[Chunk],
-    grid: &Grid,
+    layout: &TableLayout,
     options: &TextOptions,
     notices: &mut Vec<String>,
-) -> Result<(Mark, String)> {
+) -> Result<(DecimalMark, String)> {
     if options.decimal_point {
-        return Ok((Mark::Point, "--decimal-point says".into()));
+        return Ok((DecimalMark::Point, "--decimal-point says".into()));
     }
-    let Evidence { shows_point, shows_comma, doubtful } = Evidence::gather(chunks, grid, options);
+    let Evidence { shows_point, shows_comma, ambiguous } =
+        Evidence::gather(chunks, layout, options);
     if let Some(line) = shows_comma {
         // In the first rows, a bare comma would have been taken for the separator.
         let is_late =
-            grid.separator == Separator::Space && !grid.first_row.text.contains(['"', ',']);
+            layout.separator == Separator::Space && !layout.first_row.text.contains(['"', ',']);
         if is_late && !options.decimal_comma && options.separator.is_none() {
-            notices.push(format!("{}, line {line}: a comma is read as a decimal mark; if it separates, give --separator comma", grid.name));
+            notices.push(format!("{}, line {line}: a comma is read as a decimal mark; if it separates, give --separator comma", layout.name));
         }
-        return Ok((Mark::Comma, format!("line {line} shows")));
+        return Ok((DecimalMark::Comma, format!("line {line} shows")));
     }
-    let shown = |line| (Mark::Point, format!("line {line} shows"));
-    let guess = match (shows_point, &doubtful, grid.separator) {
+    let shown = |line| (DecimalMark::Point, format!("line {line} shows"));
+    let guess = match (shows_point, &ambiguous, layout.separator) {
         // The flag may be meant for the other input.
         (Some(line), [_, None], _) => return Ok(shown(line)),
         (_, [with_point, _], _) if options.decimal_comma => {
-            notices.extend(with_point.iter().map(|place| {
-                format!("{place} and its like are read as thousands, as --decimal-comma says")
+            notices.extend(with_point.iter().map(|location| {
+                format!("{location} and its like are read as thousands, as --decimal-comma says")
             }));
-            return Ok((Mark::Comma, "--decimal-comma says".into()));
+            return Ok((DecimalMark::Comma, "--decimal-comma says".into()));
         }
         (Some(line), ..) => return Ok(shown(line)),
-        (_, [None, Some(place)], Separator::Semicolon) => (Mark::Comma, place, "decimal commas"),
-        (_, [Some(place), _], Separator::Semicolon)
-        | (_, [Some(_), Some(place)], _)
-        | (_, [_, Some(place)], Separator::Tab) => {
+        (_, [None, Some(location)], Separator::Semicolon) => {
+            (DecimalMark::Comma, location, "decimal commas")
+        }
+        (_, [Some(location), _], Separator::Semicolon)
+        | (_, [Some(_), Some(location)], _)
+        | (_, [_, Some(location)], Separator::Tab) => {
             return Err(bad_input!(
-                "{place} is ambiguous: no number in the file shows whether that marks decimals or thousands\n  give --decimal-point or --decimal-comma"
+                "{location} is ambiguous: no number in the file shows whether that marks decimals or thousands\n  give --decimal-point or --decimal-comma"
             ));
         }
-        (_, [None, Some(place)], _) => (Mark::Point, place, "thousands separators"),
-        (_, [_, None], _) => return Ok((Mark::Point, "is usual".into())),
+        (_, [None, Some(location)], _) => (DecimalMark::Point, location, "thousands separators"),
+        (_, [_, None], _) => return Ok((DecimalMark::Point, "is usual".into())),
     };
-    let (mark, place, reading) = guess;
+    let (mark, location, reading) = guess;
     let other = mark.other().name();
     notices.push(format!(
-        "{place} and its like are read as having {reading}; --decimal-{other} says otherwise"
+        "{location} and its like are read as having {reading}; --decimal-{other} says otherwise"
     ));
     Ok((mark, "is usual".into()))
 }

@@ -1,14 +1,14 @@
 //! What a table's heading and first row say of its columns: their names, and which are empty.
 
 use super::cells::Separator;
-use super::grid::Grid;
+use super::layout::TableLayout;
 use super::lines::Line;
 use crate::files::excerpt::excerpt;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 
 /// A line of the heading that has a name for each column of values.
-pub struct Names {
+pub struct ColumnNames {
     /// Where they are, and the first of them.
     pub described: String,
     /// By `--skip-lines`. The line may then as well be a row.
@@ -29,25 +29,25 @@ pub struct Gap {
     pub len: usize,
 }
 
-impl Names {
-    pub fn of(line: Line, grid: &Grid, is_skipped: bool) -> Option<Self> {
-        let (text, count) = (line.uncommented(), grid.span.len());
+impl ColumnNames {
+    pub fn of(line: Line, layout: &TableLayout, is_skipped: bool) -> Option<Self> {
+        let (text, count) = (line.uncommented(), layout.value_columns.len());
         let filled = |separator: Separator| separator.texts(text).filter(|cell| !cell.is_empty());
         // A header in a comment need not have the rows' separator.
         let others = [Separator::Comma, Separator::Semicolon, Separator::Tab, Separator::Space];
-        let width = grid.separator.width(text);
-        let is_short =
-            grid.is_header_short && grid.header.is_some_and(|header| header.number == line.number);
-        let has_own_places =
-            width == grid.span.end || (width > grid.span.end && grid.separator != Separator::Space);
+        let width = layout.separator.width(text);
+        let is_short = layout.is_header_short
+            && layout.header.is_some_and(|header| header.number == line.number);
+        let has_own_places = width == layout.value_columns.end
+            || (width > layout.value_columns.end && layout.separator != Separator::Space);
         let (all, of_values) = if is_short || has_own_places {
-            let start = grid.span.start - usize::from(is_short);
-            (hashes(grid.separator.texts(text).take(width)), start..start + count)
+            let start = layout.value_columns.start - usize::from(is_short);
+            (hashes(layout.separator.texts(text).take(width)), start..start + count)
         } else if text.contains('\t') && filled(Separator::Tab).count() > count {
             // Tabs that were read as spaces, so it is not known which columns are the empty ones.
             (hashes(filled(Separator::Tab)), 0..0)
         } else {
-            let fitting = [grid.separator]
+            let fitting = [layout.separator]
                 .into_iter()
                 .chain(others)
                 .find(|&each| filled(each).count() == count)?;
@@ -73,9 +73,9 @@ fn hashes<'a>(names: impl Iterator<Item = &'a str> + Clone) -> Vec<u64> {
     let caseless = |name: &str| hash(name, |c| c.to_lowercase().next().unwrap_or(c));
     let mut all = Vec::from_iter(names.clone().map(caseless));
     all.sort_unstable();
-    let has_twins = all.windows(2).any(|pair| pair[0] == pair[1] && pair[0] != UNNAMED);
+    let has_duplicates = all.windows(2).any(|pair| pair[0] == pair[1] && pair[0] != UNNAMED);
     all.clear();
-    all.extend(names.map(|name| if has_twins { hash(name, |c| c) } else { caseless(name) }));
+    all.extend(names.map(|name| if has_duplicates { hash(name, |c| c) } else { caseless(name) }));
     all
 }
 
@@ -92,21 +92,26 @@ fn hash(name: &str, fold: fn(char) -> char) -> u64 {
 }
 
 /// `trailing` is the number of empty cells that every row ends in.
-pub fn empty_columns(grid: &Grid, trailing: usize) -> Vec<Gap> {
-    let (text, span) = (grid.first_row.text, &grid.span);
-    let header = grid.header.map_or("", |header| header.text);
+pub fn empty_columns(layout: &TableLayout, trailing: usize) -> Vec<Gap> {
+    let (text, value_columns) = (layout.first_row.text, &layout.value_columns);
+    let header = layout.header.map_or("", |header| header.text);
     // Between spaces there are no empty cells, but tabs may show them, and so may single spaces under a header.
     let spaced_like = |line: &str| {
         line.split(' ').count() == text.split(' ').count() && !line.split(' ').any(str::is_empty)
     };
     let strict = if text.contains('\t') { Some('\t') } else { spaced_like(header).then_some(' ') };
-    if grid.separator == Separator::Space {
-        return strict.map_or(Vec::new(), |strict| between_spaces(text, strict, grid.labels));
+    if layout.separator == Separator::Space {
+        return strict.map_or(Vec::new(), |strict| between_spaces(text, strict, layout.labels));
     }
-    let named =
-        (grid.separator.width(header) + usize::from(grid.is_header_short)).saturating_sub(span.end);
-    let before = Gap { position: 0, place: grid.labels + 1, len: span.start - grid.labels };
-    let after = Gap { position: span.len(), place: span.end + 1, len: named.max(trailing) };
+    let named = (layout.separator.width(header) + usize::from(layout.is_header_short))
+        .saturating_sub(value_columns.end);
+    let before =
+        Gap { position: 0, place: layout.labels + 1, len: value_columns.start - layout.labels };
+    let after = Gap {
+        position: value_columns.len(),
+        place: value_columns.end + 1,
+        len: named.max(trailing),
+    };
     [before, after].into_iter().filter(|gap| gap.len > 0).collect()
 }
 
