@@ -6,7 +6,8 @@ mod common;
 use anyhow::{Result, ensure};
 use vecadd::{Backend, Cpu, Element, Geometry, KernelOps};
 use vecadd_device::Math;
-use vecadd_host::internal::{Number, compare};
+use vecadd_host::base::Number;
+use vecadd_host::verifier::compare;
 use vecadd_kernels::lessons::float_math::{FUNCTIONS, evaluate_each};
 
 const LEN: usize = 1 << 19;

@@ -34,7 +34,8 @@ pub use vecadd_host::{
     verify_map_within,
 };
 
-use vecadd_host::internal::{Build, open, open_embedded};
+use vecadd_host::api::{open, open_embedded};
+use vecadd_host::launch::Build;
 
 const PORTABLE: &str = include_str!(concat!(env!("OUT_DIR"), "/add.ptx"));
 

@@ -1,7 +1,7 @@
 //! The dot product's order, and its error.
 
 use vecadd::Cpu;
-use vecadd_host::internal::reference_dot;
+use vecadd_host::verifier::reference_dot;
 
 fn integers(len: usize, salt: u64) -> Vec<i64> {
     let mix = |x: u64| (x ^ (x >> 29)).wrapping_mul(0xbf58_476d_1ce4_e5b9).rotate_left(31);

@@ -5,7 +5,8 @@ use vecadd::{
     Adder, Cpu, Element, ErrorKind, KernelOps, Launch, bf16, f16, verify_map, verify_map_within,
 };
 use vecadd_device::elementwise;
-use vecadd_host::internal::{Simulator, compare};
+use vecadd_host::verifier::compare;
+use vecadd_host::work::Simulator;
 
 elementwise! {
     fn rotate(x: u8; bits: u32) -> u8 {

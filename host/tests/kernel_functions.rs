@@ -5,8 +5,9 @@ use proptest::test_runner::RngSeed;
 use vecadd::{Adder, Element, Kernel, Launch, bf16, f16, verify};
 use vecadd_device::elementwise::{General, Plan};
 use vecadd_device::{Declaration, Geometry, Input, Output, Scalar, Thread};
-use vecadd_host::internal::{Dtype, Number, Simulator};
+use vecadd_host::base::{Dtype, Number};
 use vecadd_host::with_dtype;
+use vecadd_host::work::Simulator;
 use vecadd_kernels::{add::add, matrix::matrix, simple::simple};
 
 const GUARD: usize = 40;

@@ -4,7 +4,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::{RngSeed, TestRunner};
 use vecadd::{Adder, Element, ErrorKind, Gpu, Kernel, Launch, verify};
-use vecadd_host::internal::{Dtype, Number};
+use vecadd_host::base::{Dtype, Number};
 use vecadd_host::with_dtype;
 
 /// Calls `$each!` with a module and the names of its scenarios, for each module.

@@ -3,7 +3,8 @@
 use crate::other_code::{TheirStream, enter_context};
 use crate::scenarios::noise;
 use vecadd::{Cpu, ErrorKind, Float, Gpu, Launch, StreamOps};
-use vecadd_host::internal::{Number, compare, reference_dot};
+use vecadd_host::base::Number;
+use vecadd_host::verifier::{compare, reference_dot};
 
 #[track_caller]
 fn assert_each<T: Float>(result: &[T], expected_at: impl Fn(usize) -> T + Sync) {

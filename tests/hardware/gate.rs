@@ -44,7 +44,7 @@ fn with_length_changed(instruction: &str) -> String {
 
 /// The tuned `u64` add does no more packs than the test of the memory's bandwidth has.
 fn with_long_adds_cut_short() -> String {
-    let l2_size = vecadd_host::internal::gpu_info(0).unwrap().l2_size;
+    let l2_size = vecadd_host::driver::gpu_info(0).unwrap().l2_size;
     with_parameter_changed(
         "tuned_u64_add_param_3+8",
         &format!("min.u64 LEN, LEN, {};", (l2_size / 2).max(4 << 20)),

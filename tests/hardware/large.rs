@@ -4,7 +4,8 @@ use crate::scenarios::{assert_sum, noise};
 use crate::stream::ordinary;
 use crate::{open_default, open_portable};
 use vecadd::{Adder, Element, ErrorKind, bf16, f16};
-use vecadd_host::internal::{Number, jobs_by_copy_engines};
+use vecadd_host::base::Number;
+use vecadd_host::probe::jobs_by_copy_engines;
 
 crate::tests![
     every_pair_of_half_floats_is_added_exactly,

@@ -5,7 +5,7 @@ use crate::own_kernels::{blend_slices, with_lessons};
 use crate::scenarios::{add_slices, assert_sum, noise};
 use serde_json::json;
 use vecadd::{Adder, open_gpu};
-use vecadd_host::internal::jobs_by_copy_engines;
+use vecadd_host::probe::jobs_by_copy_engines;
 
 #[test]
 fn arrays_larger_than_the_gpu_pass_through_a_bounded_pool_that_is_reused() {

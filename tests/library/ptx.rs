@@ -4,7 +4,8 @@ use crate::fake::Fake;
 use crate::other_code::enter_context;
 use serde_json::{Value, json};
 use vecadd::ErrorKind;
-use vecadd_host::internal::{Build, open};
+use vecadd_host::api::open;
+use vecadd_host::launch::Build;
 
 const HOPPER: &str = include_str!("../../ptx/add_sm90.ptx");
 const WAIT: &str = "griddepcontrol.wait;";

@@ -5,7 +5,8 @@ use crate::problem::{Exit, Problem};
 use crate::visible;
 use anyhow::Result;
 use serde::Serialize;
-use vecadd_host::internal::{free_memory_of, gpu_info};
+use vecadd_host::driver::gpu_info;
+use vecadd_host::probe::free_memory_of;
 
 #[derive(Serialize)]
 pub struct DevicesReport {

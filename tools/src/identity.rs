@@ -3,7 +3,7 @@
 use crate::nvml;
 use serde::{Deserialize, Serialize};
 use std::fmt;
-use vecadd_host::internal::{GpuInfo, driver_info};
+use vecadd_host::driver::{GpuInfo, driver_info};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Identity {

@@ -1,6 +1,6 @@
 //! Which GPUs this process can see.
 
-use vecadd_host::internal::gpu_info;
+use vecadd_host::driver::gpu_info;
 
 /// That GPU if it exists, or all the visible ones.
 pub fn ordinals(only: Option<usize>) -> vecadd_host::Result<Vec<usize>> {

@@ -1,14 +1,14 @@
 //! A share in a GPU's primary context, the one that the CUDA runtime uses too.
 
-use super::call::{CallResult, FailedCall, call, check, raw};
 use super::codes::{self, INVALID_VALUE, NOT_INITIALIZED, NOT_READY, OUT_OF_MEMORY};
 use super::diagnosis::During;
 use super::forwarding::through_cust;
 use super::info::{GpuInfo, find, gpu_info};
 use super::ownership::{belongs_to_parent, require_same_process};
+use super::result::{CallResult, FailedCall, call, check, raw};
 use super::start::start;
-use crate::error::{Error, ErrorKind, Result};
-use crate::pointer::DevicePointer;
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::pointer::DevicePointer;
 use std::ffi::c_void;
 use std::fmt::Display;
 use std::mem::ManuallyDrop;

@@ -1,9 +1,9 @@
 //! Turns the driver's codes into what is wrong with the machine, and the fix.
 
-use super::call::{CallResult, FailedCall};
 use super::codes::{NOT_INITIALIZED, OUT_OF_MEMORY, STUB_LIBRARY};
+use super::result::{CallResult, FailedCall};
 use super::{library, ownership};
-use crate::error::{Error, ErrorKind, Result};
+use crate::base::error::{Error, ErrorKind, Result};
 use std::fmt::Display;
 use vecadd_platform::{advice, with_system_log};
 

@@ -1,10 +1,10 @@
 //! Events: marks in a stream, which order other work after them or tell the time.
 
-use super::call::{CallResult, call, raw};
 use super::context::{Context, Owned};
 use super::diagnosis::During;
+use super::result::{CallResult, call, raw};
 use super::stream::Stream;
-use crate::error::Result;
+use crate::base::error::Result;
 use cust::event::EventFlags;
 use std::ffi::c_void;
 use std::sync::Arc;

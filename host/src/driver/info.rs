@@ -1,10 +1,10 @@
 //! What the driver says of itself and of each GPU. None of it needs a context.
 
-use super::call::{CallResult, call, raw};
 use super::diagnosis::{During, no_gpu};
 use super::library;
+use super::result::{CallResult, call, raw};
 use super::start::start;
-use crate::error::{Error, ErrorKind, Result};
+use crate::base::error::{Error, ErrorKind, Result};
 use cust::device::{Device, DeviceAttribute};
 use std::fmt;
 use vecadd_platform::library::stub_first_on_path;

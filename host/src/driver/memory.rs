@@ -1,11 +1,11 @@
 //! Untyped allocations: on the device, and pinned in the host.
 
-use super::call::{CallResult, FailedCall, call, raw};
 use super::codes::OUT_OF_MEMORY;
 use super::context::{Context, Owned};
+use super::result::{CallResult, FailedCall, call, raw};
 use super::stream::Stream;
-use crate::error::{Error, ErrorKind, Result};
-use crate::pointer::{DevicePointer, HostPointer};
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::pointer::{DevicePointer, HostPointer};
 use cust::memory::{DeviceBuffer, cuda_free_locked, cuda_malloc_locked};
 use std::ffi::c_void;
 use std::sync::Arc;

@@ -13,7 +13,6 @@
 //! What makes it a good guest: our streams do not wait for the default stream, no call waits for
 //! the whole context, and no call disturbs another thread's graph capture.
 
-mod call;
 mod codes;
 mod context;
 mod diagnosis;
@@ -24,14 +23,16 @@ mod info;
 mod library;
 mod memory;
 mod module;
+pub(crate) mod order;
 mod ownership;
+mod result;
 mod start;
 mod stream;
 
-pub use context::Context;
-pub use event::Event;
+pub(crate) use context::Context;
+pub(crate) use event::Event;
 pub use info::{DriverInfo, GpuInfo, Limits, driver_info, gpu_count, gpu_info};
-pub use memory::{Allocator, DeviceMemory, PinnedMemory};
-pub use module::{Function, Module};
-pub use ownership::require_same_process;
-pub use stream::{Pending, Stream};
+pub(crate) use memory::{Allocator, DeviceMemory, PinnedMemory};
+pub(crate) use module::{Function, Module};
+pub(crate) use ownership::require_same_process;
+pub(crate) use stream::{Pending, Stream};

@@ -1,13 +1,13 @@
 //! Loaded PTX, its kernels, and their launch.
 
-use super::call::{CallResult, FailedCall, call, raw};
 use super::codes::{
     INVALID_IMAGE, INVALID_PTX, NO_BINARY_FOR_GPU, NOT_FOUND, UNSUPPORTED_PTX_VERSION,
 };
 use super::context::{Context, Owned};
 use super::info::text_before_nul;
+use super::result::{CallResult, FailedCall, call, raw};
 use super::stream::Stream;
-use crate::error::{CHECK_THE_PTX, Error, ErrorKind, Result};
+use crate::base::error::{CHECK_THE_PTX, Error, ErrorKind, Result};
 use std::ffi::{CStr, CString, c_void};
 use std::ptr;
 use std::sync::Arc;

@@ -1,7 +1,7 @@
 //! Which process the driver belongs to. A forked child must leave it alone.
 
-use crate::error::{Error, ErrorKind, Result};
-use crate::fork;
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::fork;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 const NEVER: usize = usize::MAX;

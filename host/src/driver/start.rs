@@ -1,8 +1,8 @@
 //! Starts the driver, and checks that it will do.
 
-use super::call::call;
+use super::result::call;
 use super::{diagnosis, functions, library, ownership};
-use crate::error::{Error, ErrorKind, Result};
+use crate::base::error::{Error, ErrorKind, Result};
 
 /// CUDA 11.8, the first to read our PTX.
 const OLDEST_VERSION: (u32, u32) = (11, 8);

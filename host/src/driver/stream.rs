@@ -1,10 +1,10 @@
 //! CUDA streams: our own, and other code's.
 
-use super::call::{CallResult, call, raw};
 use super::context::{Context, Owned, with_current};
 use super::diagnosis::During;
-use crate::error::{Error, ErrorKind, Result};
-use crate::pointer::{DevicePointer, HostPointer};
+use super::result::{CallResult, call, raw};
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::pointer::{DevicePointer, HostPointer};
 use std::ffi::c_void;
 use std::mem::ManuallyDrop;
 use std::ptr;

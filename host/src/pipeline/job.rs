@@ -1,12 +1,12 @@
 //! Element-wise work on host memory, as the routes see it.
 
+use crate::base::error::Result;
+use crate::base::pointer::{DevicePointer, HostPointer};
 use crate::driver::Stream;
-use crate::error::Result;
-use crate::launch::{Turn, ValidLaunch};
-use crate::operands::Operands;
-use crate::operation::Operation;
-use crate::pointer::{DevicePointer, HostPointer};
-use crate::program::Program;
+use crate::launch::configuration::{Turn, ValidLaunch};
+use crate::launch::operands::Operands;
+use crate::launch::program::Program;
+use crate::work::operation::Operation;
 
 #[derive(Clone, Copy)]
 pub struct Job<'a> {

@@ -1,10 +1,10 @@
 //! The pinned pool. A lane is what one thread needs: two slots, to fill one while the GPU has the other.
 
+use crate::base::error::Result;
+use crate::base::pointer::{HostPointer, Pointer};
+use crate::base::threads::lock;
 use crate::cpu::{STREAMING_BYTES, copy_past_cache};
 use crate::driver::{Context, PinnedMemory, Stream};
-use crate::error::Result;
-use crate::pointer::{HostPointer, Pointer};
-use crate::threads::lock;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
 pub const SLOT_BYTES: usize = 2 << 20;

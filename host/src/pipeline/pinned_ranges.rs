@@ -1,7 +1,7 @@
 //! Knows which host memory is pinned, so that it is not staged.
 
-use crate::pointer::{HostPointer, Pointer};
-use crate::threads::lock;
+use crate::base::pointer::{HostPointer, Pointer};
+use crate::base::threads::lock;
 use std::collections::BTreeMap;
 use std::sync::Mutex;
 

@@ -7,9 +7,9 @@ use super::pinned_ranges::PinnedRanges;
 use super::staged;
 use super::staged_job::StagedJob;
 use super::transfer::{Direction, Transfer};
+use crate::base::error::{ErrorKind, Result};
+use crate::base::pointer::{DevicePointer, HostPointer};
 use crate::driver::{Allocator, Stream, require_same_process};
-use crate::error::{ErrorKind, Result};
-use crate::pointer::{DevicePointer, HostPointer};
 use std::sync::Arc;
 
 /// From this many bytes of each pinned array, the copy engines repay their slow start.

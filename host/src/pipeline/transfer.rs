@@ -2,9 +2,9 @@
 
 use super::lanes::Slot;
 use super::staged::Staging;
+use crate::base::error::Result;
+use crate::base::pointer::{DevicePointer, HostPointer, Pointer};
 use crate::driver::Stream;
-use crate::error::Result;
-use crate::pointer::{DevicePointer, HostPointer, Pointer};
 use std::ops::Range;
 
 #[derive(Clone, Copy, PartialEq, Eq)]

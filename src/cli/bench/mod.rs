@@ -12,7 +12,7 @@ use crate::cli::{device, output, parse};
 use anyhow::{Context, Result};
 use clap::Args;
 use std::path::PathBuf;
-use vecadd_host::internal::Dtype;
+use vecadd_host::base::Dtype;
 use vecadd_tools::bench::{Op, SavedRun, Selection, sweep};
 use vecadd_tools::dtype;
 use vecadd_tools::output_file::OutputFile;

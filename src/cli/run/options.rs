@@ -3,7 +3,7 @@
 use crate::cli::parse;
 use clap::{Args, ValueEnum};
 use vecadd::{Kernel, Launch};
-use vecadd_host::internal::Dtype;
+use vecadd_host::base::Dtype;
 use vecadd_tools::dtype;
 use vecadd_tools::run::{Fill, Request};
 

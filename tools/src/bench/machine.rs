@@ -6,7 +6,8 @@ use crate::nvml::{self, Card, Sample, Slowdown};
 use anyhow::Result;
 use serde::Serialize;
 use vecadd_host::Gpu;
-use vecadd_host::internal::{info_of, instruction_set, thread_count};
+use vecadd_host::base::thread_count;
+use vecadd_host::probe::{info_of, instruction_set};
 
 #[derive(Serialize)]
 pub struct Machine {

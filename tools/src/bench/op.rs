@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use std::fmt;
-use vecadd_host::internal::Dtype;
+use vecadd_host::base::Dtype;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(into = "&str")]

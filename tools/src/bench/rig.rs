@@ -12,7 +12,8 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
-use vecadd_host::internal::{Dtype, Number, copy_across_link, info_of, release_held_inputs};
+use vecadd_host::base::{Dtype, Number};
+use vecadd_host::probe::{copy_across_link, info_of, release_held_inputs};
 use vecadd_host::{
     Backend, Cpu, DeviceArray, Element, ErrorKind, Gpu, Kernel, Launch, PinnedBuffer, with_dtype,
 };

@@ -5,7 +5,7 @@ use super::op::Op;
 use crate::measure::{Clock, Summary};
 use crate::units;
 use serde::{Serialize, Serializer};
-use vecadd_host::internal::Dtype;
+use vecadd_host::base::Dtype;
 
 /// A piece of work, which each contender does in its own way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,7 +1,7 @@
 //! Which part of the benchmark was asked for.
 
 use super::op::Op;
-use vecadd_host::internal::Dtype;
+use vecadd_host::base::Dtype;
 
 /// An empty list leaves that choice to the baseline, or to the default.
 #[derive(Default)]

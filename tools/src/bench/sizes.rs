@@ -3,7 +3,8 @@
 use crate::{host_memory, measure, units};
 use anyhow::Result;
 use vecadd_host::Gpu;
-use vecadd_host::internal::{Dtype, free_memory_of, info_of};
+use vecadd_host::base::Dtype;
+use vecadd_host::probe::{free_memory_of, info_of};
 
 /// Left for the pipeline's pool and for everything else.
 const RESERVE: u128 = 256 << 20;

@@ -16,7 +16,7 @@ use crate::progress::Progress;
 use crate::units;
 use anyhow::Result;
 use vecadd_host::Gpu;
-use vecadd_host::internal::Dtype;
+use vecadd_host::base::Dtype;
 
 /// What is measured on the arrays of one type.
 struct Stage {

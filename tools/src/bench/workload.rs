@@ -3,7 +3,8 @@
 use super::op::Op;
 use crate::value::Value;
 use std::ops::Range;
-use vecadd_host::internal::{for_each_chunk_mut, reference_add, reference_dot};
+use vecadd_host::base::for_each_chunk_mut;
+use vecadd_host::verifier::{reference_add, reference_dot};
 use vecadd_host::{
     Adder, Backend, Cpu, DeviceView, DeviceViewMut, Element, Float, Gpu, Result, StreamOps,
 };

@@ -7,7 +7,7 @@ use crate::host_memory;
 use crate::value::Value;
 use anyhow::{Context, Result};
 use std::fs::File;
-use vecadd_host::internal::{Number, zeroed_vec};
+use vecadd_host::base::{Number, zeroed_vec};
 use vecadd_host::with_dtype;
 use vecadd_platform::file::read_exact_at;
 

@@ -2,7 +2,7 @@
 
 use crate::value::Value;
 use std::fmt::{Result, Write};
-use vecadd_host::internal::{Dtype, Number};
+use vecadd_host::base::{Dtype, Number};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Rendering {

@@ -9,7 +9,7 @@ use crate::progress::Task;
 use crate::value::Value;
 use anyhow::Result;
 use std::ops::ControlFlow;
-use vecadd_host::internal::thread_count;
+use vecadd_host::base::thread_count;
 use vecadd_host::{Adder, Backend, with_dtype};
 
 /// Small enough to stay in a core's cache between the read, the add and the write.

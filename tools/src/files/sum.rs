@@ -13,7 +13,7 @@ use crate::progress::Progress;
 use anyhow::Result;
 use std::path::Path;
 use vecadd_host::Backend;
-use vecadd_host::internal::Dtype;
+use vecadd_host::base::Dtype;
 
 pub struct FileSum {
     inputs: [Array; 2],

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use std::cell::Cell;
 use std::time::Instant;
 use vecadd_host::Gpu;
-use vecadd_host::internal::{Stopwatch, info_of};
+use vecadd_host::probe::{Stopwatch, info_of};
 
 /// No launch is quicker than this.
 const LEAST_LAUNCH_SECONDS: f64 = 1e-7;

@@ -6,7 +6,8 @@ use crate::{data, units};
 use anyhow::Result;
 use bytemuck::cast_slice;
 use serde::{Deserialize, Serialize};
-use vecadd_host::internal::{Number, copy_across_link, queue_device_copy};
+use vecadd_host::base::Number;
+use vecadd_host::probe::{copy_across_link, queue_device_copy};
 use vecadd_host::{DeviceArray, Element, Gpu, PinnedBuffer};
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

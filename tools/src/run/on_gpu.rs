@@ -8,7 +8,7 @@ use crate::measure::{self, Clock, Effort, HOST_CLOCK_WARNING, KernelTimer, Rotat
 use crate::{host_memory, units};
 use anyhow::Result;
 use std::ops::Range;
-use vecadd_host::internal::{free_memory_of, geometry_of_add, info_of, queue_device_copy};
+use vecadd_host::probe::{free_memory_of, geometry_of_add, info_of, queue_device_copy};
 use vecadd_host::{DeviceArray, Element, Geometry, Gpu, Verification};
 
 /// Starting this many threads takes a large GPU several seconds, even with nothing to add.

@@ -5,7 +5,7 @@ use crate::value::Value;
 use anyhow::Result;
 use std::str::FromStr;
 use vecadd_host::Launch;
-use vecadd_host::internal::{Dtype, Number};
+use vecadd_host::base::{Dtype, Number};
 
 pub struct Request {
     pub dtype: Dtype,

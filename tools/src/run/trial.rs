@@ -8,7 +8,9 @@ use crate::problem::bad_input;
 use crate::value::Value;
 use crate::{data, host_memory, units};
 use anyhow::{Context, Result};
-use vecadd_host::internal::{Number, Simulator, reference_add};
+use vecadd_host::base::Number;
+use vecadd_host::verifier::reference_add;
+use vecadd_host::work::Simulator;
 use vecadd_host::{Gpu, with_dtype};
 
 /// Gives the GPU to run on, or `None` for the CPU.

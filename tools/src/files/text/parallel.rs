@@ -10,7 +10,7 @@ use anyhow::Result;
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
-use vecadd_host::internal::for_each_chunk;
+use vecadd_host::base::for_each_chunk;
 
 /// Left free for the add itself.
 const RESERVE_BYTES: u128 = 16 << 20;

@@ -10,7 +10,7 @@ use crate::files::array_type::ArrayType;
 use crate::files::shape::Shape;
 use crate::progress::Task;
 use anyhow::Result;
-use vecadd_host::internal::Dtype;
+use vecadd_host::base::Dtype;
 
 const FLOAT: ArrayType = ArrayType::real(Dtype::F64);
 

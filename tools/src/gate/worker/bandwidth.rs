@@ -9,7 +9,7 @@ use crate::units::{add_gb_per_s, rounded};
 use crate::{data, measure};
 use anyhow::Result;
 use vecadd_host::Gpu;
-use vecadd_host::internal::info_of;
+use vecadd_host::probe::info_of;
 
 /// On a card with a small L2, arrays are still long enough that the launch's cost is no matter.
 const FEWEST_BYTES: usize = 32 << 20;

@@ -17,7 +17,8 @@ use crate::{nvml, visible};
 use anyhow::Result;
 use std::io::{BufRead, Write};
 use std::time::Instant;
-use vecadd_host::internal::{Dtype, gpu_info};
+use vecadd_host::base::Dtype;
+use vecadd_host::driver::gpu_info;
 use vecadd_host::{Gpu, gpu_count, with_dtype};
 
 /// Opens a GPU, with this PTX in place of the embedded kernels if there is one.

@@ -12,7 +12,7 @@ use crate::nvml::Sample;
 use crate::units::add_gb_per_s;
 use anyhow::Result;
 use std::time::{Duration, Instant};
-use vecadd_host::internal::free_memory_of;
+use vecadd_host::probe::free_memory_of;
 use vecadd_host::{DeviceArray, ErrorKind, Gpu};
 
 /// Few, so that each visit is long beside the wait at its end. One more holds the fixed pattern.

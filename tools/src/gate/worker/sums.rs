@@ -7,7 +7,8 @@ use crate::data;
 use crate::gate::figures::Flaw;
 use anyhow::Result;
 use std::fmt;
-use vecadd_host::internal::{Dtype, Number, default_blocks};
+use vecadd_host::base::{Dtype, Number};
+use vecadd_host::probe::default_blocks;
 use vecadd_host::{Element, Gpu, Kernel, Launch, verify};
 
 /// Elements on each side of an output. A multiple of 256, so that offset 0 is aligned.

@@ -1,0 +1,56 @@
+//! A GPU or the CPU, behind one type.
+
+use super::gpu::Gpu;
+use crate::base::error::Result;
+use crate::base::pointer::HostPointer;
+use crate::launch::bound::Call;
+use crate::launch::kernels::Kernels;
+use crate::launch::operands::Operands;
+use crate::work::adder::Adder;
+use crate::work::all_cores::Cpu;
+use crate::work::engine::Engine;
+use crate::work::operation::Operation;
+
+/// A GPU or the CPU, chosen at run time.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Backend {
+    /// Adds on this GPU.
+    Gpu(Gpu),
+    /// Adds on the CPU.
+    Cpu(Cpu),
+}
+
+impl Backend {
+    /// On a GPU, does [`Gpu::with_kernels`]. The CPU runs any kernel as it is, with no PTX.
+    pub fn with_kernels(&self, kernels: Kernels) -> Result<Self> {
+        match self {
+            Self::Gpu(gpu) => gpu.with_kernels(kernels).map(Self::Gpu),
+            Self::Cpu(_) => Ok(self.clone()),
+        }
+    }
+}
+
+impl Adder for Backend {}
+
+impl Engine for Backend {
+    unsafe fn run(&self, operation: &dyn Operation, operands: Operands<HostPointer>) -> Result<()> {
+        // SAFETY: the caller guarantees that the operands are valid, and are the operation's.
+        unsafe {
+            match self {
+                Self::Gpu(gpu) => gpu.run(operation, operands),
+                Self::Cpu(cpu) => cpu.run(operation, operands),
+            }
+        }
+    }
+
+    unsafe fn run_call(&self, call: Call) -> Result<()> {
+        // SAFETY: the caller guarantees the call's arrays and its kernel's conditions.
+        unsafe {
+            match self {
+                Self::Gpu(gpu) => gpu.run_call(call),
+                Self::Cpu(cpu) => cpu.run_call(call),
+            }
+        }
+    }
+}

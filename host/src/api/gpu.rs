@@ -1,0 +1,332 @@
+//! The handle on a GPU.
+
+use crate::arrays::array::DeviceArray;
+use crate::arrays::pinned::PinnedBuffer;
+use crate::arrays::queue::Queue;
+use crate::arrays::shared_gpu::Device;
+use crate::arrays::view::{DeviceView, DeviceViewMut, Operand};
+use crate::base::element::{Element, Number};
+use crate::base::error::{Error, ErrorKind, Result, same_length, same_length_as_output};
+use crate::base::pointer::{DevicePointer, HostPointer, Pointer};
+use crate::launch::bound::Call;
+use crate::launch::configuration::{Launch, Turn, ValidLaunch};
+use crate::launch::kernels::Kernels;
+use crate::launch::limits::has_work;
+use crate::launch::operands::{MOST_INPUTS, Operands, Source};
+use crate::launch::program::{Build, LIBRARY_PACKAGE, Program};
+use crate::pipeline::Job;
+use crate::work::add;
+use crate::work::adder::Adder;
+use crate::work::engine::Engine;
+use crate::work::operation::Operation;
+use std::ffi::c_void;
+use std::ptr::with_exposed_provenance_mut;
+use std::sync::Arc;
+use std::{fmt, slice};
+
+/// An open GPU, with the kernels loaded.
+///
+/// It adds host slices as an [`Adder`], and [`DeviceArray`]s with the methods here. It is cheap
+/// to clone and can be shared between threads. Handles on the same GPU accept each other's arrays,
+/// and everything may be dropped in any order.
+///
+/// Adds of device arrays go into the handle's [`Queue`] and return at once. They run in order, and
+/// a download waits for them, so a fault in one is reported by a later call. Newly opened handles
+/// on the same GPU share one queue.
+///
+/// ```no_run
+/// let gpu = vecadd::open_gpu(0)?;
+/// let step = gpu.upload(&[1.0f32, 2.0, 3.0])?;
+/// let mut total = gpu.add_arrays(&step, &step)?;
+/// for _ in 0..8 {
+///     gpu.add_arrays_in_place(&mut total, &step)?;
+/// }
+/// assert_eq!(total.download()?, [10.0, 20.0, 30.0]);
+/// # Ok::<(), vecadd::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Gpu {
+    program: Arc<Program>,
+    launch: ValidLaunch,
+    queue: Queue,
+}
+
+/// Opens a GPU with the first of the `newer` builds that suits it, or else with `portable`.
+///
+/// # Safety
+/// Each entry of the PTX that gets used is what its declaration in this program compiles to, or
+/// takes the same arguments and touches no more memory.
+pub unsafe fn open(ordinal: usize, newer: &[Build], portable: &str) -> Result<Gpu> {
+    let device = Device::open(ordinal)?;
+    let launch = ValidLaunch::new(Launch::default(), Some(device.info()))?;
+    let program = Arc::new(Program::load(&device.context, LIBRARY_PACKAGE, newer, portable)?);
+    Ok(Gpu { program, launch, queue: Queue::first(device) })
+}
+
+/// As [`open`], for the PTX that comes with vecadd.
+///
+/// # Safety
+/// It is what this version's kernels compile to.
+pub unsafe fn open_embedded(ordinal: usize, newer: &[Build], portable: &str) -> Result<Gpu> {
+    // SAFETY: the caller guarantees the PTX.
+    unsafe { open(ordinal, newer, portable) }.map_err(Error::with_ptx_blameless)
+}
+
+impl Gpu {
+    pub(crate) fn device(&self) -> &Arc<Device> {
+        &self.queue.device
+    }
+
+    pub(crate) fn valid_launch(&self) -> &ValidLaunch {
+        &self.launch
+    }
+
+    /// The GPU's number among the visible ones.
+    pub fn ordinal(&self) -> usize {
+        self.device().info().ordinal
+    }
+
+    /// The GPU's name, such as `NVIDIA H200`.
+    pub fn name(&self) -> &str {
+        &self.device().info().name
+    }
+
+    /// A handle that does element-wise work on device arrays with `launch`. It fails if that is
+    /// beyond the GPU's limits. Work on host slices, and the dot product, go on choosing their own.
+    ///
+    /// ```no_run
+    /// use vecadd::{Kernel, Launch};
+    ///
+    /// let gpu = vecadd::open_gpu(0)?.with_launch(Launch::new(Kernel::Simple).block([128, 1, 1]))?;
+    /// # Ok::<(), vecadd::Error>(())
+    /// ```
+    pub fn with_launch(&self, launch: Launch) -> Result<Self> {
+        let launch = ValidLaunch::new(launch, Some(self.device().info()))?;
+        Ok(Self { launch, ..self.clone() })
+    }
+
+    /// A handle that can also run your own kernels, which `include_kernels!` gives.
+    ///
+    /// Do this once, and keep the handle: the driver compiles the PTX, and waits for the whole GPU to
+    /// load it. It fails with [`ErrorKind::StalePtx`] if the build could not recompile an edit.
+    pub fn with_kernels(&self, kernels: Kernels) -> Result<Self> {
+        let program = kernels.load(&self.device().context)?.joined_with(&self.program);
+        Ok(Self { program: Arc::new(program), ..self.clone() })
+    }
+
+    /// The queue that this handle's work on device arrays goes into.
+    pub fn queue(&self) -> &Queue {
+        &self.queue
+    }
+
+    /// A new queue on this GPU, for [`with_queue`](Self::with_queue).
+    ///
+    /// Make queues early and keep them: now and then the driver waits for the whole GPU to make one.
+    pub fn new_queue(&self) -> Result<Queue> {
+        self.queue.sibling()
+    }
+
+    /// A queue that puts its work on other code's stream, given as a `CUstream` or a
+    /// `cudaStream_t`. It fails if that is another GPU's. Null is the default stream.
+    ///
+    /// The work is queued without waiting, and can be captured in a CUDA graph.
+    ///
+    /// # Safety
+    /// - The stream stays alive for as long as this queue, or a handle or a view on it, is used. If
+    ///   it is the per-thread default stream, they are used on this thread alone.
+    /// - No other thread begins or ends a capture of the stream during a call that uses the queue.
+    /// - vecadd does not see the launches of a graph. Until the last has ended, its arrays stay
+    ///   alive, and you order all other uses of them with it.
+    /// - Until a graph's last launch has ended, or work on nothing but [views](Queue::view) of
+    ///   other code's memory, the queue and a handle on it stay alive.
+    pub unsafe fn borrow_stream(&self, stream: *mut c_void) -> Result<Queue> {
+        // SAFETY: the caller guarantees that the stream outlives its uses.
+        unsafe { self.queue.borrowing(stream) }
+    }
+
+    /// A handle whose work on device arrays goes into `queue`. It fails if that is another GPU's.
+    /// Adds of host slices and transfers have ended when they return, and use no queue.
+    pub fn with_queue(&self, queue: &Queue) -> Result<Self> {
+        self.device().require_same(
+            &queue.device,
+            "a queue",
+            "make it from a handle on this GPU",
+        )?;
+        Ok(Self { queue: queue.clone(), ..self.clone() })
+    }
+
+    /// Copies `values` into a new device array.
+    pub fn upload<T: Element>(&self, values: &[T]) -> Result<DeviceArray<T>> {
+        let mut array = DeviceArray::allocate(self.device(), values.len())?;
+        array.upload_from(values)?;
+        Ok(array)
+    }
+
+    /// A new device array of zeros.
+    pub fn zeros<T: Element>(&self, len: usize) -> Result<DeviceArray<T>> {
+        let mut array = DeviceArray::allocate(self.device(), len)?;
+        let view = DeviceViewMut::from(&mut array);
+        // SAFETY: the range is the whole array, which `submit` makes outlive the zeroing.
+        self.queue.submit(&[view.operand()], None, &mut |stream| unsafe {
+            stream.queue_zeroing(view.as_view().start(), view.as_view().bytes())
+        })?;
+        Ok(array)
+    }
+
+    /// A new host buffer of zeros, pinned for this GPU.
+    pub fn pinned<T: Element>(&self, len: usize) -> Result<PinnedBuffer<T>> {
+        PinnedBuffer::zeros(self.device(), len)
+    }
+
+    /// Queues `a + b` into a new device array. Each input is a `&DeviceArray` or a view.
+    pub fn add_arrays<'a, T: Element>(
+        &self,
+        a: impl Into<DeviceView<'a, T>>,
+        b: impl Into<DeviceView<'a, T>>,
+    ) -> Result<DeviceArray<T>> {
+        let (a, b) = (a.into(), b.into());
+        let mut sum =
+            DeviceArray::allocate(self.device(), same_length([("a", a.len()), ("b", b.len())])?)?;
+        self.add_arrays_into(a, b, &mut sum)?;
+        Ok(sum)
+    }
+
+    /// Queues `a + b` into `out`, which is a `&mut DeviceArray` or a mutable view.
+    ///
+    /// The output cannot also be an input; that is [`add_arrays_in_place`](Self::add_arrays_in_place).
+    pub fn add_arrays_into<'a, T: Element>(
+        &self,
+        a: impl Into<DeviceView<'a, T>>,
+        b: impl Into<DeviceView<'a, T>>,
+        out: impl Into<DeviceViewMut<'a, T>>,
+    ) -> Result<()> {
+        let inputs = [Source::Array(a.into()), Source::Array(b.into())];
+        // SAFETY: the add of `T` takes two arrays of `T`.
+        unsafe { self.queue_elementwise(add::operation(T::DTYPE), inputs, out.into()) }
+    }
+
+    /// Queues the add of `b` to `a`.
+    pub fn add_arrays_in_place<'a, T: Element>(
+        &self,
+        a: impl Into<DeviceViewMut<'a, T>>,
+        b: impl Into<DeviceView<'a, T>>,
+    ) -> Result<()> {
+        let inputs = [Source::Output, Source::Array(b.into())];
+        // SAFETY: the add of `T` takes two arrays of `T`.
+        unsafe { self.queue_elementwise(add::operation(T::DTYPE), inputs, a.into()) }
+    }
+
+    /// Waits for the work in this handle's queue, and reports a fault in any of it.
+    pub fn synchronize(&self) -> Result<()> {
+        self.queue.synchronize()
+    }
+
+    /// Checks the arrays, and queues an operation on them.
+    ///
+    /// # Safety
+    /// The operation takes `N` arrays of `T`.
+    pub(crate) unsafe fn queue_elementwise<T: Element, const N: usize>(
+        &self,
+        operation: &dyn Operation,
+        inputs: [Source<DeviceView<T>>; N],
+        out: DeviceViewMut<T>,
+    ) -> Result<()> {
+        let views = inputs.map(Source::array);
+        let len = same_length_as_output(views.map(|view| view.map(|view| view.len())), out.len())?;
+        let starts = views.map(|view| view.unwrap_or(out.as_view()).start());
+        let operands = Operands::new::<T, N>(starts, out.as_view().start(), len);
+        require_no_overlap(operands)?;
+        let stream = self.queue.stream();
+        let turn = Turn {
+            is_overlapped: self.program.overlaps_on(stream),
+            share: stream.multiprocessor_share,
+        };
+        let call = operation.call(&self.launch, operands, turn)?;
+        let mut arrays = [out.operand(); MOST_INPUTS + 1];
+        let mut count = 1;
+        for view in views.iter().flatten() {
+            arrays[count] = view.operand();
+            count += 1;
+        }
+        let arrays = &arrays[..count];
+        if len == 0 {
+            return self.queue.submit(arrays, None, &mut |_| Ok(()));
+        }
+        // SAFETY: the views make the operands valid, and the call was fitted to them.
+        unsafe { self.queue_calls(slice::from_ref(&call), arrays) }
+    }
+
+    /// # Safety
+    /// Each call meets its kernel's conditions, and uses no memory but these arrays.
+    pub(crate) unsafe fn queue_calls<'a>(
+        &'a self,
+        calls: &[Call],
+        arrays: &[Operand<'a>],
+    ) -> Result<()> {
+        // SAFETY: `submit` makes the arrays and the program outlive the kernels, and orders them with
+        // their other uses. The caller guarantees the rest.
+        self.queue.submit(arrays, Some(self.program.uses()), &mut |stream| unsafe {
+            let overlap = self.program.overlaps_on(stream);
+            calls.iter().try_for_each(|call| self.program.queue(stream, call, overlap))
+        })
+    }
+}
+
+/// The borrow checker keeps our own arrays apart, but not views of other code's memory.
+#[inline]
+fn require_no_overlap(operands: Operands<DevicePointer>) -> Result<()> {
+    let distance = |input: &DevicePointer| input.address().abs_diff(operands.out.address());
+    if operands.inputs().iter().any(|input| (1..operands.bytes()).contains(&distance(input))) {
+        let error = Error::new(ErrorKind::InvalidPointer, "the output overlaps a part of an input");
+        return Err(error.note("it must be that whole input, or lie apart from it"));
+    }
+    Ok(())
+}
+
+impl Adder for Gpu {}
+
+impl Engine for Gpu {
+    unsafe fn run(&self, operation: &dyn Operation, operands: Operands<HostPointer>) -> Result<()> {
+        let launch = &self.launch.default_for_same_gpu();
+        // SAFETY: the caller guarantees that the operands are valid, and are the operation's.
+        unsafe {
+            self.device().pipeline.run(Job { program: &self.program, launch, operation, operands })
+        }
+    }
+
+    unsafe fn run_call(&self, mut call: Call) -> Result<()> {
+        if !has_work(call.geometry, Some(self.device().info()))? {
+            return Ok(());
+        }
+        let mut copies = Vec::new();
+        for (place, on_host) in call.arrays() {
+            let (start, bytes) = (
+                with_exposed_provenance_mut::<u8>(on_host.start),
+                on_host.len * on_host.element_size,
+            );
+            // SAFETY: the caller guarantees that each array is a slice of the host's.
+            let copy = self.upload(unsafe { slice::from_raw_parts(start, bytes) })?;
+            call.move_array(place, DevicePointer(copy.device_ptr()));
+            copies.push((copy, on_host.is_output.then_some(start)));
+        }
+        let arrays =
+            Vec::from_iter(copies.iter_mut().map(|(copy, _)| DeviceViewMut::from(copy).operand()));
+        // SAFETY: these are now all the call's arrays, and the caller guarantees its conditions.
+        unsafe { self.queue_calls(&[call], &arrays)? };
+        self.synchronize()?;
+        for (copy, start) in copies.iter().filter_map(|(copy, output)| Some((copy, (*output)?))) {
+            // SAFETY: the caller guarantees that an output is an exclusive slice, as long as its copy.
+            copy.download_into(unsafe { slice::from_raw_parts_mut(start, copy.len()) })?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Debug for Gpu {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Gpu")
+            .field("ordinal", &self.ordinal())
+            .field("name", &self.name())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,61 @@
+//! What all handles on one GPU share, so that their arrays mix and their pipeline is one.
+
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::threads::lock;
+use crate::driver::order::Timeline;
+use crate::driver::{Allocator, Context, GpuInfo, Stream, require_same_process};
+use crate::pipeline::Pipeline;
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, Weak};
+
+static OPEN: Mutex<BTreeMap<usize, Weak<Device>>> = Mutex::new(BTreeMap::new());
+
+#[derive(Debug)]
+pub struct Device {
+    pub context: Arc<Context>,
+    pub allocator: Arc<Allocator>,
+    pub pipeline: Pipeline,
+    /// The queue that every new handle starts with.
+    pub first_timeline: Arc<Timeline>,
+    /// The context's default stream, on which cust copies.
+    #[cfg(feature = "cust")]
+    pub cust_timeline: Arc<Timeline>,
+}
+
+impl Device {
+    pub fn open(ordinal: usize) -> Result<Arc<Self>> {
+        require_same_process()?;
+        if let Some(device) = lock(&OPEN).get(&ordinal).and_then(Weak::upgrade) {
+            return Ok(device);
+        }
+        let context = Context::retain(ordinal)?;
+        let allocator = Arc::new(Allocator::new(&context)?);
+        let device = Arc::new(Self {
+            pipeline: Pipeline::new(&allocator)?,
+            first_timeline: Timeline::new(Stream::new(&context)?),
+            #[cfg(feature = "cust")]
+            cust_timeline: Timeline::new(Stream::default_of(&context)),
+            allocator,
+            context,
+        });
+        // Another thread may have opened it meanwhile.
+        let mut open = lock(&OPEN);
+        let device = open.get(&ordinal).and_then(Weak::upgrade).unwrap_or(device);
+        open.insert(ordinal, Arc::downgrade(&device));
+        Ok(device)
+    }
+
+    pub fn info(&self) -> &GpuInfo {
+        &self.context.info
+    }
+
+    /// Checks that `what`, which belongs to `owner`, can be used here.
+    #[inline]
+    pub fn require_same(&self, owner: &Self, what: &str, fix: &str) -> Result<()> {
+        if std::ptr::eq(self, owner) {
+            return Ok(());
+        }
+        let message = format!("{what} on {} was given to {}", owner.info(), self.info());
+        Err(Error::new(ErrorKind::WrongGpu, message).note(fix))
+    }
+}

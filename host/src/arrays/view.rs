@@ -1,0 +1,230 @@
+//! Borrowed ranges of device memory: the `&[T]` and `&mut [T]` of the GPU.
+
+use super::shared_gpu::Device;
+use crate::base::element::{Element, Number};
+use crate::base::error::{Error, ErrorKind, Result, byte_size, same_length};
+use crate::base::host_vec::zeroed_vec;
+use crate::base::pointer::{DevicePointer, Pointer};
+use crate::driver::order::{Access, Resource, Timeline, Uses};
+use std::fmt;
+use std::marker::PhantomData;
+use std::ops::{Bound, RangeBounds};
+
+/// An array as one piece of queued work uses it.
+#[derive(Clone, Copy)]
+pub(crate) struct Operand<'a> {
+    pub device: &'a Device,
+    pub resource: Resource<'a>,
+    pub access: Access,
+}
+
+/// A shared borrow of part of a [`DeviceArray`](crate::DeviceArray), or of
+/// [other code's memory](crate::Queue::view).
+#[derive(Clone, Copy)]
+pub struct DeviceView<'a, T> {
+    device: &'a Device,
+    resource: Resource<'a>,
+    start: DevicePointer,
+    len: usize,
+    element: PhantomData<&'a [T]>,
+}
+
+impl<'a, T: Element> DeviceView<'a, T> {
+    /// # Safety
+    /// The range is `device`'s memory. Nothing else writes it during `'a`, and all work on it, and
+    /// its release, is ordered through `uses`.
+    pub(crate) unsafe fn of_array(
+        device: &'a Device,
+        uses: &'a Uses,
+        start: DevicePointer,
+        len: usize,
+    ) -> Self {
+        Self { device, resource: Resource::Array(uses), start, len, element: PhantomData }
+    }
+
+    /// A view of other code's memory, after the checks that the driver allows.
+    ///
+    /// # Safety
+    /// The range stays allocated while work on it is queued on `home`, and for `'a`. Its owner's
+    /// writes are ordered on `home`.
+    pub(crate) unsafe fn foreign(
+        device: &'a Device,
+        home: &'a Timeline,
+        start: DevicePointer,
+        len: usize,
+    ) -> Result<Self> {
+        let (address, dtype, bytes) = (start.0, T::DTYPE, byte_size::<T>(len)?);
+        if len > 0 && !start.address().is_multiple_of(size_of::<T>()) {
+            let message = format!("the pointer {address:#x} is not aligned for {dtype}");
+            return Err(Error::new(ErrorKind::InvalidPointer, message));
+        }
+        // An address that the GPU owns is far from overflowing.
+        let owns = |offset| device.context.owns(start.offset(offset));
+        if len > 0 && !(owns(0)? && owns(bytes - 1)?) {
+            let gpu = device.info();
+            let message =
+                format!("the {len} {dtype} at {address:#x} are not in the memory of {gpu}");
+            return Err(Error::new(ErrorKind::WrongGpu, message)
+                .note("check the length, and allocate them in that GPU's primary context"));
+        }
+        let start = if len > 0 { start } else { DevicePointer(0) };
+        Ok(Self { device, resource: Resource::Foreign(home), start, len, element: PhantomData })
+    }
+
+    /// # Safety
+    /// Nothing else reads the range during `'a` either.
+    pub(crate) unsafe fn assume_exclusive(self) -> DeviceViewMut<'a, T> {
+        DeviceViewMut(self)
+    }
+
+    pub(crate) fn operand(&self) -> Operand<'a> {
+        Operand { device: self.device, resource: self.resource, access: Access::Read }
+    }
+
+    pub(crate) fn start(&self) -> DevicePointer {
+        self.start
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.len * size_of::<T>()
+    }
+
+    /// The `CUdeviceptr` of the first element. See
+    /// [`DeviceArray::device_ptr`](crate::DeviceArray::device_ptr).
+    pub fn device_ptr(&self) -> u64 {
+        self.start.0
+    }
+
+    /// The number of elements.
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether there are no elements.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// A view of `range` within this one. It fails if that is out of bounds.
+    #[inline]
+    pub fn view(&self, range: impl RangeBounds<usize>) -> Result<Self> {
+        // Wide, so that `..=usize::MAX` is out of bounds and not an overflow.
+        let start = match range.start_bound() {
+            Bound::Included(&start) => start as u128,
+            Bound::Excluded(&start) => start as u128 + 1,
+            Bound::Unbounded => 0,
+        };
+        let end = match range.end_bound() {
+            Bound::Included(&end) => end as u128 + 1,
+            Bound::Excluded(&end) => end as u128,
+            Bound::Unbounded => self.len as u128,
+        };
+        if start > end || end > self.len as u128 {
+            return Err(out_of_range(start, end, self.len));
+        }
+        let first = self.start.offset(start as usize * size_of::<T>());
+        Ok(Self { start: first, len: (end - start) as usize, ..*self })
+    }
+
+    /// Waits for the work that writes the elements, and copies them to a new vector.
+    pub fn download(&self) -> Result<Vec<T>> {
+        let mut values = zeroed_vec(self.len)?;
+        self.download_into(&mut values)?;
+        Ok(values)
+    }
+
+    /// Waits for the work that writes the elements, and copies them to `out`, which must be as long.
+    pub fn download_into(&self, out: &mut [T]) -> Result<()> {
+        same_length([("the device array", self.len), ("the output", out.len())])?;
+        self.resource.wait_for(Access::Read)?;
+        // SAFETY: the view is the device's memory and as long as `out`, and its writers have ended.
+        unsafe { self.device.pipeline.download(self.start, bytemuck::cast_slice_mut(out)) }
+    }
+}
+
+/// An exclusive borrow of part of a [`DeviceArray`](crate::DeviceArray). Pass it to an add as
+/// `&mut view` to use it again afterwards.
+///
+/// ```no_run
+/// let gpu = vecadd::open_gpu(0)?;
+/// let mut array = gpu.upload(&[1, 2, 30, 40])?;
+/// let (front, back) = array.view_mut(..)?.split_at(2)?;
+/// gpu.add_arrays_in_place(front, back.as_view())?;
+/// assert_eq!(array.download()?, [31, 42, 30, 40]);
+/// # Ok::<(), vecadd::Error>(())
+/// ```
+pub struct DeviceViewMut<'a, T>(DeviceView<'a, T>);
+
+impl<'a, T: Element> DeviceViewMut<'a, T> {
+    /// The same memory as elements of a type that is no larger.
+    pub(crate) fn cast<U: Element>(self) -> DeviceViewMut<'a, U> {
+        const { assert!(size_of::<U>() <= size_of::<T>()) };
+        let (DeviceView { device, resource, start, .. }, len) =
+            (self.0, self.0.bytes() / size_of::<U>());
+        DeviceViewMut(DeviceView { device, resource, start, len, element: PhantomData })
+    }
+
+    pub(crate) fn operand(&self) -> Operand<'a> {
+        Operand { access: Access::Write, ..self.0.operand() }
+    }
+
+    /// The number of elements.
+    pub fn len(&self) -> usize {
+        self.0.len
+    }
+
+    /// Whether there are no elements.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The same elements, for reading.
+    pub fn as_view(&self) -> DeviceView<'_, T> {
+        self.0
+    }
+
+    /// A view of `range` within this one, for writing. It fails if that is out of bounds.
+    pub fn view_mut(&mut self, range: impl RangeBounds<usize>) -> Result<DeviceViewMut<'_, T>> {
+        self.0.view(range).map(DeviceViewMut)
+    }
+
+    /// The elements before `middle`, and the rest. It fails if `middle` is past the end.
+    pub fn split_at(self, middle: usize) -> Result<(Self, Self)> {
+        Ok((Self(self.0.view(..middle)?), Self(self.0.view(middle..)?)))
+    }
+
+    /// Overwrites the elements with `values`, which must be as long.
+    pub fn upload_from(&mut self, values: &[T]) -> Result<()> {
+        same_length([("the device array", self.len()), ("the input", values.len())])?;
+        self.0.resource.wait_for(Access::Write)?;
+        // SAFETY: the view is the device's memory, is exclusive and is as long as `values`, and its
+        // other users have ended.
+        unsafe { self.0.device.pipeline.upload(bytemuck::cast_slice(values), self.0.start) }
+    }
+}
+
+impl<'a, T: Element> From<&'a mut DeviceViewMut<'_, T>> for DeviceViewMut<'a, T> {
+    fn from(view: &'a mut DeviceViewMut<'_, T>) -> Self {
+        Self(view.0)
+    }
+}
+
+impl<T: Element> fmt::Debug for DeviceView<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "[{}; {}] on {}", T::DTYPE, self.len, self.device.info())
+    }
+}
+
+impl<T: Element> fmt::Debug for DeviceViewMut<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+#[cold]
+fn out_of_range(start: u128, end: u128, len: usize) -> Error {
+    Error::new(
+        ErrorKind::OutOfRange,
+        format!("the range {start}..{end} is not within {len} elements"),
+    )
+}

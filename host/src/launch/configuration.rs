@@ -1,0 +1,268 @@
+//! Launch configurations: as asked for, as validated, and as fitted to one piece of work.
+
+use super::limits::require_within_limits;
+use super::operands::{MOST_INPUTS, Operands};
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::pointer::{DevicePointer, Pointer};
+use crate::driver::{GpuInfo, Limits};
+use vecadd_device::Geometry;
+use vecadd_device::elementwise::Plan;
+
+const SMALL_BLOCK: u32 = 256;
+/// A launch that fills the GPU only this many times gains most from having every thread at work.
+const WAVES_OF_A_SHORT_LAUNCH: usize = 4;
+/// For two packs a thread. Small blocks leave the fewest places empty while a block ends.
+const PAIRED_BLOCK: u32 = 128;
+/// About what a multiprocessor moves when each thread has one load in flight. An H100's memory has
+/// less than this for each, and an H200's more.
+const BYTES_A_SECOND_WITH_ONE_LOAD: f64 = 30e9;
+const MATRIX_BLOCK: [u32; 3] = [16, 16, 1];
+
+/// Which kernel adds. All give the same result, with any valid grid and block. Other element-wise
+/// work always takes the tuned one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Kernel {
+    /// 16 bytes of each array a thread. The fastest.
+    #[default]
+    Tuned,
+    /// One element a thread.
+    Simple,
+    /// One element a thread, with x along the rows of a row-major matrix and y down them.
+    Matrix {
+        /// Elements in a row. The arrays must hold whole rows.
+        columns: usize,
+    },
+}
+
+/// An explicit launch configuration, for [`Gpu::with_launch`](crate::Gpu::with_launch).
+///
+/// What is left out is chosen to suit the GPU and the data. A grid too small for the data still
+/// covers it, as each thread then adds several elements.
+///
+/// ```
+/// use vecadd::{Kernel, Launch};
+///
+/// let serial = Launch::new(Kernel::Simple).grid([1, 1, 1]).block([1, 1, 1]);
+/// assert_ne!(serial, Launch::default());
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Launch {
+    kernel: Kernel,
+    grid: Option<[u32; 3]>,
+    block: Option<[u32; 3]>,
+    holds_inputs: bool,
+}
+
+impl Launch {
+    /// A launch of `kernel`.
+    pub fn new(kernel: Kernel) -> Self {
+        Self { kernel, ..Self::default() }
+    }
+
+    /// Sets the blocks in the grid, along x, y and z.
+    #[must_use]
+    pub fn grid(self, blocks: [u32; 3]) -> Self {
+        Self { grid: Some(blocks), ..self }
+    }
+
+    /// Sets the threads in a block, along x, y and z.
+    #[must_use]
+    pub fn block(self, threads: [u32; 3]) -> Self {
+        Self { block: Some(threads), ..self }
+    }
+
+    /// Has the tuned kernel ask the L2 cache to evict its inputs last. It is off by default, and does
+    /// nothing below compute capability 9.0.
+    ///
+    /// Large arrays are then added up to 1% faster. But the inputs stay in the cache after the add,
+    /// and a following kernel that needs the cache is slower by far more.
+    #[must_use]
+    pub fn hold_inputs(self, hold: bool) -> Self {
+        Self { holds_inputs: hold, ..self }
+    }
+}
+
+#[inline]
+fn product(dimensions: [u32; 3]) -> u128 {
+    dimensions.into_iter().map(u128::from).product()
+}
+
+/// A [`Launch`] within the limits of one GPU. Nothing is launched without one.
+#[derive(Clone, Copy, Debug)]
+pub struct ValidLaunch {
+    launch: Launch,
+    limits: Limits,
+    full_blocks: [u32; 2],
+    /// Whether the memory can serve more than one load from each thread at a time.
+    outruns_one_load: bool,
+    multiprocessors: usize,
+    threads_per_multiprocessor: usize,
+}
+
+impl ValidLaunch {
+    /// Checks `launch` against a GPU, or with `None` against CUDA's own limits.
+    pub fn new(launch: Launch, gpu: Option<&GpuInfo>) -> Result<Self> {
+        let valid = Self {
+            launch,
+            limits: gpu.map_or(Limits::CUDA, |gpu| gpu.limits),
+            full_blocks: gpu.map_or([SMALL_BLOCK; 2], full_blocks),
+            outruns_one_load: gpu.is_some_and(|gpu| {
+                let served = f64::from(gpu.multiprocessors) * BYTES_A_SECOND_WITH_ONE_LOAD;
+                gpu.peak_bytes_per_second.is_some_and(|peak| peak > served)
+            }),
+            multiprocessors: gpu.map_or(1, |gpu| gpu.multiprocessors as usize),
+            threads_per_multiprocessor: gpu
+                .map_or(0, |gpu| gpu.threads_per_multiprocessor as usize),
+        };
+        let fixes = [
+            "try a block of 256, or leave the block out",
+            "use a smaller grid, which still covers the data, or leave the grid out",
+        ];
+        let geometry = Geometry::new(launch.grid.unwrap_or([1; 3]), valid.plain_block());
+        require_within_limits(geometry, gpu, fixes).map(|()| valid)
+    }
+
+    /// The kernel that was asked for.
+    #[inline]
+    pub fn kernel(&self) -> Kernel {
+        self.launch.kernel
+    }
+
+    /// The same GPU's default launch.
+    pub(crate) fn default_for_same_gpu(&self) -> Self {
+        Self { launch: Launch::default(), ..*self }
+    }
+
+    /// The sizes of block that are chosen for one add or another, each once.
+    pub fn default_blocks(&self) -> Vec<usize> {
+        let mut blocks = vec![SMALL_BLOCK, self.full_blocks[1], self.full_blocks[0]];
+        blocks.dedup();
+        blocks.into_iter().map(|threads| threads as usize).collect()
+    }
+
+    /// The block that was asked for, or else the one for the simple or the matrix kernel.
+    fn plain_block(&self) -> [u32; 3] {
+        self.launch.block.unwrap_or(match self.launch.kernel {
+            Kernel::Matrix { .. } => MATRIX_BLOCK,
+            Kernel::Tuned | Kernel::Simple => [SMALL_BLOCK, 1, 1],
+        })
+    }
+
+    /// Blocks of `each` that cover `items` along an axis, as far as the GPU allows.
+    #[inline]
+    fn blocks(&self, items: usize, each: u32, axis: usize) -> u32 {
+        items.div_ceil(each as usize).clamp(1, self.limits.grid[axis] as usize) as u32
+    }
+
+    /// The launch for a kernel that has work for this many threads.
+    pub(crate) fn fit_threads(&self, threads: usize) -> Geometry {
+        self.cover(threads, self.plain_block())
+    }
+
+    #[inline]
+    fn cover(&self, threads: usize, block: [u32; 3]) -> Geometry {
+        let covering = || [self.blocks(threads, product(block) as u32, 0), 1, 1];
+        Geometry::new(self.launch.grid.unwrap_or_else(covering), block)
+    }
+
+    /// The rows in `len` elements, and the launch for them.
+    pub(crate) fn fit_matrix(&self, len: usize, columns: usize) -> Result<(usize, Geometry)> {
+        if !len.is_multiple_of(columns) {
+            let message = format!("{len} elements do not make whole rows of {columns} columns");
+            return Err(Error::new(ErrorKind::InvalidLaunch, message));
+        }
+        let (rows, block) = (len / columns.max(1), self.plain_block());
+        let covering =
+            [self.blocks(columns, block[0], 0), self.blocks(rows, block[1] * block[2], 1), 1];
+        Ok((rows, Geometry::new(self.launch.grid.unwrap_or(covering), block)))
+    }
+
+    /// Divides element-wise work among threads.
+    #[inline(always)]
+    pub(crate) fn fit_elementwise(&self, operands: Operands<DevicePointer>, turn: Turn) -> Fit {
+        let Operands { out, len, element_size, .. } = operands;
+        let inputs: [usize; MOST_INPUTS] =
+            std::array::from_fn(|n| operands.inputs().get(n).unwrap_or(&out).address());
+        let mut plan = Plan::new(&inputs, out.address(), len, element_size);
+        let edges = plan.edges(len, element_size);
+        // Smaller blocks might need more of them than a grid can have.
+        let is_one_covering_line = self.launch.grid.is_none()
+            && matches!(self.launch.block, None | Some([32..=u32::MAX, 1, 1]));
+        let places = plan.packs + edges;
+        let is_regular = is_one_covering_line && plan.suits_tuned_kernel();
+        let is_long = plan.packs
+            > WAVES_OF_A_SHORT_LAUNCH * self.multiprocessors * self.threads_per_multiprocessor;
+        let has_one_input = operands.inputs().len() == 1;
+        let has_loads_to_spare =
+            is_regular && is_long && !has_one_input && !self.launch.holds_inputs;
+        let full_block = self.full_blocks[usize::from(has_loads_to_spare)];
+        let fills_gpu = turn.share.is_none_or(|share| share as usize >= self.multiprocessors)
+            && plan.packs >= self.multiprocessors * full_block as usize;
+        let block =
+            self.launch.block.unwrap_or([if fills_gpu { full_block } else { SMALL_BLOCK }, 1, 1]);
+        let needs_more_loads = (is_long && has_one_input && self.outruns_one_load)
+            || turn.share.is_some_and(|share| 2 * share as usize <= self.multiprocessors);
+        let (shape, geometry) = if !is_regular {
+            (Shape::Any, self.cover(plan.packs.max(edges), block))
+        } else if needs_more_loads && self.launch.block.is_none() && !self.launch.holds_inputs {
+            (
+                Shape::TwoPacks,
+                Geometry::line(self.blocks(places, 2 * PAIRED_BLOCK, 0), PAIRED_BLOCK),
+            )
+        } else {
+            (Shape::OnePack, self.cover(places, block))
+        };
+        if turn.is_overlapped {
+            let multiprocessors = turn.share.map_or(self.multiprocessors, |share| share as usize);
+            plan.prefetched =
+                plan.packs.min(multiprocessors * self.resident_threads(geometry.block)) as u32;
+        }
+        plan.holds_inputs = self.launch.holds_inputs.into();
+        Fit { plan, geometry, shape }
+    }
+
+    /// Threads that a multiprocessor holds at once. Later ones have nothing to wait for, and a prefetch
+    /// just ahead of their load only slows them.
+    #[inline]
+    fn resident_threads(&self, block: [u32; 3]) -> usize {
+        let block = product(block) as usize;
+        self.threads_per_multiprocessor / block * block
+    }
+}
+
+/// How one piece of element-wise work is launched.
+pub(crate) struct Fit {
+    pub plan: Plan,
+    pub geometry: Geometry,
+    pub shape: Shape,
+}
+
+/// What a thread does, and so which element-wise kernel is launched.
+pub(crate) enum Shape {
+    OnePack,
+    TwoPacks,
+    Any,
+}
+
+/// The conditions in which a launch gets its turn on the GPU.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Turn {
+    /// Whether it may start, and fetch its first inputs, while the launch before it ends.
+    pub is_overlapped: bool,
+    /// The multiprocessors that it may use, if not all.
+    pub share: Option<u32>,
+}
+
+/// The block for arrays that fill the GPU, and the one for a long launch of the tuned kernel on
+/// two inputs or more.
+///
+/// Over such a launch, Hopper's memory is fastest with fewer loads in flight than a full
+/// multiprocessor makes, unless the inputs are held. Two blocks of 768 leave a quarter of its threads
+/// unused. No other family has been measured.
+fn full_blocks(gpu: &GpuInfo) -> [u32; 2] {
+    match (gpu.compute_capability.0, gpu.threads_per_multiprocessor) {
+        (9, 2048) => [1024, 768],
+        _ => [SMALL_BLOCK; 2],
+    }
+}

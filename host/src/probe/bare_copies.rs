@@ -1,0 +1,55 @@
+//! The driver's own copies, with no staging of ours: what our transfers are measured against.
+
+use crate::arrays::queue::Queue;
+use crate::arrays::view::{DeviceView, DeviceViewMut};
+use crate::base::element::Element;
+use crate::base::error::{Result, same_length};
+use crate::base::pointer::HostPointer;
+
+fn require_equal(source: usize, destination: usize) -> Result<()> {
+    same_length([("the source", source), ("the destination", destination)]).map(drop)
+}
+
+/// Queues a copy within the GPU.
+pub fn queue_device_copy<T: Element>(
+    queue: &Queue,
+    from: DeviceView<T>,
+    to: DeviceViewMut<T>,
+) -> Result<()> {
+    require_equal(from.len(), to.len())?;
+    // SAFETY: the views have one length and do not overlap, and `submit` makes both outlive the copy.
+    queue.submit(&[from.operand(), to.operand()], None, &mut |stream| unsafe {
+        stream.queue_copy(from.start(), to.as_view().start(), from.bytes())
+    })
+}
+
+/// Makes one copy of each pair, and waits. The uploads go on the first queue and the download on
+/// the second, so two different queues run them at once.
+pub fn copy_across_link<T: Element>(
+    [up, down]: [&Queue; 2],
+    uploads: &mut [(&[T], DeviceViewMut<T>)],
+    download: Option<(DeviceView<T>, &mut [T])>,
+) -> Result<()> {
+    up.stream().require_waitable().and(down.stream().require_waitable())?;
+    let uploading = (!uploads.is_empty()).then(|| up.stream().pending());
+    let downloading = download.is_some().then(|| down.stream().pending());
+    for (from, to) in uploads {
+        require_equal(from.len(), to.len())?;
+        // SAFETY: they have one length, and are borrowed until the stream has been waited for.
+        up.submit(&[to.operand()], None, &mut |stream| unsafe {
+            stream.queue_upload(
+                HostPointer::new(from.as_ptr()),
+                to.as_view().start(),
+                size_of_val(*from),
+            )
+        })?;
+    }
+    if let Some((from, to)) = download {
+        require_equal(from.len(), to.len())?;
+        // SAFETY: they have one length, and are borrowed until the stream has been waited for.
+        down.submit(&[from.operand()], None, &mut |stream| unsafe {
+            stream.queue_download(from.start(), HostPointer::new(to.as_mut_ptr()), from.bytes())
+        })?;
+    }
+    [uploading, downloading].into_iter().flatten().try_for_each(|pending| pending.finish())
+}

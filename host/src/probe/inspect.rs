@@ -1,0 +1,47 @@
+//! What the tools and the tests ask about a GPU, beyond the lasting API.
+
+use crate::api::gpu::Gpu;
+use crate::arrays::view::DeviceView;
+use crate::base::element::{Element, Number};
+use crate::base::error::Result;
+use crate::driver::{Context, GpuInfo};
+use crate::launch::configuration::Turn;
+use crate::launch::operands::Operands;
+use crate::work::add;
+use vecadd_device::Geometry;
+
+/// An open GPU's properties.
+pub fn info_of(gpu: &Gpu) -> &GpuInfo {
+    gpu.device().info()
+}
+
+/// The bytes that are free on a GPU. One that is not open is opened just long enough to ask.
+pub fn free_memory_of(ordinal: usize) -> Result<usize> {
+    Context::retain(ordinal)?.free_memory()
+}
+
+/// The sizes of block that are chosen on this GPU for one add or another, each once.
+pub fn default_blocks(gpu: &Gpu) -> Vec<usize> {
+    gpu.valid_launch().default_blocks()
+}
+
+/// The grid and block that this handle gives the add of these views.
+pub fn geometry_of_add<T: Element>(
+    gpu: &Gpu,
+    inputs: [DeviceView<T>; 2],
+    out: DeviceView<T>,
+) -> Result<Geometry> {
+    let operands = Operands::new::<T, 2>(inputs.map(|view| view.start()), out.start(), out.len());
+    Ok(add::operation(T::DTYPE).call(gpu.valid_launch(), operands, Turn::default())?.geometry)
+}
+
+/// How many times work on host slices has gone by this GPU's copy engines.
+pub fn jobs_by_copy_engines(gpu: &Gpu) -> usize {
+    gpu.device().pipeline.jobs_by_copy_engines()
+}
+
+/// Waits for the handle's queue, and then lets the L2 evict held inputs as it would any others. That
+/// also ends whatever other code has asked the L2 to keep, so it is for benchmarks alone.
+pub fn release_held_inputs(gpu: &Gpu) -> Result<()> {
+    gpu.synchronize().inspect(|()| gpu.device().context.reset_cache_priorities())
+}

@@ -1,0 +1,10 @@
+//! What the commands, the tests and the benchmarks measure and ask, beyond the lasting API.
+
+mod bare_copies;
+mod inspect;
+mod stopwatch;
+
+pub use crate::cpu::instruction_set;
+pub use bare_copies::{copy_across_link, queue_device_copy};
+pub use inspect::*;
+pub use stopwatch::Stopwatch;

@@ -1,0 +1,46 @@
+//! Work on host slices, whatever does it.
+
+use super::operation::Operation;
+use crate::base::element::Element;
+use crate::base::error::{Result, same_length_as_output};
+use crate::base::pointer::HostPointer;
+use crate::launch::bound::Call;
+use crate::launch::limits::has_work;
+use crate::launch::operands::{Operands, Source};
+
+/// A GPU, or the CPU.
+pub(crate) trait Engine {
+    /// Does the work, and has stopped using the memory when it returns or unwinds.
+    ///
+    /// # Safety
+    /// The operands are valid, and are those that the operation takes.
+    unsafe fn run(&self, operation: &dyn Operation, operands: Operands<HostPointer>) -> Result<()>;
+
+    /// Runs one launch to its end. Unless this is overridden, it runs on the CPU.
+    ///
+    /// # Safety
+    /// The call's arrays are slices in host memory, of which the outputs are exclusive. It meets its
+    /// kernel's conditions.
+    unsafe fn run_call(&self, call: Call) -> Result<()> {
+        // SAFETY: the caller guarantees the arrays and the conditions.
+        if has_work(call.geometry, None)? { unsafe { call.run_on_cpu() } } else { Ok(()) }
+    }
+}
+
+/// Checks the slices' lengths, and has `engine` work on them.
+///
+/// # Safety
+/// The operation takes `N` arrays of `T`.
+pub(crate) unsafe fn run_on_slices<T: Element, const N: usize>(
+    engine: &(impl Engine + ?Sized),
+    operation: &dyn Operation,
+    inputs: [Source<&[T]>; N],
+    out: &mut [T],
+) -> Result<()> {
+    let len = same_length_as_output(inputs.map(|input| input.array().map(<[T]>::len)), out.len())?;
+    let out = HostPointer::new(out.as_mut_ptr());
+    let inputs =
+        inputs.map(|input| input.array().map_or(out, |slice| HostPointer::new(slice.as_ptr())));
+    // SAFETY: the borrows last the call and `out`'s is exclusive, so the operands are valid.
+    unsafe { engine.run(operation, Operands::new::<T, N>(inputs, out, len)) }
+}

@@ -1,0 +1,76 @@
+//! An element-wise function as the pipeline, the queues and the CPU path see it.
+
+use crate::base::element::{Element, Wide};
+use crate::base::error::Result;
+use crate::base::pointer::{DevicePointer, HostPointer};
+use crate::cpu::map_lines;
+use crate::launch::bound::Call;
+use crate::launch::configuration::{Shape, Turn, ValidLaunch};
+use crate::launch::operands::Operands;
+use std::array::from_fn;
+use std::marker::PhantomData;
+use vecadd_device::elementwise::{Function, General, Paired, Tuned};
+use vecadd_device::{Input, Output};
+
+/// A function with its element type and its scalars, erased. Its methods must be given operands of
+/// that type, with as many inputs as the function has.
+pub trait Operation: Sync {
+    /// The launch that does it.
+    fn call(
+        &self,
+        launch: &ValidLaunch,
+        operands: Operands<DevicePointer>,
+        turn: Turn,
+    ) -> Result<Call>;
+
+    /// Does it on this thread. With `streaming`, the output is written past the cache.
+    ///
+    /// # Safety
+    /// The operands are valid.
+    unsafe fn run_on_cpu(&self, operands: Operands<HostPointer>, streaming: bool);
+}
+
+/// The function `F` of `N` arrays of `T`.
+pub struct Applied<F: Function<Wide<T>, N>, T: Element, const N: usize>(F::Scalars, PhantomData<T>);
+
+impl<F: Function<Wide<T>, N>, T: Element, const N: usize> Applied<F, T, N> {
+    pub const fn with(scalars: F::Scalars) -> Self {
+        Self(scalars, PhantomData)
+    }
+}
+
+/// The operands as a kernel takes them. Only a launch, which is `unsafe`, can use the result.
+pub fn kernel_arrays<S: Copy, const N: usize>(
+    operands: Operands<DevicePointer>,
+) -> ([Input<S>; N], Output<S>) {
+    // SAFETY: whoever launches a kernel on these guarantees that the operands are valid.
+    unsafe {
+        let inputs = from_fn(|n| Input::new(operands.inputs()[n].for_kernel(), operands.len));
+        (inputs, Output::new(operands.out.for_kernel(), operands.len))
+    }
+}
+
+impl<F: Function<Wide<T>, N>, T: Element, const N: usize> Operation for Applied<F, T, N> {
+    fn call(
+        &self,
+        launch: &ValidLaunch,
+        operands: Operands<DevicePointer>,
+        turn: Turn,
+    ) -> Result<Call> {
+        let (inputs, out) = kernel_arrays::<T::VecaddInKernel, N>(operands);
+        let fit = launch.fit_elementwise(operands, turn);
+        let arguments = (inputs, out, fit.plan, self.0);
+        Ok(match fit.shape {
+            Shape::OnePack => Call::new::<Tuned<F, N>, _>(fit.geometry, arguments),
+            Shape::TwoPacks => Call::new::<Paired<F, N>, _>(fit.geometry, arguments),
+            Shape::Any => {
+                Call::new::<General<F, N>, _>(fit.geometry, arguments).with_threads(operands.len)
+            }
+        })
+    }
+
+    unsafe fn run_on_cpu(&self, operands: Operands<HostPointer>, streaming: bool) {
+        // SAFETY: the caller guarantees that the operands are valid, and they are of this type.
+        unsafe { map_lines::<F, T, N>(operands, self.0, streaming) }
+    }
+}
