@@ -11,6 +11,8 @@
 #[cfg(any(not(target_os = "cuda"), feature = "add"))]
 pub mod add;
 #[cfg(any(not(target_os = "cuda"), feature = "add"))]
+pub mod copy_scale_triad;
+#[cfg(any(not(target_os = "cuda"), feature = "add"))]
 pub mod dot;
 #[cfg(any(not(target_os = "cuda"), feature = "lessons", feature = "nested"))]
 pub mod lessons;
@@ -20,14 +22,16 @@ pub mod matrix;
 pub mod patterns;
 #[cfg(any(not(target_os = "cuda"), feature = "add"))]
 pub mod simple;
-#[cfg(any(not(target_os = "cuda"), feature = "add"))]
-pub mod stream;
 
 /// The entries of the library's PTX.
 #[cfg(not(target_os = "cuda"))]
 pub fn entries() -> impl Iterator<Item = &'static vecadd_device::cpu::Entry> {
     let adds = [simple::simple::ENTRIES, matrix::matrix::ENTRIES, add::add::ENTRIES];
-    let others = [stream::copy::ENTRIES, stream::scale::ENTRIES, stream::triad::ENTRIES];
+    let others = [
+        copy_scale_triad::copy::ENTRIES,
+        copy_scale_triad::scale::ENTRIES,
+        copy_scale_triad::triad::ENTRIES,
+    ];
     let gate = [patterns::fill_pattern::ENTRIES, patterns::count_wrong_sums::ENTRIES];
     adds.into_iter()
         .chain(others)

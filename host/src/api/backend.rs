@@ -3,7 +3,7 @@
 use super::gpu::Gpu;
 use crate::base::error::Result;
 use crate::base::pointer::HostPointer;
-use crate::launch::bound::Call;
+use crate::launch::bound::BoundLaunch;
 use crate::launch::kernels::Kernels;
 use crate::launch::operands::Operands;
 use crate::work::adder::Adder;
@@ -44,12 +44,12 @@ impl Engine for Backend {
         }
     }
 
-    unsafe fn run_call(&self, call: Call) -> Result<()> {
+    unsafe fn run_launch_to_end(&self, bound: BoundLaunch) -> Result<()> {
         // SAFETY: the caller guarantees the call's arrays and its kernel's conditions.
         unsafe {
             match self {
-                Self::Gpu(gpu) => gpu.run_call(call),
-                Self::Cpu(cpu) => cpu.run_call(call),
+                Self::Gpu(gpu) => gpu.run_launch_to_end(bound),
+                Self::Cpu(cpu) => cpu.run_launch_to_end(bound),
             }
         }
     }

@@ -8,7 +8,7 @@ use crate::base::host_vec::zeroed_vec;
 use crate::base::pointer::Pointer;
 use crate::base::threads::{self, lock};
 use crate::cpu::{pairwise_sum, sum_of_products};
-use crate::launch::bound::Call;
+use crate::launch::bound::BoundLaunch;
 use crate::work::all_cores::Cpu;
 use bytemuck::cast_slice;
 use std::sync::Mutex;
@@ -82,7 +82,7 @@ impl Gpu {
         let (a, b, mut result) = (a.into(), b.into(), [T::default()]);
         self.queue().stream().require_waitable()?;
         self.queue().scratch.lend(
-            self.device(),
+            self.shared(),
             ALIGNMENT + room_for_sums::<T>(a.len()),
             |room| {
                 let (mut front, sums) = room.split_at(ALIGNMENT)?;
@@ -109,7 +109,7 @@ impl Gpu {
             return Err(Error::new(ErrorKind::LengthMismatch, message));
         }
         let room = room_for_sums::<T>(a.len());
-        self.queue().scratch.lend(self.device(), room, |sums| self.queue_dot(a, b, sums, out))
+        self.queue().scratch.lend(self.shared(), room, |sums| self.queue_dot(a, b, sums, out))
     }
 
     fn queue_dot<T: Float>(
@@ -127,13 +127,13 @@ impl Gpu {
                 stream.queue_zeroing(out.as_view().start(), size_of::<T>())
             });
         }
-        let calls = match T::DTYPE {
+        let launches = match T::DTYPE {
             Dtype::F32 => rounds::<f32, T>(a, b, sums.as_view(), out.as_view()),
             _ => rounds::<f64, T>(a, b, sums.as_view(), out.as_view()),
         };
         // SAFETY: the calls have the kernels' shape, and each writes its own part of `sums`, which
         // has room for them all, or the output.
-        unsafe { self.queue_calls(&calls, arrays) }
+        unsafe { self.queue_launches(&launches, arrays) }
     }
 }
 
@@ -153,7 +153,7 @@ fn rounds<S: Real, T: Float>(
     b: DeviceView<T>,
     sums: DeviceView<T>,
     out: DeviceView<T>,
-) -> Vec<Call> {
+) -> Vec<BoundLaunch> {
     let (mut free, mut previous) = (sums.start(), None);
     let round = |count: usize| {
         let (to, geometry) = (
@@ -166,8 +166,8 @@ fn rounds<S: Real, T: Float>(
             let sums = Output::<S>::new(to.for_kernel(), count);
             let [a, b] = [a, b].map(|view| Input::new(view.start().for_kernel(), view.len()));
             match previous.replace(Input::new(to.for_kernel(), count)) {
-                None => Call::new::<dot, S>(geometry, (a, b, sums)),
-                Some(values) => Call::new::<total, S>(geometry, (values, sums)),
+                None => BoundLaunch::new::<dot, S>(geometry, (a, b, sums)),
+                Some(values) => BoundLaunch::new::<total, S>(geometry, (values, sums)),
             }
         }
     };

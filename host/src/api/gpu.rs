@@ -3,13 +3,13 @@
 use crate::arrays::array::DeviceArray;
 use crate::arrays::pinned::PinnedBuffer;
 use crate::arrays::queue::Queue;
-use crate::arrays::shared_gpu::Device;
+use crate::arrays::shared_gpu::SharedGpu;
 use crate::arrays::view::{DeviceView, DeviceViewMut, Operand};
 use crate::base::element::{Element, Number};
 use crate::base::error::{Error, ErrorKind, Result, same_length, same_length_as_output};
 use crate::base::pointer::{DevicePointer, HostPointer, Pointer};
-use crate::launch::bound::Call;
-use crate::launch::configuration::{Launch, Turn, ValidLaunch};
+use crate::launch::bound::BoundLaunch;
+use crate::launch::configuration::{Launch, LaunchContext, ValidLaunch};
 use crate::launch::kernels::Kernels;
 use crate::launch::limits::has_work;
 use crate::launch::operands::{MOST_INPUTS, Operands, Source};
@@ -57,10 +57,10 @@ pub struct Gpu {
 /// Each entry of the PTX that gets used is what its declaration in this program compiles to, or
 /// takes the same arguments and touches no more memory.
 pub unsafe fn open(ordinal: usize, newer: &[Build], portable: &str) -> Result<Gpu> {
-    let device = Device::open(ordinal)?;
-    let launch = ValidLaunch::new(Launch::default(), Some(device.info()))?;
-    let program = Arc::new(Program::load(&device.context, LIBRARY_PACKAGE, newer, portable)?);
-    Ok(Gpu { program, launch, queue: Queue::first(device) })
+    let shared = SharedGpu::open(ordinal)?;
+    let launch = ValidLaunch::new(Launch::default(), Some(shared.info()))?;
+    let program = Arc::new(Program::load(&shared.context, LIBRARY_PACKAGE, newer, portable)?);
+    Ok(Gpu { program, launch, queue: Queue::first(shared) })
 }
 
 /// As [`open`], for the PTX that comes with vecadd.
@@ -73,8 +73,8 @@ pub unsafe fn open_embedded(ordinal: usize, newer: &[Build], portable: &str) -> 
 }
 
 impl Gpu {
-    pub(crate) fn device(&self) -> &Arc<Device> {
-        &self.queue.device
+    pub(crate) fn shared(&self) -> &Arc<SharedGpu> {
+        &self.queue.shared
     }
 
     pub(crate) fn valid_launch(&self) -> &ValidLaunch {
@@ -83,12 +83,12 @@ impl Gpu {
 
     /// The GPU's number among the visible ones.
     pub fn ordinal(&self) -> usize {
-        self.device().info().ordinal
+        self.shared().info().ordinal
     }
 
     /// The GPU's name, such as `NVIDIA H200`.
     pub fn name(&self) -> &str {
-        &self.device().info().name
+        &self.shared().info().name
     }
 
     /// A handle that does element-wise work on device arrays with `launch`. It fails if that is
@@ -101,7 +101,7 @@ impl Gpu {
     /// # Ok::<(), vecadd::Error>(())
     /// ```
     pub fn with_launch(&self, launch: Launch) -> Result<Self> {
-        let launch = ValidLaunch::new(launch, Some(self.device().info()))?;
+        let launch = ValidLaunch::new(launch, Some(self.shared().info()))?;
         Ok(Self { launch, ..self.clone() })
     }
 
@@ -110,7 +110,7 @@ impl Gpu {
     /// Do this once, and keep the handle: the driver compiles the PTX, and waits for the whole GPU to
     /// load it. It fails with [`ErrorKind::StalePtx`] if the build could not recompile an edit.
     pub fn with_kernels(&self, kernels: Kernels) -> Result<Self> {
-        let program = kernels.load(&self.device().context)?.joined_with(&self.program);
+        let program = kernels.load(&self.shared().context)?.joined_with(&self.program);
         Ok(Self { program: Arc::new(program), ..self.clone() })
     }
 
@@ -147,8 +147,8 @@ impl Gpu {
     /// A handle whose work on device arrays goes into `queue`. It fails if that is another GPU's.
     /// Adds of host slices and transfers have ended when they return, and use no queue.
     pub fn with_queue(&self, queue: &Queue) -> Result<Self> {
-        self.device().require_same(
-            &queue.device,
+        self.shared().require_same(
+            &queue.shared,
             "a queue",
             "make it from a handle on this GPU",
         )?;
@@ -157,14 +157,14 @@ impl Gpu {
 
     /// Copies `values` into a new device array.
     pub fn upload<T: Element>(&self, values: &[T]) -> Result<DeviceArray<T>> {
-        let mut array = DeviceArray::allocate(self.device(), values.len())?;
+        let mut array = DeviceArray::allocate(self.shared(), values.len())?;
         array.upload_from(values)?;
         Ok(array)
     }
 
     /// A new device array of zeros.
     pub fn zeros<T: Element>(&self, len: usize) -> Result<DeviceArray<T>> {
-        let mut array = DeviceArray::allocate(self.device(), len)?;
+        let mut array = DeviceArray::allocate(self.shared(), len)?;
         let view = DeviceViewMut::from(&mut array);
         // SAFETY: the range is the whole array, which `submit` makes outlive the zeroing.
         self.queue.submit(&[view.operand()], None, &mut |stream| unsafe {
@@ -175,7 +175,7 @@ impl Gpu {
 
     /// A new host buffer of zeros, pinned for this GPU.
     pub fn pinned<T: Element>(&self, len: usize) -> Result<PinnedBuffer<T>> {
-        PinnedBuffer::zeros(self.device(), len)
+        PinnedBuffer::zeros(self.shared(), len)
     }
 
     /// Queues `a + b` into a new device array. Each input is a `&DeviceArray` or a view.
@@ -186,7 +186,7 @@ impl Gpu {
     ) -> Result<DeviceArray<T>> {
         let (a, b) = (a.into(), b.into());
         let mut sum =
-            DeviceArray::allocate(self.device(), same_length([("a", a.len()), ("b", b.len())])?)?;
+            DeviceArray::allocate(self.shared(), same_length([("a", a.len()), ("b", b.len())])?)?;
         self.add_arrays_into(a, b, &mut sum)?;
         Ok(sum)
     }
@@ -237,11 +237,11 @@ impl Gpu {
         let operands = Operands::new::<T, N>(starts, out.as_view().start(), len);
         require_no_overlap(operands)?;
         let stream = self.queue.stream();
-        let turn = Turn {
+        let context = LaunchContext {
             is_overlapped: self.program.overlaps_on(stream),
             share: stream.multiprocessor_share,
         };
-        let call = operation.call(&self.launch, operands, turn)?;
+        let bound = operation.bind(&self.launch, operands, context)?;
         let mut arrays = [out.operand(); MOST_INPUTS + 1];
         let mut count = 1;
         for view in views.iter().flatten() {
@@ -253,21 +253,21 @@ impl Gpu {
             return self.queue.submit(arrays, None, &mut |_| Ok(()));
         }
         // SAFETY: the views make the operands valid, and the call was fitted to them.
-        unsafe { self.queue_calls(slice::from_ref(&call), arrays) }
+        unsafe { self.queue_launches(slice::from_ref(&bound), arrays) }
     }
 
     /// # Safety
     /// Each call meets its kernel's conditions, and uses no memory but these arrays.
-    pub(crate) unsafe fn queue_calls<'a>(
+    pub(crate) unsafe fn queue_launches<'a>(
         &'a self,
-        calls: &[Call],
+        launches: &[BoundLaunch],
         arrays: &[Operand<'a>],
     ) -> Result<()> {
         // SAFETY: `submit` makes the arrays and the program outlive the kernels, and orders them with
         // their other uses. The caller guarantees the rest.
         self.queue.submit(arrays, Some(self.program.uses()), &mut |stream| unsafe {
             let overlap = self.program.overlaps_on(stream);
-            calls.iter().try_for_each(|call| self.program.queue(stream, call, overlap))
+            launches.iter().try_for_each(|bound| self.program.queue(stream, bound, overlap))
         })
     }
 }
@@ -290,29 +290,29 @@ impl Engine for Gpu {
         let launch = &self.launch.default_for_same_gpu();
         // SAFETY: the caller guarantees that the operands are valid, and are the operation's.
         unsafe {
-            self.device().pipeline.run(Job { program: &self.program, launch, operation, operands })
+            self.shared().pipeline.run(Job { program: &self.program, launch, operation, operands })
         }
     }
 
-    unsafe fn run_call(&self, mut call: Call) -> Result<()> {
-        if !has_work(call.geometry, Some(self.device().info()))? {
+    unsafe fn run_launch_to_end(&self, mut bound: BoundLaunch) -> Result<()> {
+        if !has_work(bound.geometry, Some(self.shared().info()))? {
             return Ok(());
         }
         let mut copies = Vec::new();
-        for (place, on_host) in call.arrays() {
+        for (place, on_host) in bound.arrays() {
             let (start, bytes) = (
                 with_exposed_provenance_mut::<u8>(on_host.start),
                 on_host.len * on_host.element_size,
             );
             // SAFETY: the caller guarantees that each array is a slice of the host's.
             let copy = self.upload(unsafe { slice::from_raw_parts(start, bytes) })?;
-            call.move_array(place, DevicePointer(copy.device_ptr()));
+            bound.move_array(place, DevicePointer(copy.device_ptr()));
             copies.push((copy, on_host.is_output.then_some(start)));
         }
         let arrays =
             Vec::from_iter(copies.iter_mut().map(|(copy, _)| DeviceViewMut::from(copy).operand()));
         // SAFETY: these are now all the call's arrays, and the caller guarantees its conditions.
-        unsafe { self.queue_calls(&[call], &arrays)? };
+        unsafe { self.queue_launches(&[bound], &arrays)? };
         self.synchronize()?;
         for (copy, start) in copies.iter().filter_map(|(copy, output)| Some((copy, (*output)?))) {
             // SAFETY: the caller guarantees that an output is an exclusive slice, as long as its copy.

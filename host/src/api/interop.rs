@@ -42,10 +42,10 @@ impl Gpu {
         &'a self,
         buffer: &'a DeviceBuffer<impl CustElement<T>>,
     ) -> Result<DeviceView<'a, T>> {
-        let (device, start) = (self.device(), DevicePointer(buffer.as_device_ptr().as_raw()));
+        let (shared, start) = (self.shared(), DevicePointer(buffer.as_device_ptr().as_raw()));
         // SAFETY: the buffer has the bits of `T`s and is borrowed for `'a`. cust's safe calls use
         // the default stream. No queue has that timeline, so no work on the view outlasts its call.
-        unsafe { DeviceView::foreign(device, &device.cust_timeline, start, buffer.len()) }
+        unsafe { DeviceView::foreign(shared, &shared.cust_timeline, start, buffer.len()) }
     }
 
     /// As [`view_cust`](Self::view_cust), for an output.

@@ -1,13 +1,13 @@
 //! Runs a user's own kernels, on host slices and on device arrays.
 
 use super::gpu::Gpu;
-use crate::arrays::arguments::{OnGpu, OnHost, Pass};
+use crate::arrays::arguments::{IntoArgument, OnGpu, OnHost};
 use crate::arrays::array::DeviceArray;
 use crate::arrays::view::{DeviceView, DeviceViewMut};
 use crate::base::element::{Element, Wide};
 use crate::base::error::{Error, ErrorKind, Result, same_length};
 use crate::base::host_vec::zeroed_vec;
-use crate::launch::bound::Call;
+use crate::launch::bound::BoundLaunch;
 use crate::launch::limits::has_work;
 use crate::launch::operands::Source;
 use crate::work::adder::Adder;
@@ -107,11 +107,16 @@ pub trait KernelOps: Adder {
         &self,
         _kernel: K,
         geometry: Geometry,
-        arguments: impl Pass<K::Arguments, OnHost>,
+        arguments: impl IntoArgument<K::Arguments, OnHost>,
     ) -> Result<()> {
         require_listed::<K, T>()?;
         // SAFETY: the arrays are borrowed for this call, and the caller guarantees the conditions.
-        unsafe { self.run_call(Call::new::<K, T>(geometry, arguments.pass(&mut OnHost))) }
+        unsafe {
+            self.run_launch_to_end(BoundLaunch::new::<K, T>(
+                geometry,
+                arguments.into_argument(&mut OnHost),
+            ))
+        }
     }
 }
 
@@ -129,7 +134,7 @@ impl Gpu {
     ) -> Result<DeviceArray<T>> {
         let inputs = inputs.map(Into::into);
         let mut out =
-            DeviceArray::allocate(self.device(), common_length(inputs.map(|view| view.len()))?)?;
+            DeviceArray::allocate(self.shared(), common_length(inputs.map(|view| view.len()))?)?;
         self.map_arrays_into(function, inputs, scalars, &mut out)?;
         Ok(out)
     }
@@ -173,16 +178,16 @@ impl Gpu {
         &'a self,
         _kernel: K,
         geometry: Geometry,
-        arguments: impl Pass<K::Arguments, OnGpu<'a>>,
+        arguments: impl IntoArgument<K::Arguments, OnGpu<'a>>,
     ) -> Result<()> {
         require_listed::<K, T>()?;
-        if !has_work(geometry, Some(self.device().info()))? {
+        if !has_work(geometry, Some(self.shared().info()))? {
             return Ok(());
         }
         let mut arrays = OnGpu::default();
-        let call = Call::new::<K, T>(geometry, arguments.pass(&mut arrays));
+        let call = BoundLaunch::new::<K, T>(geometry, arguments.into_argument(&mut arrays));
         // SAFETY: these are all the call's arrays, and the caller guarantees the kernel's conditions.
-        unsafe { self.queue_calls(&[call], &arrays.0) }
+        unsafe { self.queue_launches(&[call], &arrays.0) }
     }
 }
 

@@ -17,15 +17,15 @@ pub struct OnHost;
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be passed where the kernel takes `{Parameter}`"
 )]
-pub trait Pass<Parameter, Place> {
+pub trait IntoArgument<Parameter, Place> {
     /// The argument as the kernel takes it.
-    fn pass(self, place: &mut Place) -> Parameter;
+    fn into_argument(self, place: &mut Place) -> Parameter;
 }
 
 macro_rules! numbers {
     ($($number:ty),*) => {$(
-        impl<Place> Pass<$number, Place> for $number {
-            fn pass(self, _: &mut Place) -> Self {
+        impl<Place> IntoArgument<$number, Place> for $number {
+            fn into_argument(self, _: &mut Place) -> Self {
                 self
             }
         }
@@ -34,31 +34,35 @@ macro_rules! numbers {
 
 numbers!(f32, f64, i8, i16, i32, i64, isize, u8, u16, u32, u64, usize);
 
-impl<'a, 'b: 'a, T: Element> Pass<Input<T::VecaddInKernel>, OnGpu<'a>> for DeviceView<'b, T> {
-    fn pass(self, launch: &mut OnGpu<'a>) -> Input<T::VecaddInKernel> {
+impl<'a, 'b: 'a, T: Element> IntoArgument<Input<T::VecaddInKernel>, OnGpu<'a>>
+    for DeviceView<'b, T>
+{
+    fn into_argument(self, launch: &mut OnGpu<'a>) -> Input<T::VecaddInKernel> {
         launch.0.push(self.operand());
         // SAFETY: the launch is told of the array, which then outlives the kernel.
         unsafe { Input::new(self.start().for_kernel(), self.len()) }
     }
 }
 
-impl<'a, 'b: 'a, T: Element> Pass<Output<T::VecaddInKernel>, OnGpu<'a>> for DeviceViewMut<'b, T> {
-    fn pass(self, launch: &mut OnGpu<'a>) -> Output<T::VecaddInKernel> {
+impl<'a, 'b: 'a, T: Element> IntoArgument<Output<T::VecaddInKernel>, OnGpu<'a>>
+    for DeviceViewMut<'b, T>
+{
+    fn into_argument(self, launch: &mut OnGpu<'a>) -> Output<T::VecaddInKernel> {
         launch.0.push(self.operand());
         // SAFETY: the launch is told of the array, which then outlives the kernel.
         unsafe { Output::new(self.as_view().start().for_kernel(), self.len()) }
     }
 }
 
-impl<T: Element> Pass<Input<T::VecaddInKernel>, OnHost> for &[T] {
-    fn pass(self, _: &mut OnHost) -> Input<T::VecaddInKernel> {
+impl<T: Element> IntoArgument<Input<T::VecaddInKernel>, OnHost> for &[T] {
+    fn into_argument(self, _: &mut OnHost) -> Input<T::VecaddInKernel> {
         // SAFETY: the types have the same bits, and the slice is borrowed for the whole launch.
         unsafe { Input::new(self.as_ptr().cast(), self.len()) }
     }
 }
 
-impl<T: Element> Pass<Output<T::VecaddInKernel>, OnHost> for &mut [T] {
-    fn pass(self, _: &mut OnHost) -> Output<T::VecaddInKernel> {
+impl<T: Element> IntoArgument<Output<T::VecaddInKernel>, OnHost> for &mut [T] {
+    fn into_argument(self, _: &mut OnHost) -> Output<T::VecaddInKernel> {
         // SAFETY: the types have the same bits, and the slice is borrowed for the whole launch.
         unsafe { Output::new(self.as_mut_ptr().cast(), self.len()) }
     }
@@ -67,9 +71,9 @@ impl<T: Element> Pass<Output<T::VecaddInKernel>, OnHost> for &mut [T] {
 /// Lets a borrow of a container be passed as a view of it, or a slice of it, is.
 macro_rules! containers {
     ($([$($generics:tt)*] $container:ty, $array:ident, $place:ty, $borrow:expr;)*) => {$(
-        impl<$($generics)*> Pass<$array<T::VecaddInKernel>, $place> for $container {
-            fn pass(self, place: &mut $place) -> $array<T::VecaddInKernel> {
-                $borrow(self).pass(place)
+        impl<$($generics)*> IntoArgument<$array<T::VecaddInKernel>, $place> for $container {
+            fn into_argument(self, place: &mut $place) -> $array<T::VecaddInKernel> {
+                $borrow(self).into_argument(place)
             }
         }
     )*};
@@ -87,10 +91,10 @@ containers! {
 macro_rules! tuples {
     ($($given:ident $taken:ident)*) => {
         #[allow(non_snake_case, unused_variables, clippy::unused_unit)]
-        impl<Place, $($given: Pass<$taken, Place>, $taken),*> Pass<($($taken,)*), Place> for ($($given,)*) {
-            fn pass(self, place: &mut Place) -> ($($taken,)*) {
+        impl<Place, $($given: IntoArgument<$taken, Place>, $taken),*> IntoArgument<($($taken,)*), Place> for ($($given,)*) {
+            fn into_argument(self, place: &mut Place) -> ($($taken,)*) {
                 let ($($given,)*) = self;
-                ($($given.pass(place),)*)
+                ($($given.into_argument(place),)*)
             }
         }
         tuples!(@shorter $($given $taken)*);

@@ -1,6 +1,6 @@
 //! Typed arrays that own device memory.
 
-use super::shared_gpu::Device;
+use super::shared_gpu::SharedGpu;
 use super::view::{DeviceView, DeviceViewMut};
 use crate::base::element::Element;
 use crate::base::error::{Result, byte_size};
@@ -27,19 +27,19 @@ pub struct DeviceArray<T> {
     uses: Uses,
     memory: DeviceMemory,
     len: usize,
-    device: Arc<Device>,
+    shared: Arc<SharedGpu>,
     element: PhantomData<T>,
 }
 
 impl<T: Element> DeviceArray<T> {
     /// The caller writes every element before handing the array out.
-    pub(crate) fn allocate(device: &Arc<Device>, len: usize) -> Result<Self> {
-        let memory = device.allocator.allocate(byte_size::<T>(len)?)?;
+    pub(crate) fn allocate(shared: &Arc<SharedGpu>, len: usize) -> Result<Self> {
+        let memory = shared.allocator.allocate(byte_size::<T>(len)?)?;
         Ok(Self {
             uses: Uses::default(),
             memory,
             len,
-            device: Arc::clone(device),
+            shared: Arc::clone(shared),
             element: PhantomData,
         })
     }
@@ -96,7 +96,7 @@ impl<'a, T: Element> From<&'a DeviceArray<T>> for DeviceView<'a, T> {
     fn from(array: &'a DeviceArray<T>) -> Self {
         // SAFETY: the array owns this memory, is borrowed for `'a`, and waits for its uses before
         // it frees it.
-        unsafe { Self::of_array(&array.device, &array.uses, array.memory.start(), array.len) }
+        unsafe { Self::of_array(&array.shared, &array.uses, array.memory.start(), array.len) }
     }
 }
 

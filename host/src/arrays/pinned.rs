@@ -1,6 +1,6 @@
 //! Host buffers that the GPU reaches directly.
 
-use super::shared_gpu::Device;
+use super::shared_gpu::SharedGpu;
 use crate::base::element::Element;
 use crate::base::error::{Result, byte_size};
 use crate::driver::{PinnedMemory, require_same_process};
@@ -28,18 +28,18 @@ use std::{fmt, slice};
 pub struct PinnedBuffer<T> {
     memory: PinnedMemory,
     len: usize,
-    device: Arc<Device>,
+    shared: Arc<SharedGpu>,
     element: PhantomData<T>,
 }
 
 impl<T: Element> PinnedBuffer<T> {
-    pub(crate) fn zeros(device: &Arc<Device>, len: usize) -> Result<Self> {
+    pub(crate) fn zeros(shared: &Arc<SharedGpu>, len: usize) -> Result<Self> {
         let bytes = byte_size::<T>(len)?;
-        let memory = PinnedMemory::allocate(&device.context, bytes)?;
+        let memory = PinnedMemory::allocate(&shared.context, bytes)?;
         // SAFETY: the allocation is ours alone, and `bytes` long.
         unsafe { memory.start().cast::<u8>().write_bytes(0, bytes) };
-        device.pipeline.pinned.insert(memory.start(), bytes);
-        Ok(Self { memory, len, device: Arc::clone(device), element: PhantomData })
+        shared.pipeline.pinned.insert(memory.start(), bytes);
+        Ok(Self { memory, len, shared: Arc::clone(shared), element: PhantomData })
     }
 }
 
@@ -62,7 +62,7 @@ impl<T: Element> DerefMut for PinnedBuffer<T> {
 impl<T> Drop for PinnedBuffer<T> {
     fn drop(&mut self) {
         if require_same_process().is_ok() {
-            self.device.pipeline.pinned.remove(self.memory.start());
+            self.shared.pipeline.pinned.remove(self.memory.start());
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Queues: where work on device arrays waits its turn.
 
 use super::scratch::Scratch;
-use super::shared_gpu::Device;
+use super::shared_gpu::SharedGpu;
 use super::view::{DeviceView, DeviceViewMut, Operand};
 use crate::base::element::Element;
 use crate::base::error::Result;
@@ -32,31 +32,31 @@ use std::sync::Arc;
 pub struct Queue {
     timeline: Arc<Timeline>,
     pub(crate) scratch: Arc<Scratch>,
-    pub(crate) device: Arc<Device>,
+    pub(crate) shared: Arc<SharedGpu>,
 }
 
 impl Queue {
-    pub(crate) fn first(device: Arc<Device>) -> Self {
-        Self { timeline: Arc::clone(&device.first_timeline), scratch: Arc::default(), device }
+    pub(crate) fn first(shared: Arc<SharedGpu>) -> Self {
+        Self { timeline: Arc::clone(&shared.first_timeline), scratch: Arc::default(), shared }
     }
 
     /// Another queue on the same GPU.
     pub(crate) fn sibling(&self) -> Result<Self> {
-        Ok(self.with_stream(Stream::new(&self.device.context)?))
+        Ok(self.with_stream(Stream::new(&self.shared.context)?))
     }
 
     /// # Safety
     /// `stream` is a stream, and stays one for as long as the queue is used.
     pub(crate) unsafe fn borrowing(&self, stream: *mut c_void) -> Result<Self> {
         // SAFETY: the caller guarantees that the stream outlives its uses.
-        Ok(self.with_stream(unsafe { Stream::borrow(&self.device.context, stream)? }))
+        Ok(self.with_stream(unsafe { Stream::borrow(&self.shared.context, stream)? }))
     }
 
     fn with_stream(&self, stream: Stream) -> Self {
         Self {
             timeline: Timeline::new(stream),
             scratch: Arc::default(),
-            device: Arc::clone(&self.device),
+            shared: Arc::clone(&self.shared),
         }
     }
 
@@ -82,7 +82,7 @@ impl Queue {
     ///   or they do not run at the same time.
     pub unsafe fn view<T: Element>(&self, start: u64, len: usize) -> Result<DeviceView<'_, T>> {
         // SAFETY: the caller guarantees that the memory is live, and is ordered on this timeline.
-        unsafe { DeviceView::foreign(&self.device, &self.timeline, DevicePointer(start), len) }
+        unsafe { DeviceView::foreign(&self.shared, &self.timeline, DevicePointer(start), len) }
     }
 
     /// As [`view`](Self::view), for writing.
@@ -109,7 +109,7 @@ impl Queue {
         let fix = "download it from the one and upload it to the other";
         arrays
             .iter()
-            .try_for_each(|array| self.device.require_same(array.device, "an array", fix))?;
+            .try_for_each(|array| self.shared.require_same(array.shared, "an array", fix))?;
         let resources = arrays.iter().map(|array| (array.resource, array.access));
         self.timeline.submit(resources, program, work)
     }
@@ -118,7 +118,7 @@ impl Queue {
 impl fmt::Debug for Queue {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Queue")
-            .field("ordinal", &self.device.info().ordinal)
+            .field("ordinal", &self.shared.info().ordinal)
             .field("is_borrowed", &self.stream().is_borrowed())
             .finish_non_exhaustive()
     }

@@ -1,7 +1,7 @@
 //! Device memory for the partial sums of one queue's reductions.
 
 use super::array::DeviceArray;
-use super::shared_gpu::Device;
+use super::shared_gpu::SharedGpu;
 use super::view::DeviceViewMut;
 use crate::base::element::Element;
 use crate::base::error::Result;
@@ -20,7 +20,7 @@ impl Scratch {
     /// Lends `work` room for at least `len` elements, with arbitrary contents.
     pub fn lend<T: Element, R>(
         &self,
-        device: &Arc<Device>,
+        shared: &Arc<SharedGpu>,
         len: usize,
         work: impl FnOnce(DeviceViewMut<T>) -> Result<R>,
     ) -> Result<R> {
@@ -29,7 +29,7 @@ impl Scratch {
             (lock(&self.0), (len * size_of::<T>()).div_ceil(size_of::<u64>()));
         let array = match arrays.pop_if(|array| array.len() >= words) {
             Some(array) => array,
-            None => DeviceArray::allocate(device, words.next_power_of_two().max(FEWEST_WORDS))?,
+            None => DeviceArray::allocate(shared, words.next_power_of_two().max(FEWEST_WORDS))?,
         };
         work(DeviceViewMut::from(arrays.push_mut(array)).cast())
     }

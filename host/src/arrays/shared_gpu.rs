@@ -8,10 +8,10 @@ use crate::pipeline::Pipeline;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, Weak};
 
-static OPEN: Mutex<BTreeMap<usize, Weak<Device>>> = Mutex::new(BTreeMap::new());
+static OPEN: Mutex<BTreeMap<usize, Weak<SharedGpu>>> = Mutex::new(BTreeMap::new());
 
 #[derive(Debug)]
-pub struct Device {
+pub struct SharedGpu {
     pub context: Arc<Context>,
     pub allocator: Arc<Allocator>,
     pub pipeline: Pipeline,
@@ -22,15 +22,15 @@ pub struct Device {
     pub cust_timeline: Arc<Timeline>,
 }
 
-impl Device {
+impl SharedGpu {
     pub fn open(ordinal: usize) -> Result<Arc<Self>> {
         require_same_process()?;
-        if let Some(device) = lock(&OPEN).get(&ordinal).and_then(Weak::upgrade) {
-            return Ok(device);
+        if let Some(shared) = lock(&OPEN).get(&ordinal).and_then(Weak::upgrade) {
+            return Ok(shared);
         }
         let context = Context::retain(ordinal)?;
         let allocator = Arc::new(Allocator::new(&context)?);
-        let device = Arc::new(Self {
+        let shared = Arc::new(Self {
             pipeline: Pipeline::new(&allocator)?,
             first_timeline: Timeline::new(Stream::new(&context)?),
             #[cfg(feature = "cust")]
@@ -40,9 +40,9 @@ impl Device {
         });
         // Another thread may have opened it meanwhile.
         let mut open = lock(&OPEN);
-        let device = open.get(&ordinal).and_then(Weak::upgrade).unwrap_or(device);
-        open.insert(ordinal, Arc::downgrade(&device));
-        Ok(device)
+        let shared = open.get(&ordinal).and_then(Weak::upgrade).unwrap_or(shared);
+        open.insert(ordinal, Arc::downgrade(&shared));
+        Ok(shared)
     }
 
     pub fn info(&self) -> &GpuInfo {

@@ -1,6 +1,6 @@
 //! Borrowed ranges of device memory: the `&[T]` and `&mut [T]` of the GPU.
 
-use super::shared_gpu::Device;
+use super::shared_gpu::SharedGpu;
 use crate::base::element::{Element, Number};
 use crate::base::error::{Error, ErrorKind, Result, byte_size, same_length};
 use crate::base::host_vec::zeroed_vec;
@@ -13,7 +13,7 @@ use std::ops::{Bound, RangeBounds};
 /// An array as one piece of queued work uses it.
 #[derive(Clone, Copy)]
 pub(crate) struct Operand<'a> {
-    pub device: &'a Device,
+    pub shared: &'a SharedGpu,
     pub resource: Resource<'a>,
     pub access: Access,
 }
@@ -22,7 +22,7 @@ pub(crate) struct Operand<'a> {
 /// [other code's memory](crate::Queue::view).
 #[derive(Clone, Copy)]
 pub struct DeviceView<'a, T> {
-    device: &'a Device,
+    shared: &'a SharedGpu,
     resource: Resource<'a>,
     start: DevicePointer,
     len: usize,
@@ -34,12 +34,12 @@ impl<'a, T: Element> DeviceView<'a, T> {
     /// The range is `device`'s memory. Nothing else writes it during `'a`, and all work on it, and
     /// its release, is ordered through `uses`.
     pub(crate) unsafe fn of_array(
-        device: &'a Device,
+        shared: &'a SharedGpu,
         uses: &'a Uses,
         start: DevicePointer,
         len: usize,
     ) -> Self {
-        Self { device, resource: Resource::Array(uses), start, len, element: PhantomData }
+        Self { shared, resource: Resource::Array(uses), start, len, element: PhantomData }
     }
 
     /// A view of other code's memory, after the checks that the driver allows.
@@ -48,7 +48,7 @@ impl<'a, T: Element> DeviceView<'a, T> {
     /// The range stays allocated while work on it is queued on `home`, and for `'a`. Its owner's
     /// writes are ordered on `home`.
     pub(crate) unsafe fn foreign(
-        device: &'a Device,
+        shared: &'a SharedGpu,
         home: &'a Timeline,
         start: DevicePointer,
         len: usize,
@@ -59,16 +59,16 @@ impl<'a, T: Element> DeviceView<'a, T> {
             return Err(Error::new(ErrorKind::InvalidPointer, message));
         }
         // An address that the GPU owns is far from overflowing.
-        let owns = |offset| device.context.owns(start.offset(offset));
+        let owns = |offset| shared.context.owns(start.offset(offset));
         if len > 0 && !(owns(0)? && owns(bytes - 1)?) {
-            let gpu = device.info();
+            let gpu = shared.info();
             let message =
                 format!("the {len} {dtype} at {address:#x} are not in the memory of {gpu}");
             return Err(Error::new(ErrorKind::WrongGpu, message)
                 .note("check the length, and allocate them in that GPU's primary context"));
         }
         let start = if len > 0 { start } else { DevicePointer(0) };
-        Ok(Self { device, resource: Resource::Foreign(home), start, len, element: PhantomData })
+        Ok(Self { shared, resource: Resource::Foreign(home), start, len, element: PhantomData })
     }
 
     /// # Safety
@@ -78,7 +78,7 @@ impl<'a, T: Element> DeviceView<'a, T> {
     }
 
     pub(crate) fn operand(&self) -> Operand<'a> {
-        Operand { device: self.device, resource: self.resource, access: Access::Read }
+        Operand { shared: self.shared, resource: self.resource, access: Access::Read }
     }
 
     pub(crate) fn start(&self) -> DevicePointer {
@@ -138,11 +138,11 @@ impl<'a, T: Element> DeviceView<'a, T> {
         same_length([("the device array", self.len), ("the output", out.len())])?;
         self.resource.wait_for(Access::Read)?;
         // SAFETY: the view is the device's memory and as long as `out`, and its writers have ended.
-        unsafe { self.device.pipeline.download(self.start, bytemuck::cast_slice_mut(out)) }
+        unsafe { self.shared.pipeline.download(self.start, bytemuck::cast_slice_mut(out)) }
     }
 }
 
-/// An exclusive borrow of part of a [`DeviceArray`](crate::DeviceArray). Pass it to an add as
+/// An exclusive borrow of part of a [`DeviceArray`](crate::DeviceArray). IntoArgument it to an add as
 /// `&mut view` to use it again afterwards.
 ///
 /// ```no_run
@@ -159,9 +159,9 @@ impl<'a, T: Element> DeviceViewMut<'a, T> {
     /// The same memory as elements of a type that is no larger.
     pub(crate) fn cast<U: Element>(self) -> DeviceViewMut<'a, U> {
         const { assert!(size_of::<U>() <= size_of::<T>()) };
-        let (DeviceView { device, resource, start, .. }, len) =
+        let (DeviceView { shared, resource, start, .. }, len) =
             (self.0, self.0.bytes() / size_of::<U>());
-        DeviceViewMut(DeviceView { device, resource, start, len, element: PhantomData })
+        DeviceViewMut(DeviceView { shared, resource, start, len, element: PhantomData })
     }
 
     pub(crate) fn operand(&self) -> Operand<'a> {
@@ -199,7 +199,7 @@ impl<'a, T: Element> DeviceViewMut<'a, T> {
         self.0.resource.wait_for(Access::Write)?;
         // SAFETY: the view is the device's memory, is exclusive and is as long as `values`, and its
         // other users have ended.
-        unsafe { self.0.device.pipeline.upload(bytemuck::cast_slice(values), self.0.start) }
+        unsafe { self.0.shared.pipeline.upload(bytemuck::cast_slice(values), self.0.start) }
     }
 }
 
@@ -211,7 +211,7 @@ impl<'a, T: Element> From<&'a mut DeviceViewMut<'_, T>> for DeviceViewMut<'a, T>
 
 impl<T: Element> fmt::Debug for DeviceView<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "[{}; {}] on {}", T::DTYPE, self.len, self.device.info())
+        write!(f, "[{}; {}] on {}", T::DTYPE, self.len, self.shared.info())
     }
 }
 

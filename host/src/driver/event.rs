@@ -42,8 +42,8 @@ impl Event {
         self.0.context.run("marking a stream", record)
     }
 
-    /// Makes the later work of `stream` wait for this event. The host does not wait.
-    pub fn hold_back(&self, stream: &Stream) -> Result<()> {
+    /// Makes the later work of `stream` wait for this event, by `cuStreamWaitEvent`. The host does not wait.
+    pub fn make_stream_wait(&self, stream: &Stream) -> Result<()> {
         // SAFETY: both handles are live. The driver keeps what it needs if the event is destroyed.
         self.0.context.run("ordering two queues", || unsafe {
             raw!(cuStreamWaitEvent(stream.raw(), self.raw(), 0))

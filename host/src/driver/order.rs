@@ -89,12 +89,12 @@ impl Timeline {
             }
         }
         let is_capturing = has_array && self.stream.is_capturing()?;
-        let turn = lock(&self.turn);
+        let context = lock(&self.turn);
         for (resource, access) in resources.clone() {
             match resource {
                 // A graph cannot depend on work outside it.
                 Resource::Array(uses) if is_capturing => uses.wait_for(access, Some(self.id))?,
-                Resource::Array(uses) => uses.hold_back(self, access)?,
+                Resource::Array(uses) => uses.make_stream_wait(self, access)?,
                 _ => {}
             }
         }
@@ -156,11 +156,11 @@ impl Mark {
         }
     }
 
-    fn hold_back(&self, stream: &Stream) -> Result<()> {
+    fn make_stream_wait(&self, stream: &Stream) -> Result<()> {
         match self {
             _ if self.is_known_to_have_ended() => Ok(()),
-            Self::Numbered(line, _) => Event::after(&line.stream)?.hold_back(stream),
-            Self::Event(event) => event.hold_back(stream),
+            Self::Numbered(line, _) => Event::after(&line.stream)?.make_stream_wait(stream),
+            Self::Event(event) => event.make_stream_wait(stream),
         }
     }
 }
@@ -204,10 +204,10 @@ impl Uses {
     }
 
     /// Makes the later work of `timeline` wait for the uses that `access` conflicts with.
-    fn hold_back(&self, timeline: &Timeline, access: Access) -> Result<()> {
+    fn make_stream_wait(&self, timeline: &Timeline, access: Access) -> Result<()> {
         for used in lock(&self.0).iter_mut() {
             if used.conflicts_with(access) && !used.comes_before(timeline.id) {
-                used.mark.hold_back(&timeline.stream)?;
+                used.mark.make_stream_wait(&timeline.stream)?;
                 used.followers.push(timeline.id);
             }
         }

@@ -14,7 +14,7 @@ type Slot = [u64; 3];
 
 /// A kernel, its arguments and its grid.
 #[derive(Clone, Copy)]
-pub struct Call {
+pub struct BoundLaunch {
     pub entry: &'static Entry,
     pub geometry: Geometry,
     /// The corner of the grid that can have work. On the CPU, all of a huge grid would take years.
@@ -22,7 +22,7 @@ pub struct Call {
     arguments: [Slot; MOST_ARGUMENTS],
 }
 
-impl Call {
+impl BoundLaunch {
     #[inline(always)]
     pub fn new<K: Declaration<T>, T>(geometry: Geometry, arguments: K::Arguments) -> Self {
         const { assert!(K::Arguments::COUNT <= MOST_ARGUMENTS, "a kernel has too many arguments") };

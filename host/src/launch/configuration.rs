@@ -180,7 +180,11 @@ impl ValidLaunch {
 
     /// Divides element-wise work among threads.
     #[inline(always)]
-    pub(crate) fn fit_elementwise(&self, operands: Operands<DevicePointer>, turn: Turn) -> Fit {
+    pub(crate) fn fit_elementwise(
+        &self,
+        operands: Operands<DevicePointer>,
+        context: LaunchContext,
+    ) -> Fit {
         let Operands { out, len, element_size, .. } = operands;
         let inputs: [usize; MOST_INPUTS] =
             std::array::from_fn(|n| operands.inputs().get(n).unwrap_or(&out).address());
@@ -197,12 +201,12 @@ impl ValidLaunch {
         let has_loads_to_spare =
             is_regular && is_long && !has_one_input && !self.launch.holds_inputs;
         let full_block = self.full_blocks[usize::from(has_loads_to_spare)];
-        let fills_gpu = turn.share.is_none_or(|share| share as usize >= self.multiprocessors)
+        let fills_gpu = context.share.is_none_or(|share| share as usize >= self.multiprocessors)
             && plan.packs >= self.multiprocessors * full_block as usize;
         let block =
             self.launch.block.unwrap_or([if fills_gpu { full_block } else { SMALL_BLOCK }, 1, 1]);
         let needs_more_loads = (is_long && has_one_input && self.outruns_one_load)
-            || turn.share.is_some_and(|share| 2 * share as usize <= self.multiprocessors);
+            || context.share.is_some_and(|share| 2 * share as usize <= self.multiprocessors);
         let (shape, geometry) = if !is_regular {
             (Shape::Any, self.cover(plan.packs.max(edges), block))
         } else if needs_more_loads && self.launch.block.is_none() && !self.launch.holds_inputs {
@@ -213,8 +217,9 @@ impl ValidLaunch {
         } else {
             (Shape::OnePack, self.cover(places, block))
         };
-        if turn.is_overlapped {
-            let multiprocessors = turn.share.map_or(self.multiprocessors, |share| share as usize);
+        if context.is_overlapped {
+            let multiprocessors =
+                context.share.map_or(self.multiprocessors, |share| share as usize);
             plan.prefetched =
                 plan.packs.min(multiprocessors * self.resident_threads(geometry.block)) as u32;
         }
@@ -245,9 +250,9 @@ pub(crate) enum Shape {
     Any,
 }
 
-/// The conditions in which a launch gets its turn on the GPU.
+/// The conditions in which a launch will run.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Turn {
+pub struct LaunchContext {
     /// Whether it may start, and fetch its first inputs, while the launch before it ends.
     pub is_overlapped: bool,
     /// The multiprocessors that it may use, if not all.

@@ -1,6 +1,6 @@
 //! PTX that is loaded on one GPU.
 
-use super::bound::Call;
+use super::bound::BoundLaunch;
 use super::signatures::{Sizes, signatures};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::driver::order::Uses;
@@ -152,12 +152,12 @@ impl Program {
     /// # Safety
     /// The call meets its kernel's conditions, in memory that this GPU reaches, until it has run.
     /// `overlap` is set only where [`overlaps_on`](Self::overlaps_on) says so.
-    pub unsafe fn queue(&self, stream: &Stream, call: &Call, overlap: bool) -> Result<()> {
-        let LoadedEntry { function, can_overlap, .. } = self.find(call.entry)?;
-        let overlapped = overlap && *can_overlap && call.entry.may_overlap;
-        // SAFETY: `Call` holds the arguments of the entry of this name, and the caller guarantees
+    pub unsafe fn queue(&self, stream: &Stream, bound: &BoundLaunch, overlap: bool) -> Result<()> {
+        let LoadedEntry { function, can_overlap, .. } = self.find(bound.entry)?;
+        let overlapped = overlap && *can_overlap && bound.entry.may_overlap;
+        // SAFETY: `BoundLaunch` holds the arguments of the entry of this name, and the caller guarantees
         // the rest. A kernel that may overlap waits before it touches memory.
-        call.with_list(|list| unsafe { function.queue(stream, call.geometry, list, overlapped) })
+        bound.with_list(|list| unsafe { function.queue(stream, bound.geometry, list, overlapped) })
     }
 }
 

@@ -3,7 +3,7 @@
 use crate::base::error::Result;
 use crate::base::pointer::{DevicePointer, HostPointer};
 use crate::driver::Stream;
-use crate::launch::configuration::{Turn, ValidLaunch};
+use crate::launch::configuration::{LaunchContext, ValidLaunch};
 use crate::launch::operands::Operands;
 use crate::launch::program::Program;
 use crate::work::operation::Operation;
@@ -33,8 +33,8 @@ impl Job<'_> {
         stream: &Stream,
         chunk: Operands<DevicePointer>,
     ) -> Result<()> {
-        let call = self.operation.call(self.launch, chunk, Turn::default())?;
+        let bound = self.operation.bind(self.launch, chunk, LaunchContext::default())?;
         // SAFETY: the call was fitted to the chunk, which the caller guarantees.
-        unsafe { self.program.queue(stream, &call, false) }
+        unsafe { self.program.queue(stream, &bound, false) }
     }
 }

@@ -5,14 +5,14 @@ use crate::arrays::view::DeviceView;
 use crate::base::element::{Element, Number};
 use crate::base::error::Result;
 use crate::driver::{Context, GpuInfo};
-use crate::launch::configuration::Turn;
+use crate::launch::configuration::LaunchContext;
 use crate::launch::operands::Operands;
 use crate::work::add;
 use vecadd_device::Geometry;
 
 /// An open GPU's properties.
 pub fn info_of(gpu: &Gpu) -> &GpuInfo {
-    gpu.device().info()
+    gpu.shared().info()
 }
 
 /// The bytes that are free on a GPU. One that is not open is opened just long enough to ask.
@@ -32,16 +32,18 @@ pub fn geometry_of_add<T: Element>(
     out: DeviceView<T>,
 ) -> Result<Geometry> {
     let operands = Operands::new::<T, 2>(inputs.map(|view| view.start()), out.start(), out.len());
-    Ok(add::operation(T::DTYPE).call(gpu.valid_launch(), operands, Turn::default())?.geometry)
+    Ok(add::operation(T::DTYPE)
+        .bind(gpu.valid_launch(), operands, LaunchContext::default())?
+        .geometry)
 }
 
 /// How many times work on host slices has gone by this GPU's copy engines.
 pub fn jobs_by_copy_engines(gpu: &Gpu) -> usize {
-    gpu.device().pipeline.jobs_by_copy_engines()
+    gpu.shared().pipeline.jobs_by_copy_engines()
 }
 
 /// Waits for the handle's queue, and then lets the L2 evict held inputs as it would any others. That
 /// also ends whatever other code has asked the L2 to keep, so it is for benchmarks alone.
 pub fn release_held_inputs(gpu: &Gpu) -> Result<()> {
-    gpu.synchronize().inspect(|()| gpu.device().context.reset_cache_priorities())
+    gpu.synchronize().inspect(|()| gpu.shared().context.reset_cache_priorities())
 }

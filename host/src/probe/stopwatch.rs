@@ -16,7 +16,7 @@ pub struct Stopwatch {
 impl Stopwatch {
     /// A stopwatch on the handle's queue.
     pub fn new(gpu: &Gpu) -> Result<Self> {
-        let event = || Event::for_timing(&gpu.device().context);
+        let event = || Event::for_timing(&gpu.shared().context);
         Ok(Self { start: event()?, stop: event()?, queue: gpu.queue().clone() })
     }
 

@@ -4,8 +4,8 @@ use super::operation::{Applied, Operation, kernel_arrays};
 use crate::base::element::{Dtype, Element};
 use crate::base::error::Result;
 use crate::base::pointer::{DevicePointer, HostPointer};
-use crate::launch::bound::Call;
-use crate::launch::configuration::{Kernel, Turn, ValidLaunch};
+use crate::launch::bound::BoundLaunch;
+use crate::launch::configuration::{Kernel, LaunchContext, ValidLaunch};
 use crate::launch::operands::Operands;
 use crate::with_dtype;
 use vecadd_kernels::{add::add, matrix::matrix, simple::simple};
@@ -19,21 +19,22 @@ pub fn operation(dtype: Dtype) -> &'static dyn Operation {
 }
 
 impl<T: Element> Operation for Add<T> {
-    fn call(
+    fn bind(
         &self,
         launch: &ValidLaunch,
         operands: Operands<DevicePointer>,
-        turn: Turn,
-    ) -> Result<Call> {
+        context: LaunchContext,
+    ) -> Result<BoundLaunch> {
         let (([a, b], out), len) = (kernel_arrays::<T::VecaddInKernel, 2>(operands), operands.len);
         match launch.kernel() {
-            Kernel::Tuned => self.0.call(launch, operands, turn),
+            Kernel::Tuned => self.0.bind(launch, operands, context),
             Kernel::Simple => {
-                Ok(Call::new::<simple, _>(launch.fit_threads(len), (a, b, out)).with_threads(len))
+                Ok(BoundLaunch::new::<simple, _>(launch.fit_threads(len), (a, b, out))
+                    .with_threads(len))
             }
             Kernel::Matrix { columns } => {
                 let (rows, geometry) = launch.fit_matrix(len, columns)?;
-                Ok(Call::new::<matrix, _>(geometry, (a, b, out, rows, columns))
+                Ok(BoundLaunch::new::<matrix, _>(geometry, (a, b, out, rows, columns))
                     .with_area(rows, columns))
             }
         }

@@ -3,7 +3,7 @@
 
 use super::operation::{Applied, Operation};
 use crate::base::element::{Dtype, Float, Number};
-use vecadd_kernels::stream::{copy, scale, triad};
+use vecadd_kernels::copy_scale_triad::{copy, scale, triad};
 
 /// A function of one array or, for `Triad`, of two, with its factor.
 #[derive(Clone, Copy)]

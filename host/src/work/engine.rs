@@ -4,7 +4,7 @@ use super::operation::Operation;
 use crate::base::element::Element;
 use crate::base::error::{Result, same_length_as_output};
 use crate::base::pointer::HostPointer;
-use crate::launch::bound::Call;
+use crate::launch::bound::BoundLaunch;
 use crate::launch::limits::has_work;
 use crate::launch::operands::{Operands, Source};
 
@@ -21,9 +21,9 @@ pub(crate) trait Engine {
     /// # Safety
     /// The call's arrays are slices in host memory, of which the outputs are exclusive. It meets its
     /// kernel's conditions.
-    unsafe fn run_call(&self, call: Call) -> Result<()> {
+    unsafe fn run_launch_to_end(&self, bound: BoundLaunch) -> Result<()> {
         // SAFETY: the caller guarantees the arrays and the conditions.
-        if has_work(call.geometry, None)? { unsafe { call.run_on_cpu() } } else { Ok(()) }
+        if has_work(bound.geometry, None)? { unsafe { bound.run_on_cpu() } } else { Ok(()) }
     }
 }
 

@@ -4,8 +4,8 @@ use crate::base::element::{Element, Wide};
 use crate::base::error::Result;
 use crate::base::pointer::{DevicePointer, HostPointer};
 use crate::cpu::map_lines;
-use crate::launch::bound::Call;
-use crate::launch::configuration::{Shape, Turn, ValidLaunch};
+use crate::launch::bound::BoundLaunch;
+use crate::launch::configuration::{LaunchContext, Shape, ValidLaunch};
 use crate::launch::operands::Operands;
 use std::array::from_fn;
 use std::marker::PhantomData;
@@ -16,12 +16,12 @@ use vecadd_device::{Input, Output};
 /// that type, with as many inputs as the function has.
 pub trait Operation: Sync {
     /// The launch that does it.
-    fn call(
+    fn bind(
         &self,
         launch: &ValidLaunch,
         operands: Operands<DevicePointer>,
-        turn: Turn,
-    ) -> Result<Call>;
+        context: LaunchContext,
+    ) -> Result<BoundLaunch>;
 
     /// Does it on this thread. With `streaming`, the output is written past the cache.
     ///
@@ -51,21 +51,20 @@ pub fn kernel_arrays<S: Copy, const N: usize>(
 }
 
 impl<F: Function<Wide<T>, N>, T: Element, const N: usize> Operation for Applied<F, T, N> {
-    fn call(
+    fn bind(
         &self,
         launch: &ValidLaunch,
         operands: Operands<DevicePointer>,
-        turn: Turn,
-    ) -> Result<Call> {
+        context: LaunchContext,
+    ) -> Result<BoundLaunch> {
         let (inputs, out) = kernel_arrays::<T::VecaddInKernel, N>(operands);
-        let fit = launch.fit_elementwise(operands, turn);
+        let fit = launch.fit_elementwise(operands, context);
         let arguments = (inputs, out, fit.plan, self.0);
         Ok(match fit.shape {
-            Shape::OnePack => Call::new::<Tuned<F, N>, _>(fit.geometry, arguments),
-            Shape::TwoPacks => Call::new::<Paired<F, N>, _>(fit.geometry, arguments),
-            Shape::Any => {
-                Call::new::<General<F, N>, _>(fit.geometry, arguments).with_threads(operands.len)
-            }
+            Shape::OnePack => BoundLaunch::new::<Tuned<F, N>, _>(fit.geometry, arguments),
+            Shape::TwoPacks => BoundLaunch::new::<Paired<F, N>, _>(fit.geometry, arguments),
+            Shape::Any => BoundLaunch::new::<General<F, N>, _>(fit.geometry, arguments)
+                .with_threads(operands.len),
         })
     }
 

@@ -5,7 +5,7 @@ use super::engine::Engine;
 use super::operation::Operation;
 use crate::base::error::Result;
 use crate::base::pointer::HostPointer;
-use crate::launch::configuration::{Launch, Turn, ValidLaunch};
+use crate::launch::configuration::{Launch, LaunchContext, ValidLaunch};
 use crate::launch::operands::Operands;
 use std::cell::Cell;
 use vecadd_device::Geometry;
@@ -35,9 +35,9 @@ impl Engine for Simulator {
     unsafe fn run(&self, operation: &dyn Operation, operands: Operands<HostPointer>) -> Result<()> {
         let operands =
             operands.moved(|_, at| at.as_seen_by_kernels(), operands.out.as_seen_by_kernels());
-        let call = operation.call(&self.launch, operands, Turn::default())?;
-        self.last_geometry.set(Some(call.geometry));
+        let bound = operation.bind(&self.launch, operands, LaunchContext::default())?;
+        self.last_geometry.set(Some(bound.geometry));
         // SAFETY: the caller guarantees that the operands are valid, and the call was fitted to them.
-        unsafe { call.run_on_cpu() }
+        unsafe { bound.run_on_cpu() }
     }
 }

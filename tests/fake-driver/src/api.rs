@@ -2,7 +2,7 @@
 
 use crate::config::GpuConfig;
 use crate::ptx;
-use crate::standing::Launch;
+use crate::result_cache::Launch;
 use crate::state::{
     CAPTURE_MODE, CONTEXTS, Capture, Function, INVALID_VALUE, Object, Outcome, State, Work,
 };

@@ -2,7 +2,7 @@
 
 use crate::config::{Fault, GpuConfig};
 use crate::ptx;
-use crate::standing::Launch;
+use crate::result_cache::Launch;
 use crate::state::{Function, INVALID_VALUE, Kernel, Object, Outcome, State};
 use vecadd_device::elementwise::Plan;
 use vecadd_device::{Extent, Geometry};
@@ -105,7 +105,7 @@ impl Launch {
         let is_on_gpu =
             |array: &Extent| state.holding(array.start, 1).is_some_and(|block| !block.is_pinned);
         let is_out_of_hosts_reach = self.extents.iter().all(is_on_gpu);
-        if state.standing.note(self, is_out_of_hosts_reach) {
+        if state.result_cache.note(self, is_out_of_hosts_reach) {
             return Ok(moved);
         }
         let list: Vec<*const u8> =

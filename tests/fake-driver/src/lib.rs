@@ -13,7 +13,7 @@ mod api;
 mod config;
 mod kernel;
 mod ptx;
-mod standing;
+mod result_cache;
 mod state;
 mod streams;
 

@@ -1,7 +1,7 @@
 //! The fake's resources, and the checks on them.
 
 use crate::config::Config;
-use crate::standing::{Launch, Standing};
+use crate::result_cache::{Launch, ResultCache};
 use std::alloc::{self, Layout};
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, VecDeque};
@@ -116,7 +116,7 @@ pub struct State {
     /// By the entry's name.
     pub launches: BTreeMap<String, usize>,
     pub launches_holding_inputs: usize,
-    pub standing: Standing,
+    pub result_cache: ResultCache,
     last_handle: usize,
     calls: BTreeMap<&'static str, usize>,
     injected: bool,
@@ -133,7 +133,7 @@ impl State {
         self.config = serde_json::from_str(json).unwrap();
         (self.sticky, self.calls, self.injected, self.violations, self.peak_bytes) =
             Default::default();
-        (self.launches, self.launches_holding_inputs, self.standing) = Default::default();
+        (self.launches, self.launches_holding_inputs, self.result_cache) = Default::default();
     }
 
     pub fn report(&self) -> String {
@@ -244,7 +244,7 @@ impl State {
             block.write_bytes(0xcd, bytes);
             block as usize
         };
-        self.standing.forget_over(address..address + bytes);
+        self.result_cache.forget_over(address..address + bytes);
         self.allocations.insert(address, Allocation { gpu, bytes, is_pinned });
         self.peak_bytes =
             self.peak_bytes.max(self.allocations.values().map(|block| block.bytes).sum());

@@ -196,7 +196,7 @@ impl State {
                     let [source, target] = [from, to]
                         .map(|start| std::slice::from_raw_parts(start as *const u8, bytes));
                     // A shared link must be held for as long as a copy takes.
-                    if !self.standing.note_copy(source, target) || link.is_some() {
+                    if !self.result_cache.note_copy(source, target) || link.is_some() {
                         (to as *mut u8).copy_from(from as *const u8, bytes);
                     }
                 }
@@ -211,7 +211,7 @@ impl State {
             }
             Work::Write { to, bytes } => {
                 self.check_reachable(gpu, to, bytes.len())?;
-                self.standing.forget_over(to..to + bytes.len());
+                self.result_cache.forget_over(to..to + bytes.len());
                 // SAFETY: the range was just found in a live allocation.
                 unsafe { (to as *mut u8).copy_from(bytes.as_ptr(), bytes.len()) };
                 bytes.len()

@@ -2,8 +2,8 @@
 
 use super::comparison::Comparison;
 use super::conclusions::Conclusion;
+use super::fixture::Ceilings;
 use super::machine::{GpuState, Machine};
-use super::rig::Ceilings;
 use super::row::Row;
 use crate::problem::Exit;
 use serde::Serialize;

@@ -1,10 +1,10 @@
 //! Measures each operation on each type at each length.
 
 use super::contender::Contender;
+use super::fixture::{self, Fixture};
 use super::machine::{Machine, Watch};
 use super::op::Op;
 use super::report::BenchReport;
-use super::rig::{self, Rig};
 use super::row::{self, Case, Row};
 use super::saved::SavedRun;
 use super::selection::Selection;
@@ -55,19 +55,19 @@ pub fn sweep(
     for stage in &stages {
         report.warnings.extend_from_slice(&stage.sizes.warnings);
         task.describe(format!("{}: preparing", stage.dtype));
-        let mut rig = rig::prepare(stage.dtype, gpu, stage.sizes.arena)?;
+        let mut fixture = fixture::prepare(stage.dtype, gpu, stage.sizes.arena)?;
         if report.ceilings.is_none() {
-            report.ceilings = rig.ceilings()?;
+            report.ceilings = fixture.ceilings()?;
         }
         for case in stage.cases() {
             task.describe(format!("{} {}: {}", case.dtype, case.op, units::length(case.length)));
-            let mut rows = measure_case(&mut *rig, case, &mut watch)?;
+            let mut rows = measure_case(&mut *fixture, case, &mut watch)?;
             let is_slower = |row: &Row| {
                 baseline.and_then(|old| old.change(row)).is_some_and(|it| it.is_slowdown())
             };
             if rows.iter().any(is_slower) {
                 // A slowdown must show twice: one burst of other work is not a regression.
-                let again = measure_case(&mut *rig, case, &mut watch)?;
+                let again = measure_case(&mut *fixture, case, &mut watch)?;
                 rows = rows
                     .into_iter()
                     .zip(again)
@@ -130,26 +130,28 @@ fn plan(
         .collect()
 }
 
-fn measure_case(rig: &mut dyn Rig, case: Case, watch: &mut Watch) -> Result<Vec<Row>> {
-    rig.choose(case.op);
+fn measure_case(fixture: &mut dyn Fixture, case: Case, watch: &mut Watch) -> Result<Vec<Row>> {
+    fixture.choose(case.op);
     // Held inputs would crowd the others' data out of the cache, so that row goes last and alone.
-    let (holding, others): (Vec<_>, Vec<_>) =
-        rig.contenders().into_iter().partition(|&contender| contender == Contender::TunedHolding);
+    let (holding, others): (Vec<_>, Vec<_>) = fixture
+        .contenders()
+        .into_iter()
+        .partition(|&contender| contender == Contender::TunedHolding);
     let mut rows = Vec::new();
     for contenders in [others, holding] {
         let summaries =
             measure::sample_interleaved(contenders.len(), Effort::FULL, |which, repeats| {
-                let seconds = rig.time(contenders[which], case.length, repeats);
+                let seconds = fixture.time(contenders[which], case.length, repeats);
                 if contenders[which] == Contender::Tuned {
                     watch.poll();
                 }
                 seconds
             })?;
         for (contender, summary) in contenders.into_iter().zip(summaries) {
-            let mismatches = rig.mismatches(contender, case.length)?;
-            rows.push(Row::new(case, contender, summary, rig.clock(contender), mismatches));
+            let mismatches = fixture.mismatches(contender, case.length)?;
+            rows.push(Row::new(case, contender, summary, fixture.clock(contender), mismatches));
         }
     }
-    rig.release_cache()?;
+    fixture.release_cache()?;
     Ok(rows)
 }

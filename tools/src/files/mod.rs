@@ -1,10 +1,11 @@
 //! The sum of two files.
 //!
-//! `input` opens each as an `Array`, `plan` settles the sum's shape and type, and `stream` passes
-//! blocks through the library to whatever writes them.
+//! `input` opens each as an `Array`, `plan` settles the sum's shape and type, and `blocks` passes
+//! their elements through the library to whatever writes them.
 
 mod array;
 mod array_type;
+mod blocks;
 mod excerpt;
 mod format;
 mod input;
@@ -15,14 +16,13 @@ mod plan;
 mod render;
 mod shape;
 mod stamp;
-mod stream;
 mod sum;
 mod text;
 
 pub use array_type::ArrayType;
+pub use blocks::Mismatches;
 pub use format::{Format, is_standard};
 pub use input::ReadOptions;
 pub use shape::Shape;
-pub use stream::Mismatches;
 pub use sum::FileSum;
 pub use text::{Separator, TextOptions};

@@ -2,11 +2,11 @@
 
 use super::array::{Array, Layout};
 use super::array_type::ArrayType;
+use super::blocks::{Blocks, Mismatches, Writer};
 use super::format::Format;
 use super::input::{self, ReadOptions};
 use super::render::Rendering;
 use super::shape::Shape;
-use super::stream::{Blocks, Mismatches, Writer};
 use super::{npy, plan, text};
 use crate::problem::bad_input;
 use crate::progress::Progress;

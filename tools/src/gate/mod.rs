@@ -6,22 +6,22 @@
 //!
 //! The children only measure. `judge` turns what they saw into findings.
 
-mod attendant;
+mod all_gpus;
 mod figures;
 mod finding;
-mod fleet;
 mod floor;
 mod judge;
 mod monitor;
 mod process;
 mod protocol;
 mod report;
+mod supervisor;
 mod threads;
 mod worker;
 
+pub use all_gpus::Gate;
 pub use figures::{Figures, Flaw, SoakFigures};
 pub use finding::{Action, Finding, Status};
-pub use fleet::Gate;
 pub use floor::Floor;
 pub use judge::{Policy, warning_kinds};
 pub use protocol::Settings;

@@ -1,10 +1,10 @@
 //! What the gate found.
 
-use super::attendant::Observations;
 use super::figures::{Figures, Test};
 use super::finding::Finding;
 use super::judge::{Machine, Policy, judge_gpu};
 use super::protocol::Settings;
+use super::supervisor::Observations;
 use crate::identity::{Driver, Identity};
 use crate::nvml::{Health, Sample};
 use crate::problem::{Exit, Problem};

@@ -3,8 +3,8 @@
 use super::health::{judged, read, reading};
 use super::rules::{HARDWARE_SLOWDOWN, LINK_GENERATION, LINK_WIDTH, THERMAL_SLOWDOWN};
 use super::speed::STOPPED_SHORT;
-use crate::gate::attendant::Observations;
 use crate::gate::finding::Finding;
+use crate::gate::supervisor::Observations;
 use crate::nvml::{Sample, Slowdown, UNREPORTED};
 
 pub fn judge(gpu: &Observations) -> [Finding; 4] {

@@ -3,8 +3,8 @@
 use super::health::judged;
 use super::rules::{SOAK_COVERAGE, SOAK_SAG};
 use super::speed::STOPPED_SHORT;
-use crate::gate::attendant::Observations;
 use crate::gate::finding::Finding;
+use crate::gate::supervisor::Observations;
 use crate::measure::median;
 use crate::units::{bytes, rounded};
 

@@ -2,10 +2,10 @@
 
 use super::health::judged;
 use super::rules::*;
-use crate::gate::attendant::Observations;
 use crate::gate::figures::Memory;
 use crate::gate::finding::{Action, Finding, Rule};
 use crate::gate::floor::Floor;
+use crate::gate::supervisor::Observations;
 use crate::measure::median;
 use crate::problem::Exit;
 use crate::units::rounded;

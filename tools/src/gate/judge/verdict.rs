@@ -3,9 +3,9 @@
 use super::policy::Policy;
 use super::rules::WRONG_RESULTS;
 use super::{health, sensors, soak, speed};
-use crate::gate::attendant::Observations;
 use crate::gate::finding::Finding;
 use crate::gate::protocol::Settings;
+use crate::gate::supervisor::Observations;
 
 /// `all` are the machine's GPUs, this one among them.
 pub fn judge_gpu(

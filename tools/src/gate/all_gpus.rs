@@ -1,10 +1,10 @@
 //! Checks every GPU at once.
 
-use super::attendant::Attendant;
 use super::judge::{Machine, Policy};
 use super::process::Spawner;
 use super::protocol::{Job, Message, Settings};
 use super::report::CheckReport;
+use super::supervisor::Supervisor;
 use super::threads::map_on_threads;
 use crate::problem::{Exit, Problem};
 use crate::progress::Progress;
@@ -52,14 +52,14 @@ impl Gate<'_> {
 
         let soaking = self.settings.soak.map(|soak| progress.begin(soak.as_secs()));
         soaking.iter().for_each(|task| task.describe("soaking".into()));
-        let attendant = Attendant {
+        let supervisor = Supervisor {
             spawner,
             settings: &self.settings,
             without_nvml: machine.survey.absence.as_deref(),
             links: &RwLock::new(()),
             soak_progress: soaking.as_deref(),
         };
-        let gpus = map_on_threads(&ordinals, |&ordinal| attendant.check(ordinal));
+        let gpus = map_on_threads(&ordinals, |&ordinal| supervisor.check(ordinal));
         CheckReport::new(machine, gpus, &self.settings, &self.policy)
     }
 }

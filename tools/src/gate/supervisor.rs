@@ -1,4 +1,4 @@
-//! Attends one GPU's worker: gives it its turn on the link, and has NVML sampled while it works.
+//! Supervises one GPU's worker: gives it its turn on the link, and has NVML sampled while it works.
 
 use super::figures::{Figures, Memory, Period, Test};
 use super::monitor::{Monitor, Readings};
@@ -34,7 +34,7 @@ pub struct Observations {
     pub seconds: f64,
 }
 
-pub struct Attendant<'a> {
+pub struct Supervisor<'a> {
     pub spawner: Spawner<'a>,
     pub settings: &'a Settings,
     /// Why NVML is not to be asked.
@@ -45,7 +45,7 @@ pub struct Attendant<'a> {
     pub soak_progress: Option<&'a dyn Task>,
 }
 
-impl Attendant<'_> {
+impl Supervisor<'_> {
     pub fn check(&self, ordinal: usize) -> Observations {
         let (start, mut seen) =
             (Instant::now(), Observations { ordinal, ..Observations::default() });

@@ -59,19 +59,19 @@ fn overlap(a: &Range<usize>, b: &Range<usize>) -> bool {
 
 /// The launches and the copies whose results are still in memory.
 #[derive(Default)]
-pub struct Standing {
+pub struct ResultCache {
     launches: Vec<Launch>,
     /// From where, and to where.
     copies: Vec<[Range<usize>; 2]>,
 }
 
-impl Standing {
+impl ResultCache {
     pub fn forget_over(&mut self, written: Range<usize>) {
         self.launches.retain(|launch| !launch.touches(&written));
         self.copies.retain(|sides| !sides.iter().any(|side| overlap(side, &written)));
     }
 
-    /// Says whether this copy's result already stands. If not, the caller makes it.
+    /// Says whether this copy's result is already in memory. If not, the caller makes it.
     ///
     /// The host may write to pinned memory unseen, so the two sides are compared here and there.
     pub fn note_copy(&mut self, from: &[u8], to: &[u8]) -> bool {
@@ -87,7 +87,7 @@ impl Standing {
         false
     }
 
-    /// Says whether this launch's result already stands. If not, the caller runs it.
+    /// Says whether this launch's result is already in memory. If not, the caller runs it.
     pub fn note(&mut self, launch: &Launch, is_out_of_hosts_reach: bool) -> bool {
         let is_same = |other: &Launch| {
             other.extents[0].start == launch.extents[0].start

@@ -29,7 +29,7 @@ pub struct Ceilings {
 }
 
 /// The arrays of any one element type.
-pub trait Rig {
+pub trait Fixture {
     /// Sets the operation that the other methods are about. The element type must have it.
     fn choose(&mut self, op: Op);
 
@@ -51,8 +51,8 @@ pub trait Rig {
     fn ceilings(&mut self) -> Result<Option<Ceilings>>;
 }
 
-/// A rig whose arrays have `len` elements.
-pub fn prepare(dtype: Dtype, gpu: Option<&Gpu>, len: usize) -> Result<Box<dyn Rig>> {
+/// A fixture whose arrays have `len` elements.
+pub fn prepare(dtype: Dtype, gpu: Option<&Gpu>, len: usize) -> Result<Box<dyn Fixture>> {
     Ok(match dtype {
         Dtype::F32 => Box::new(Arenas::<f32>::new(gpu, len, Workload::of)?),
         Dtype::F64 => Box::new(Arenas::<f64>::new(gpu, len, Workload::of)?),
@@ -220,7 +220,7 @@ impl<T: Element> OnGpu<T> {
     }
 }
 
-impl<T: Element> Rig for Arenas<T> {
+impl<T: Element> Fixture for Arenas<T> {
     fn choose(&mut self, op: Op) {
         self.workload = (self.workload_of)(op);
     }
