@@ -6,9 +6,10 @@ use anyhow::Result;
 use clap::ValueHint::FilePath;
 use std::fmt::{self, Formatter};
 use std::path::PathBuf;
-use vecadd_tools::bench::{CompareReport, Comparison, SavedRun, compare_runs};
-use vecadd_tools::problem::Exit;
-use vecadd_tools::units::time;
+use vecadd_commands::bench::{Comparison, SavedRun};
+use vecadd_commands::compare::{CompareReport, compare_runs};
+use vecadd_commands::shared::problem::Exit;
+use vecadd_commands::shared::units::time;
 
 const MISSING_ROWS_SHOWN: usize = 10;
 

@@ -5,10 +5,10 @@ use super::device;
 use super::output::{self, Report};
 use anyhow::Result;
 use std::fmt;
-use vecadd_tools::devices::{self, DevicesReport, Properties};
-use vecadd_tools::identity::Identity;
-use vecadd_tools::problem::Exit;
-use vecadd_tools::units::{bytes, rounded};
+use vecadd_commands::devices::{self, DevicesReport, Properties};
+use vecadd_commands::shared::identity::Identity;
+use vecadd_commands::shared::problem::Exit;
+use vecadd_commands::shared::units::{bytes, rounded};
 
 pub fn main(common: &Common) -> Result<Exit> {
     output::show(&devices::list(device::one_or_all(common, "devices")?)?, common.json)

@@ -1,4 +1,4 @@
-//! The command line. Each command parses its flags, has `vecadd_tools` do the work, and renders
+//! The command line. Each command parses its flags, has `vecadd_commands` do the work, and renders
 //! the result as text or JSON.
 
 mod add;
@@ -20,7 +20,7 @@ mod toolchain;
 use anyhow::Result;
 use args::Command;
 use common::Common;
-use vecadd_tools::problem::{Exit, bad_input};
+use vecadd_commands::shared::problem::{Exit, bad_input};
 
 pub fn main() -> Exit {
     if std::env::args_os().skip(1).eq([check::WORKER_ARGUMENT]) {

@@ -7,8 +7,8 @@ use clap::Args;
 use std::fmt::{self, Formatter};
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
-use vecadd_tools::problem::{Exit, bad_input};
-use vecadd_tools::project::{self, Created, Source};
+use vecadd_commands::new::{self, Created, Source};
+use vecadd_commands::shared::problem::{Exit, bad_input};
 
 /// Each file's name in the project, and its text. `from` gives its name in starter/, where that differs.
 macro_rules! starter {
@@ -64,7 +64,7 @@ pub fn main(options: &Options, common: &Common) -> Result<Exit> {
             std::env::current_dir().ok().and_then(|here| Source::around(&here)).unwrap_or_else(ask)
         }
     };
-    output::show(&project::create(&options.folder, &template, find_source)?, common.json)
+    output::show(&new::create(&options.folder, &template, find_source)?, common.json)
 }
 
 fn ask() -> Result<Source> {

@@ -8,8 +8,8 @@ use std::io::{self, Write};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
+use vecadd_commands::shared::problem::{Exit, Problem};
 use vecadd_platform::advice::NEEDS_MEMORY;
-use vecadd_tools::problem::{Exit, Problem};
 
 const MESSAGE: &str = "out of memory";
 

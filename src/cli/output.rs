@@ -5,8 +5,8 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 use std::fmt::{self, Display, Formatter};
 use std::io::{self, Write};
-use vecadd_tools::SCHEMA;
-use vecadd_tools::problem::{Exit, Problem};
+use vecadd_commands::SCHEMA;
+use vecadd_commands::shared::problem::{Exit, Problem};
 
 /// What a command found, as text and as JSON.
 pub trait Report: Serialize {

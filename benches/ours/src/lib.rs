@@ -8,12 +8,12 @@ use std::slice;
 use std::sync::LazyLock;
 use std::time::Instant;
 use vecadd::{Adder, Cpu, DeviceView, DeviceViewMut, Element, Gpu, Launch};
+use vecadd_commands::bench::{Op, Workload};
+use vecadd_commands::shared::measure::{self, Clock, Effort, KernelTimer};
 use vecadd_host::base::Dtype;
 use vecadd_host::probe::release_held_inputs;
 use vecadd_host::verifier::reference_dot;
 use vecadd_host::with_dtype;
-use vecadd_tools::bench::{Op, Workload};
-use vecadd_tools::measure::{self, Clock, Effort, KernelTimer};
 
 static GPU: LazyLock<vecadd::Result<Gpu>> = LazyLock::new(|| vecadd::open_gpu(0));
 

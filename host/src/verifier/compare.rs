@@ -65,7 +65,7 @@ pub fn compare<T: Element>(
 }
 
 /// As [`compare`], where an element may be off by `ulps` units in the last place.
-pub fn compare_within<T: Element>(
+pub(super) fn compare_within<T: Element>(
     ulps: u32,
     result: &[T],
     expected_at: impl Fn(usize) -> T + Sync,

@@ -16,9 +16,9 @@ use std::collections::HashSet;
 use std::io::IsTerminal;
 use std::path::PathBuf;
 use text_flags::TextFlags;
-use vecadd_tools::files::{ArrayType, FileSum, ReadOptions, is_standard};
-use vecadd_tools::problem::{Exit, bad_input};
-use vecadd_tools::progress::{Progress, Unwatched};
+use vecadd_commands::add::{ArrayType, FileSum, ReadOptions, is_standard};
+use vecadd_commands::shared::problem::{Exit, bad_input};
+use vecadd_commands::shared::progress::{Progress, Unwatched};
 
 #[derive(clap::Args)]
 #[group(id = "add")]

@@ -5,10 +5,10 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 use std::fmt;
 use std::io::{BufRead, BufReader, Read, Seek};
-use vecadd_tools::data::WrongElement;
-use vecadd_tools::files::Shape;
-use vecadd_tools::problem::Exit;
-use vecadd_tools::units::grouped;
+use vecadd_commands::add::Shape;
+use vecadd_commands::shared::data::WrongElement;
+use vecadd_commands::shared::problem::Exit;
+use vecadd_commands::shared::units::grouped;
 
 #[derive(Serialize)]
 pub struct AddReport {

@@ -5,10 +5,10 @@ use std::io::{self, ErrorKind, Write};
 use std::ops::ControlFlow;
 use std::path::Path;
 use tempfile::SpooledTempFile;
+use vecadd_commands::add::{Format, is_standard};
+use vecadd_commands::shared::output_file::OutputFile;
+use vecadd_commands::shared::problem::bad_input;
 use vecadd_platform::file::is_standard_output;
-use vecadd_tools::files::{Format, is_standard};
-use vecadd_tools::output_file::OutputFile;
-use vecadd_tools::problem::bad_input;
 
 const JSON_IN_MEMORY: usize = 64 << 20;
 

@@ -1,6 +1,6 @@
 //! The flags about text inputs.
 
-use vecadd_tools::files::{Separator, TextOptions};
+use vecadd_commands::add::{Separator, TextOptions};
 
 #[derive(clap::Args)]
 #[group(id = "text")]

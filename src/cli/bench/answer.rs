@@ -1,8 +1,8 @@
 //! The report's answer in words: from what size the GPU pays.
 
 use std::fmt::{self, Formatter};
-use vecadd_tools::bench::{BreakEven, Conclusion, Op};
-use vecadd_tools::units::{grouped, length};
+use vecadd_commands::bench::{BreakEven, Conclusion, Op};
+use vecadd_commands::shared::units::{grouped, length};
 
 pub fn write(f: &mut Formatter<'_>, conclusion: &Conclusion) -> fmt::Result {
     let opponents = [

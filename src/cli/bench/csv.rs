@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use serde::Serialize;
-use vecadd_tools::bench::{BenchReport, Contender, Op, Row};
-use vecadd_tools::measure::Clock;
+use vecadd_commands::bench::{BenchReport, Contender, Op, Row};
+use vecadd_commands::shared::measure::Clock;
 
 /// Columns keep their places, so a new one goes at the end.
 #[derive(Serialize)]

@@ -12,11 +12,11 @@ use crate::cli::{device, output, parse};
 use anyhow::{Context, Result};
 use clap::Args;
 use std::path::PathBuf;
+use vecadd_commands::bench::{Op, SavedRun, Selection, sweep};
+use vecadd_commands::shared::dtype;
+use vecadd_commands::shared::output_file::OutputFile;
+use vecadd_commands::shared::problem::{Exit, bad_input};
 use vecadd_host::base::Dtype;
-use vecadd_tools::bench::{Op, SavedRun, Selection, sweep};
-use vecadd_tools::dtype;
-use vecadd_tools::output_file::OutputFile;
-use vecadd_tools::problem::{Exit, bad_input};
 
 #[derive(Args)]
 pub struct Options {

@@ -5,9 +5,9 @@ use crate::cli::output::xml_safe;
 use anyhow::Result;
 use plotters::coord::Shift;
 use plotters::prelude::*;
-use vecadd_tools::bench::Contender::{self, *};
-use vecadd_tools::bench::{BenchReport, BreakEven, Conclusion, Row};
-use vecadd_tools::units::{grouped, length};
+use vecadd_commands::bench::Contender::{self, *};
+use vecadd_commands::bench::{BenchReport, BreakEven, Conclusion, Row};
+use vecadd_commands::shared::units::{grouped, length};
 
 const WIDTH: u32 = 960;
 const PANEL_HEIGHT: u32 = 520;

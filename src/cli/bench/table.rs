@@ -1,9 +1,9 @@
 //! The figures as tables: a short one of bandwidths, or every row.
 
 use std::fmt::{self, Formatter};
-use vecadd_tools::bench::Contender::{self, *};
-use vecadd_tools::bench::{BenchReport, Row};
-use vecadd_tools::units::{length, rounded, time};
+use vecadd_commands::bench::Contender::{self, *};
+use vecadd_commands::bench::{BenchReport, Row};
+use vecadd_commands::shared::units::{length, rounded, time};
 
 /// The short table's columns, each with the two lines of its heading.
 const COLUMNS: [(Contender, &str, &str); 8] = [

@@ -5,9 +5,9 @@ use crate::cli::compare::write_comparison;
 use crate::cli::output::Report;
 use serde::Serialize;
 use std::fmt::{self, Display, Formatter};
-use vecadd_tools::bench::{BenchReport, Ceilings, GpuState};
-use vecadd_tools::problem::Exit;
-use vecadd_tools::units::rounded;
+use vecadd_commands::bench::{BenchReport, Ceilings, GpuState};
+use vecadd_commands::shared::problem::Exit;
+use vecadd_commands::shared::units::rounded;
 
 /// A report, and how much of it the text shows.
 #[derive(Serialize)]

@@ -7,9 +7,9 @@ use clap::Args;
 use clap_lex::OsStrExt;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use vecadd_tools::gate::CheckReport;
-use vecadd_tools::output_file::OutputFile;
-use vecadd_tools::problem::{Exit, Problem, bad_input};
+use vecadd_commands::check::CheckReport;
+use vecadd_commands::shared::output_file::OutputFile;
+use vecadd_commands::shared::problem::{Exit, Problem, bad_input};
 
 #[derive(Args)]
 pub struct ReportFiles {

@@ -5,8 +5,8 @@ use crate::cli::output::xml_safe;
 use anyhow::Result;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use std::time::Duration;
-use vecadd_tools::gate::{CheckReport, Finding, GpuReport, Status};
-use vecadd_tools::problem::Exit;
+use vecadd_commands::check::{CheckReport, Finding, GpuReport, Status};
+use vecadd_commands::shared::problem::Exit;
 
 pub fn render(report: &CheckReport) -> Result<String> {
     let mut document = Report::new("vecadd check");

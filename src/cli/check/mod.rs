@@ -17,8 +17,8 @@ use files::ReportFiles;
 use std::io::{self, BufReader};
 use std::process::Command;
 use std::time::Duration;
-use vecadd_tools::gate::{self, CheckReport, Floor, Gate, Policy, Settings};
-use vecadd_tools::problem::{Exit, Problem};
+use vecadd_commands::check::{self, CheckReport, Floor, Gate, Policy, Settings};
+use vecadd_commands::shared::problem::{Exit, Problem};
 
 /// The only argument of a worker. It is no part of the command line that users have.
 pub const WORKER_ARGUMENT: &str = "--internal-check-worker";
@@ -30,7 +30,7 @@ pub struct Options {
     strict: bool,
 
     /// Let these kinds of warning pass, where they are normal for the machine
-    #[arg(long, value_name = "KIND,...", value_delimiter = ',', hide_possible_values = true, value_parser = PossibleValuesParser::new(gate::warning_kinds()))]
+    #[arg(long, value_name = "KIND,...", value_delimiter = ',', hide_possible_values = true, value_parser = PossibleValuesParser::new(check::warning_kinds()))]
     allow: Vec<String>,
 
     /// Exit with 3 unless this many GPUs are visible
@@ -92,5 +92,5 @@ fn check(options: &Options, common: &Common) -> Result<CheckReport> {
 
 /// The whole life of a worker process.
 pub fn work() -> Exit {
-    gate::serve(BufReader::new(io::stdin()), &mut io::stdout().lock(), &device::open_gpu)
+    check::serve(BufReader::new(io::stdin()), &mut io::stdout().lock(), &device::open_gpu)
 }

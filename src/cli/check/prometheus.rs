@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 use std::time::UNIX_EPOCH;
-use vecadd_tools::gate::{CheckReport, Finding, GpuReport, Status};
+use vecadd_commands::check::{CheckReport, Finding, GpuReport, Status};
 
 type Labels = Vec<(&'static str, String)>;
 /// A GPU's metric: its name after `vecadd_gpu_`, its help, and its value if there is one.

@@ -2,11 +2,11 @@
 
 use crate::cli::output::Report;
 use std::fmt::{self, Display, Formatter};
-use vecadd_tools::gate::{Action, CheckReport, Finding, Flaw, GpuReport, SoakFigures, Status};
-use vecadd_tools::measure::{Clock, HOST_CLOCK_WARNING};
-use vecadd_tools::nvml::Sample;
-use vecadd_tools::problem::Exit;
-use vecadd_tools::units::{bytes, rounded, time};
+use vecadd_commands::check::{Action, CheckReport, Finding, Flaw, GpuReport, SoakFigures, Status};
+use vecadd_commands::shared::measure::{Clock, HOST_CLOCK_WARNING};
+use vecadd_commands::shared::nvml::Sample;
+use vecadd_commands::shared::problem::Exit;
+use vecadd_commands::shared::units::{bytes, rounded, time};
 
 const FAILURES_SHOWN: usize = 6;
 

@@ -8,10 +8,10 @@ pub use options::Options;
 use crate::cli::common::Common;
 use crate::cli::{device, output};
 use anyhow::Result;
-use vecadd_tools::problem::Exit;
+use vecadd_commands::shared::problem::Exit;
 
 pub fn main(options: &Options, common: &Common) -> Result<Exit> {
     let open = || Ok(device::as_gpu(&device::open(common)?).cloned());
-    let report = vecadd_tools::run::run(&options.request(), &open, &output::notice)?;
+    let report = vecadd_commands::run::run(&options.request(), &open, &output::notice)?;
     output::show(&report, common.json)
 }

@@ -3,9 +3,9 @@
 use crate::cli::parse;
 use clap::{Args, ValueEnum};
 use vecadd::{Kernel, Launch};
+use vecadd_commands::run::{Fill, Request};
+use vecadd_commands::shared::dtype;
 use vecadd_host::base::Dtype;
-use vecadd_tools::dtype;
-use vecadd_tools::run::{Fill, Request};
 
 #[derive(Args)]
 #[group(id = "run options")]

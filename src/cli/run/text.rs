@@ -2,9 +2,11 @@
 
 use crate::cli::output::Report;
 use std::fmt;
-use vecadd_tools::problem::Exit;
-use vecadd_tools::run::{GpuFigures, RunReport};
-use vecadd_tools::units::{add_gb_per_s, bytes, dimensions, gb_per_s, grouped, rounded, time};
+use vecadd_commands::run::{GpuFigures, RunReport};
+use vecadd_commands::shared::problem::Exit;
+use vecadd_commands::shared::units::{
+    add_gb_per_s, bytes, dimensions, gb_per_s, grouped, rounded, time,
+};
 
 impl Report for RunReport {
     const COMMAND: &str = "run";

@@ -74,7 +74,7 @@ fn a_slow_card_and_a_corrupting_one_are_told_apart_in_every_form_and_all_is_docu
     let named = keys_in(&report)
         .into_iter()
         .chain(kinds)
-        .chain(vecadd_tools::gate::warning_kinds().map(|kind| kind as &str))
+        .chain(vecadd_commands::check::warning_kinds().map(|kind| kind as &str))
         .chain(names);
     assert_eq!(
         BTreeSet::from_iter(named.filter(|name| !GUIDE.contains(&format!("`{name}`")))),

@@ -1,0 +1,108 @@
+//! Reads, adds, verifies and writes, a block at a time.
+
+use super::array::Array;
+use super::array_type::ArrayType;
+use super::ordered;
+use super::render::Rendering;
+use crate::shared::data::{WrongElement, wrong_elements};
+use crate::shared::progress::Task;
+use crate::shared::value::Value;
+use anyhow::Result;
+use std::ops::ControlFlow;
+use vecadd_host::base::thread_count;
+use vecadd_host::{Adder, Backend, with_dtype};
+
+/// Small enough to stay in a core's cache between the read, the add and the write.
+const BLOCK_BYTES: usize = 256 << 10;
+/// Large enough that a launch costs little beside it.
+const GPU_BLOCK_BYTES: usize = 1 << 20;
+/// One thread writes, and more than these only wait for it.
+const MOST_WORKERS: usize = 8;
+const MISMATCHES_SHOWN: usize = 8;
+
+/// Takes each piece of the output, and breaks when it wants no more.
+pub type Writer<'a> = &'a mut dyn FnMut(&[u8]) -> Result<ControlFlow<()>>;
+
+pub struct Blocks<'a> {
+    pub inputs: &'a [Array; 2],
+    pub backend: &'a Backend,
+    pub array_type: ArrayType,
+    /// `None` for binary output.
+    pub rendering: Option<Rendering>,
+    pub verify: bool,
+}
+
+#[derive(Default)]
+pub struct Mismatches {
+    pub count: usize,
+    pub first: Vec<WrongElement>,
+}
+
+/// Its arrays are words, which are aligned for any element.
+#[derive(Default)]
+struct Block {
+    /// Holds `a`, until `b` is added to it.
+    sum: Vec<u64>,
+    b: Vec<u64>,
+    len: usize,
+    scratch: Vec<u8>,
+    text: String,
+    mismatches: Mismatches,
+}
+
+impl Blocks<'_> {
+    /// Nothing is written from the first wrong block on. `None` if the output's reader left early.
+    pub fn run(&self, write: Writer, task: &dyn Task) -> Result<Option<Mismatches>> {
+        let (len, size) = (self.inputs[0].layout.shape.len(), self.array_type.size());
+        let widest =
+            self.inputs.iter().map(|input| input.layout.array_type.size()).fold(size, usize::max);
+        let is_on_gpu = matches!(self.backend, Backend::Gpu(_));
+        let step = if is_on_gpu { GPU_BLOCK_BYTES } else { BLOCK_BYTES } / widest;
+        let (mut found, mut done) = (Mismatches::default(), 0);
+        let flow = ordered::for_each(
+            len.div_ceil(step),
+            thread_count().min(MOST_WORKERS),
+            |number, block: &mut Block| {
+                block.len = step.min(len - number * step);
+                with_dtype!(self.array_type.part, T => self.add::<T>(number * step, block))
+            },
+            |block| {
+                done += block.len as u64;
+                task.reach(done);
+                found.count += block.mismatches.count;
+                found.first.append(&mut block.mismatches.first);
+                found.first.truncate(MISMATCHES_SHOWN);
+                match self.rendering {
+                    _ if found.count > 0 => Ok(ControlFlow::Continue(())),
+                    Some(_) => write(block.text.as_bytes()),
+                    None => write(&bytemuck::cast_slice(&block.sum)[..block.len * size]),
+                }
+            },
+        )?;
+        Ok(flow.is_continue().then_some(found))
+    }
+
+    fn add<T: Value>(&self, first: usize, block: &mut Block) -> Result<()> {
+        let Block { sum, b, len, scratch, text, mismatches } = block;
+        let parts = self.array_type.parts();
+        let [sum, b] = [sum, b].map(|words| {
+            words.resize((*len * self.array_type.size()).div_ceil(size_of::<u64>()), 0);
+            &mut bytemuck::cast_slice_mut::<u64, T>(words)[..*len * parts]
+        });
+        self.inputs[0].read(first, sum, parts, scratch)?;
+        self.inputs[1].read(first, b, parts, scratch)?;
+        let a = self.verify.then(|| sum.to_vec());
+        self.backend.add_in_place(sum, b)?;
+        if let Some(a) = a {
+            let verification = vecadd_host::verify(&a, b, sum)?;
+            *mismatches =
+                Mismatches { count: verification.mismatches, first: wrong_elements(&verification) };
+            mismatches.first.iter_mut().for_each(|wrong| wrong.index = first + wrong.index / parts);
+        }
+        if let Some(rendering) = self.rendering {
+            text.clear();
+            rendering.write(text, first, sum, parts)?;
+        }
+        Ok(())
+    }
+}

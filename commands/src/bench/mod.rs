@@ -1,0 +1,29 @@
+//! Finds whether, and from what size, the GPU pays.
+
+pub(crate) mod comparison;
+mod conclusions;
+mod contender;
+mod fixture;
+mod machine;
+mod op;
+mod report;
+pub(crate) mod row;
+pub(crate) mod saved;
+pub(crate) mod selection;
+mod sizes;
+mod sweep;
+mod warnings;
+mod workload;
+
+pub use comparison::Comparison;
+pub use conclusions::{BreakEven, Conclusion};
+pub use contender::Contender;
+pub use fixture::Ceilings;
+pub use machine::GpuState;
+pub use op::Op;
+pub use report::BenchReport;
+pub use row::Row;
+pub use saved::SavedRun;
+pub use selection::Selection;
+pub use sweep::sweep;
+pub use workload::Workload;

@@ -1,0 +1,57 @@
+//! What `bench` found. Its JSON is also the format of a baseline.
+
+use super::comparison::Comparison;
+use super::conclusions::Conclusion;
+use super::fixture::Ceilings;
+use super::machine::{GpuState, Machine};
+use super::row::Row;
+use crate::shared::problem::Exit;
+use serde::Serialize;
+use std::time::SystemTime;
+
+#[derive(Serialize)]
+pub struct BenchReport {
+    pub backend: &'static str,
+    /// When the run began, in RFC 3339 and UTC.
+    pub created: String,
+    #[serde(flatten)]
+    pub machine: Machine,
+    pub gpu_state: Option<GpuState>,
+    pub ceilings: Option<Ceilings>,
+    pub rows: Vec<Row>,
+    pub conclusions: Vec<Conclusion>,
+    pub baseline: Option<Comparison>,
+    pub warnings: Vec<String>,
+    pub verified: bool,
+}
+
+impl BenchReport {
+    pub(super) fn new(machine: Machine) -> Self {
+        Self {
+            backend: if machine.gpu.is_some() { "gpu" } else { "cpu" },
+            created: humantime::format_rfc3339_seconds(
+                SystemTime::now().max(SystemTime::UNIX_EPOCH),
+            )
+            .to_string(),
+            machine,
+            gpu_state: None,
+            ceilings: None,
+            rows: Vec::new(),
+            conclusions: Vec::new(),
+            baseline: None,
+            warnings: Vec::new(),
+            verified: false,
+        }
+    }
+
+    /// The rows of each operation on each type, by rising length.
+    pub fn series(&self) -> impl Iterator<Item = &[Row]> {
+        self.rows.chunk_by(|x, y| (x.op, x.dtype) == (y.op, y.dtype))
+    }
+
+    pub fn exit(&self) -> Exit {
+        Exit::gravest(
+            self.baseline.iter().map(Comparison::exit).chain([Exit::verdict(self.verified)]),
+        )
+    }
+}

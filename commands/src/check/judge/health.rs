@@ -1,0 +1,199 @@
+//! Judges what the card has recorded of its own faults.
+
+use super::rules::*;
+use crate::check::finding::{Action, Finding, Rule};
+use crate::check::monitor::Readings;
+use crate::shared::nvml::Health;
+
+/// The others are an application's faults, or tell of errors that were corrected.
+const HARDWARE_XIDS: [u64; 8] = [48, 64, 74, 79, 95, 119, 120, 140];
+const FALLEN_OFF_THE_BUS: u64 = 79;
+/// A card's list holds about 64.
+const MOST_RETIRED_PAGES: f64 = 62.0;
+/// A sound link replays a packet now and then.
+const REPLAYS_IN_A_BURST: f64 = 80.0;
+const REPLAYS_A_MINUTE: f64 = 31.0;
+
+/// A field of the latest reading, or why there is none.
+macro_rules! reading {
+    ($nvml:expr, $field:ident) => {
+        read($nvml, $nvml.latest(), stringify!($field), |health| health.$field.clone())
+    };
+}
+pub(super) use reading;
+
+pub(super) fn read<'a, T>(
+    nvml: &'a Readings,
+    health: Option<&'a Health>,
+    name: &str,
+    field: impl Fn(&Health) -> Option<T>,
+) -> Result<T, &'a str> {
+    let health = health.ok_or(nvml.gap.as_str())?;
+    let reason = || {
+        health
+            .unavailable
+            .get(name)
+            .or(health.unavailable.get("card"))
+            .unwrap_or(&nvml.gap)
+            .as_str()
+    };
+    field(health).ok_or_else(reason)
+}
+
+/// Judges a value, or skips the rule with the reason that there is none.
+pub(super) fn judged<T>(
+    rule: Rule,
+    value: Result<T, &str>,
+    judge: impl FnOnce(Rule, T) -> Finding,
+) -> Finding {
+    value.map_or_else(|reason| rule.skipped(reason), |value| judge(rule, value))
+}
+
+/// `seconds` is how long the run took.
+pub fn judge(nvml: &Readings, seconds: f64) -> Vec<Finding> {
+    let state = |rule, value, if_so, if_not| {
+        judged(rule, value, |rule, is_so| rule.never(is_so, if_so, if_not))
+    };
+    let errors = |health: &Health| health.uncorrectable_errors;
+    let most_replays = (REPLAYS_IN_A_BURST + REPLAYS_A_MINUTE * (seconds / 60.0).floor()).round();
+    vec![
+        state(
+            GPU_LOST,
+            read(nvml, nvml.latest(), "lost", |health| Some(health.lost)),
+            "it has fallen off the bus",
+            "it is on the bus",
+        ),
+        judged(RECOVERY_ACTION, reading!(nvml, recovery_action), recovery_action),
+        state(
+            ROW_REMAP_PENDING,
+            reading!(nvml, row_remap_pending),
+            "a bad row of memory is in use until a reset remaps it",
+            "no row waits to be remapped",
+        ),
+        state(
+            ROW_REMAP_FAILED,
+            reading!(nvml, row_remap_failed),
+            "a bad row of memory could not be remapped",
+            "no remap has failed",
+        ),
+        state(
+            PAGE_RETIREMENT_PENDING,
+            reading!(nvml, page_retirement_pending),
+            "a bad page of memory is in use until a reset retires it",
+            "no page waits to be retired",
+        ),
+        judged(PAGE_RETIREMENT_FAILED, reading!(nvml, retired_pages), |rule, pages| {
+            rule.at_most(
+                pages as f64,
+                MOST_RETIRED_PAGES,
+                format!("{pages} pages are retired, and the card can retire about 64"),
+            )
+        }),
+        state(
+            REPAIR_PENDING,
+            reading!(nvml, repair_pending),
+            "a memory channel or a processor waits for a reset to replace it",
+            "no repair is pending",
+        ),
+        state(
+            UNREPAIRABLE_MEMORY,
+            reading!(nvml, unrepairable_memory),
+            "it has memory that cannot be repaired",
+            "no memory is beyond repair",
+        ),
+        state(
+            SRAM_THRESHOLD,
+            reading!(nvml, sram_threshold_exceeded),
+            "its caches have had more errors than NVIDIA allows",
+            "its caches are within NVIDIA's limit of errors",
+        ),
+        judged(UNCORRECTABLE_ERRORS, rise(nvml, "uncorrectable_errors", errors), |rule, count| {
+            rule.at_most(
+                count as f64,
+                0.0,
+                format!("uncorrectable memory errors during this run: {count}"),
+            )
+        }),
+        judged(HARDWARE_XID, reading!(nvml, xids), hardware_xids),
+        judged(
+            OLD_UNCORRECTABLE_ERRORS,
+            read(nvml, nvml.before.as_ref(), "uncorrectable_errors", errors),
+            |rule, count| {
+                rule.at_most(count as f64, 0.0, format!("uncorrectable memory errors before this run, since the driver was loaded: {count}"))
+            },
+        ),
+        state(
+            CORRUPT_INFOROM,
+            reading!(nvml, inforom_corrupt),
+            "its InfoROM is corrupt",
+            "its InfoROM is valid",
+        ),
+        judged(
+            LINK_REPLAYS,
+            rise(nvml, "pcie_replays", |health| health.pcie_replays),
+            |rule, count| {
+                rule.at_most(
+                    count as f64,
+                    most_replays,
+                    format!("PCIe packets that were sent again during this run: {count}"),
+                )
+            },
+        ),
+        judged(
+            NVLINKS_DOWN,
+            reading!(nvml, nvlinks).and_then(|all| Ok((reading!(nvml, nvlinks_up)?, all))),
+            |rule, (up, all)| match up {
+                0 => rule.skipped("no NVLink is up, as on a card with no bridge"),
+                _ => rule.at_least(
+                    up.into(),
+                    all.into(),
+                    format!("{up} of its {all} NVLinks are up"),
+                ),
+            },
+        ),
+        judged(OTHER_PROCESSES, reading!(nvml, other_processes), |rule, ids| {
+            let fact = if ids.is_empty() {
+                "no other process computes on it".into()
+            } else {
+                format!("other processes compute on it: {ids:?}")
+            };
+            rule.at_most(ids.len() as f64, 0.0, fact)
+        }),
+    ]
+}
+
+/// How much a counter rose during the run.
+fn rise<'a>(
+    nvml: &'a Readings,
+    name: &str,
+    counter: impl Fn(&Health) -> Option<u64>,
+) -> Result<u64, &'a str> {
+    let before = read(nvml, nvml.before.as_ref(), name, &counter)?;
+    let after = read(nvml, nvml.after.as_ref(), name, &counter)?;
+    // A value that could not be read again is still the first one.
+    match nvml.after.as_ref().and_then(|health| health.unavailable.get(name)) {
+        Some(reason) => Err(reason),
+        None => Ok(after.saturating_sub(before)),
+    }
+}
+
+fn recovery_action(rule: Rule, number: u64) -> Finding {
+    let (action, fact) = match number {
+        0 => (rule.action, "the driver asks for no recovery"),
+        2 | 7 => (Action::Reboot, "the driver asks for the machine to be rebooted"),
+        3 => (Action::Reset, "the driver asks for all work between GPUs to be stopped"),
+        1 | 4 | 6 => (Action::Reset, "the driver asks for the GPU to be reset"),
+        _ => (Action::Reset, "the driver asks for a recovery action"),
+    };
+    Rule { action, ..rule }.at_most(number as f64, 0.0, fact)
+}
+
+fn hardware_xids(rule: Rule, mut xids: Vec<u64>) -> Finding {
+    xids.retain(|xid| HARDWARE_XIDS.contains(xid));
+    let action = if xids.contains(&FALLEN_OFF_THE_BUS) { Action::Reboot } else { rule.action };
+    let fact = match xids.is_empty() {
+        true => "the driver logged no hardware fault during this run".into(),
+        false => format!("the driver logged a hardware fault during this run: Xid {xids:?}"),
+    };
+    Rule { action, ..rule }.at_most(xids.len() as f64, 0.0, fact)
+}

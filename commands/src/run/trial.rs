@@ -1,0 +1,84 @@
+//! One run, on a GPU or on the CPU.
+
+use super::arrays::{HostArrays, timed};
+use super::on_gpu::DeviceArrays;
+use super::report::RunReport;
+use super::request::{Fill, Request, constant};
+use crate::shared::problem::bad_input;
+use crate::shared::value::Value;
+use crate::shared::{data, host_memory, units};
+use anyhow::{Context, Result};
+use vecadd_host::base::Number;
+use vecadd_host::verifier::reference_add;
+use vecadd_host::work::Simulator;
+use vecadd_host::{Gpu, with_dtype};
+
+/// Gives the GPU to run on, or `None` for the CPU.
+type Open<'a> = &'a dyn Fn() -> Result<Option<Gpu>>;
+
+/// Bad input is refused before `open` is called, and so alike on every machine. `warn` is told of
+/// a launch that will take very long, and of a clock that cannot be trusted.
+pub fn run(request: &Request, open: Open, warn: &dyn Fn(String)) -> Result<RunReport> {
+    with_dtype!(request.dtype, T => run_typed::<T>(request, open, warn))
+}
+
+fn run_typed<T: Value>(request: &Request, open: Open, warn: &dyn Fn(String)) -> Result<RunReport> {
+    let simulator = Simulator::new(request.launch)?;
+    let constants = constants::<T>(request)?;
+    let len = request.len;
+    let what = format!("an add of {} {}", units::grouped(len as u128), T::DTYPE);
+    host_memory::require(3 * len as u128 * size_of::<T>() as u128, &what)?;
+
+    let on_gpu = open()?.map(|gpu| DeviceArrays::<T>::new(&gpu, request, &what)).transpose()?;
+
+    let [a, b] = match (constants, &request.fill) {
+        (Some(pair), _) => data::generate_pair(len, |_| pair)?,
+        (None, Fill::Ramp) => data::generate_pair(len, data::ramp_pair)?,
+        (None, _) => data::generate_pair(len, |i| data::random_pair(request.seed, i))?,
+    };
+    let out = data::generate(len, |i| a[i])?;
+    let mut arrays = HostArrays { a, b, out, in_place: request.in_place };
+    let ((), cpu_loop_seconds) =
+        timed(|| reference_add(&arrays.a, &arrays.b, std::hint::black_box(&mut arrays.out)));
+
+    let (geometry, found, gpu) = match on_gpu {
+        Some(on_gpu) => {
+            let (geometry, found, figures) = on_gpu.measure(&mut arrays, warn)?;
+            (geometry, found, Some(figures))
+        }
+        None => {
+            arrays.reset_output();
+            arrays.add_with(&simulator)?;
+            (simulator.last_geometry().context("nothing was launched")?, arrays.verify()?, None)
+        }
+    };
+    Ok(RunReport {
+        backend: if gpu.is_some() { "gpu" } else { "cpu" },
+        dtype: T::DTYPE.name(),
+        length: len,
+        array_bytes: len * size_of::<T>(),
+        shape: request.shape,
+        in_place: request.in_place,
+        kernel: request.kernel_name,
+        grid: geometry.grid,
+        block: geometry.block,
+        gpu,
+        cpu_loop_seconds,
+        verified: found.passed(),
+        mismatches: found.mismatches,
+        first_mismatches: data::wrong_elements(&found),
+    })
+}
+
+fn constants<T: Value>(request: &Request) -> Result<Option<(T, T)>> {
+    let Fill::Constants(a_text, b_text) = &request.fill else { return Ok(None) };
+    let (a, b) = (constant::<T>(a_text)?, constant::<T>(b_text)?);
+    if request.in_place && a.reference_sum(b).is_same(a) {
+        return Err(bad_input!(
+            "in {}, adding {b_text} leaves {a_text} as it is, so in place a skipped add would pass\n  \
+             choose other constants, or leave --in-place out",
+            T::DTYPE
+        ));
+    }
+    Ok(Some((a, b)))
+}

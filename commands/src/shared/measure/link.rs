@@ -1,0 +1,81 @@
+//! Measures bare copies: within the GPU, and across its link to the host.
+
+use super::kernel::KernelTimer;
+use super::sampling::{Effort, sample_interleaved};
+use crate::shared::{data, units};
+use anyhow::Result;
+use bytemuck::cast_slice;
+use serde::{Deserialize, Serialize};
+use vecadd_host::base::Number;
+use vecadd_host::probe::{copy_across_link, queue_device_copy};
+use vecadd_host::{DeviceArray, Element, Gpu, PinnedBuffer};
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct LinkRates {
+    pub upload_gb_per_s: f64,
+    pub download_gb_per_s: f64,
+    /// Two arrays up and one down at once, all three counted: the most that a host add can reach.
+    pub link_floor_gb_per_s: f64,
+}
+
+/// Three arrays of one length on each side. The first two go up, and the third comes down.
+pub struct Link<'a, T> {
+    pub gpu: &'a Gpu,
+    pub arrays: &'a mut [DeviceArray<T>; 3],
+    pub pinned: Option<&'a mut [PinnedBuffer<T>; 3]>,
+}
+
+impl<T: Element> Link<'_, T> {
+    /// GB/s, counting bytes read and written. It leaves the first array in the third.
+    pub fn measure_device_copy(&mut self, timer: &KernelTimer) -> Result<f64> {
+        let [from, _, to] = &mut *self.arrays;
+        let bytes = 2 * from.len() * size_of::<T>();
+        let copy = &mut || queue_device_copy(self.gpu.queue(), (&*from).into(), (&mut *to).into());
+        Ok(units::gb_per_s(bytes, timer.median(Effort::FULL, bytes, copy)?))
+    }
+
+    /// `None` with no pinned buffers. It leaves the device's third array in the host's.
+    pub fn measure(&mut self, timer: &KernelTimer, effort: Effort) -> Result<Option<LinkRates>> {
+        let Some([a, b, out]) = self.pinned.as_deref_mut() else { return Ok(None) };
+        let [on_a, on_b, on_out] = &mut *self.arrays;
+        let (timed, beside) = (self.gpu.queue(), &self.gpu.new_queue()?);
+        data::fill(out, |i| T::from_low_bits(!a[i].bits()));
+        let bytes = size_of_val(&a[..]);
+        let summaries = sample_interleaved(3, effort, |which, repeats| {
+            timer.in_one_batch(repeats, bytes, &mut || {
+                let mut uploads = [(&a[..], (&mut *on_a).into()), (&b[..], (&mut *on_b).into())];
+                let download = Some(((&*on_out).into(), &mut out[..]));
+                match which {
+                    0 => copy_across_link([timed; 2], &mut uploads[..1], None),
+                    1 => copy_across_link([timed; 2], &mut [], download),
+                    _ => copy_across_link([timed, beside], &mut uploads, download),
+                }
+            })
+        })?;
+        Ok(Some(LinkRates {
+            upload_gb_per_s: units::gb_per_s(bytes, summaries[0].median),
+            download_gb_per_s: units::gb_per_s(bytes, summaries[1].median),
+            link_floor_gb_per_s: units::add_gb_per_s(bytes, summaries[2].median),
+        }))
+    }
+
+    /// After both measurements: how many elements did not survive the trip up, across and down.
+    pub fn corrupted_elements(&mut self) -> Result<usize> {
+        let differing =
+            |x: &[T], y: &[T]| count_differing(cast_slice(x), cast_slice(y), size_of::<T>());
+        let [on_a, on_b, on_out] = &*self.arrays;
+        let Some([a, b, out]) = self.pinned.as_deref_mut() else {
+            return Ok(differing(&on_a.download()?, &on_out.download()?));
+        };
+        let mut corrupted = differing(a, out);
+        for (uploaded, source) in [(on_a, a), (on_b, b)] {
+            uploaded.download_into(out)?;
+            corrupted += differing(source, out);
+        }
+        Ok(corrupted)
+    }
+}
+
+fn count_differing(x: &[u8], y: &[u8], size: usize) -> usize {
+    if x == y { 0 } else { x.chunks(size).zip(y.chunks(size)).filter(|(x, y)| x != y).count() }
+}
