@@ -9,11 +9,11 @@ use super::result::{CallResult, FailedCall, call, check, raw};
 use super::start::start;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::pointer::DevicePointer;
+use cust::context::legacy::{ContextHandle, ContextStack, CurrentContext};
 use std::ffi::c_void;
 use std::fmt::Display;
 use std::mem::ManuallyDrop;
 use std::ops::Deref;
-use std::ptr;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -70,13 +70,10 @@ impl Context {
     #[inline]
     pub(super) fn run_launch(&self, launch: impl FnOnce() -> CallResult<()>) -> Result<()> {
         require_same_process()?;
-        let mut current: *mut c_void = ptr::null_mut();
-        // SAFETY: `current` has room for a handle, and the context is alive while `self` is.
-        let launched = unsafe {
-            match raw!(cuCtxGetCurrent((&raw mut current).cast())) {
-                Ok(()) if current == self.raw() => launch(),
-                _ => with_current(self.raw(), launch),
-            }
+        let launched = match call(CurrentContext::get_current) {
+            Ok(current) if current.get_inner() == self.inner.as_raw() => launch(),
+            // SAFETY: the context is alive while `self` is.
+            _ => unsafe { with_current(self.raw(), launch) },
         };
         launched.during(format_args!("launching a kernel on {}", self.info))
     }
@@ -114,7 +111,7 @@ impl Context {
     }
 
     fn ask_free_memory(&self) -> CallResult<usize> {
-        self.enter(|| Ok(call("cuMemGetInfo", cust::memory::mem_get_info)?.0))
+        self.enter(|| Ok(call(cust::memory::mem_get_info)?.0))
     }
 
     /// For an integrated GPU it is the host's figure. The driver's counts cached files as used, and
@@ -176,10 +173,8 @@ pub(super) unsafe fn with_current<T>(
     // SAFETY: the caller guarantees that the context is live.
     unsafe { raw!(cuCtxPushCurrent_v2(context))? };
     let result = calls();
-    let mut popped: *mut c_void = ptr::null_mut();
-    // SAFETY: pops what was pushed above, into a valid place.
-    let left = unsafe { raw!(cuCtxPopCurrent_v2((&raw mut popped).cast())) };
-    result.and_then(|value| left.map(|()| value))
+    let left = call(ContextStack::pop);
+    result.and_then(|value| left.map(|_| value))
 }
 
 /// While any thread captures a graph, the driver by default fails every other thread's waits and
@@ -198,13 +193,9 @@ fn beside_captures<T>(calls: impl FnOnce() -> CallResult<T>) -> CallResult<T> {
 
 /// cust makes a context current as it retains it, which would displace the caller's.
 fn retain_leaving_current(device: cust::device::Device) -> CallResult<cust::context::Context> {
-    let mut previous: *mut c_void = ptr::null_mut();
-    // SAFETY: `previous` has room for a handle.
-    unsafe { raw!(cuCtxGetCurrent((&raw mut previous).cast()))? };
-    let context = call("cuDevicePrimaryCtxRetain", || cust::context::Context::new(device))?;
-    // SAFETY: the driver has just given us this handle, or null.
-    unsafe { raw!(cuCtxSetCurrent(previous))? };
-    Ok(context)
+    let previous = call(CurrentContext::get_current)?;
+    let context = call(|| cust::context::Context::new(device))?;
+    call(|| CurrentContext::set_current(&previous)).map(|()| context)
 }
 
 /// A resource that keeps its context alive, and is dropped inside it.

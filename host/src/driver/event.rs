@@ -5,7 +5,8 @@ use super::diagnosis::During;
 use super::result::{CallResult, call, raw};
 use super::stream::Stream;
 use crate::base::error::Result;
-use cust::event::EventFlags;
+use cust::error::CudaError::NotReady;
+use cust::event::{EventFlags, EventStatus};
 use std::ffi::c_void;
 use std::sync::Arc;
 
@@ -25,7 +26,7 @@ impl Event {
     }
 
     fn new(context: &Arc<Context>, flags: EventFlags) -> Result<Self> {
-        let create = || call("cuEventCreate", || cust::event::Event::new(flags));
+        let create = || call(|| cust::event::Event::new(flags));
         let doing = format_args!("creating an event on {}", context.info);
         Owned::create(context, create).map(Self).during(doing)
     }
@@ -38,7 +39,7 @@ impl Event {
     }
 
     pub fn record(&self, stream: &Stream) -> Result<()> {
-        let record = || call("cuEventRecord", || self.0.record(stream.in_cust()));
+        let record = || call(|| self.0.record(stream.in_cust()));
         self.0.context.run("marking a stream", record)
     }
 
@@ -52,7 +53,7 @@ impl Event {
 
     /// Waits for the event. Even on an error, no work before it is still running.
     pub fn wait(&self) -> Result<()> {
-        self.0.context.wait(|| call("cuEventSynchronize", || self.0.synchronize()), || self.query())
+        self.0.context.wait(|| call(|| self.0.synchronize()), || self.query())
     }
 
     pub fn has_happened(&self) -> bool {
@@ -60,14 +61,17 @@ impl Event {
     }
 
     fn query(&self) -> CallResult<()> {
-        // SAFETY: the event is live while `self` is.
-        unsafe { raw!(cuEventQuery(self.raw())) }
+        call(|| {
+            self.0
+                .query()
+                .and_then(|status| (status == EventStatus::Ready).then_some(()).ok_or(NotReady))
+        })
     }
 
     /// Waits for this event, and returns the seconds from `start` to it.
     pub fn seconds_since(&self, start: &Self) -> Result<f64> {
         self.wait()?;
-        let elapsed = || call("cuEventElapsedTime", || self.0.elapsed_time_f32(&start.0));
+        let elapsed = || call(|| self.0.elapsed_time_f32(&start.0));
         Ok(f64::from(self.0.context.run("timing", elapsed)?) / 1e3)
     }
 }

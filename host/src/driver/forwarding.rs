@@ -7,26 +7,28 @@
 use super::codes::{self, SUCCESS, UNKNOWN};
 use std::cell::Cell;
 
+/// A function of the driver's, and the code with which it failed.
+type Failure = (&'static str, u32);
+
 thread_local! {
-    /// `None` outside our own calls of cust. Within one, the driver's last failure, or `SUCCESS`.
-    static TRUE_CODE: Cell<Option<u32>> = const { Cell::new(None) };
+    /// `None` outside our own calls of cust. Within one, the driver's last failure, if it had any.
+    static LAST_FAILURE: Cell<Option<Option<Failure>>> = const { Cell::new(None) };
 }
 
-/// Runs code that calls cust. Also returns the true code of the last driver call that failed in it.
-pub fn through_cust<T>(calls: impl FnOnce() -> T) -> (T, Option<u32>) {
-    let outer = TRUE_CODE.replace(Some(SUCCESS));
-    let result = calls();
-    (result, TRUE_CODE.replace(outer).filter(|&code| code != SUCCESS))
+/// Runs code that calls cust. Also returns the last driver call that failed in it, with its true code.
+pub fn through_cust<T>(calls: impl FnOnce() -> T) -> (T, Option<Failure>) {
+    let outer = LAST_FAILURE.replace(Some(None));
+    (calls(), LAST_FAILURE.replace(outer).flatten())
 }
 
 /// What a forwarded function returns, when the driver returned `code`.
-pub fn code_for_caller(code: u32) -> u32 {
+pub fn code_for_caller(function: &'static str, code: u32) -> u32 {
     if code == SUCCESS {
         return code;
     }
-    let is_our_call = TRUE_CODE.get().is_some();
+    let is_our_call = LAST_FAILURE.get().is_some();
     if is_our_call {
-        TRUE_CODE.set(Some(code));
+        LAST_FAILURE.set(Some(Some((function, code))));
     }
     // With this feature we hand out cust's safe API, whose calls cannot be told from others'.
     let may_be_cust = is_our_call || cfg!(feature = "cust");

@@ -50,7 +50,7 @@ macro_rules! functions {
             #[unsafe(export_name = stringify!($name))]
             unsafe extern "C" fn forward($($argument: $type),*) -> u32 {
                 // SAFETY: whoever calls the driver's name meets that function's conditions.
-                forwarding::code_for_caller(unsafe { $name($($argument),*) })
+                forwarding::code_for_caller(stringify!($name), unsafe { $name($($argument),*) })
             }
         };
     };

@@ -89,7 +89,7 @@ pub fn driver_info() -> Result<DriverInfo> {
 /// ```
 pub fn gpu_count() -> Result<usize> {
     start()?;
-    match call("cuDeviceGetCount", Device::num_devices).during("counting the GPUs")? {
+    match call(Device::num_devices).during("counting the GPUs")? {
         0 => Err(no_gpu()),
         count => Ok(count as usize),
     }
@@ -105,8 +105,7 @@ pub(super) fn find(ordinal: usize) -> Result<Device> {
         return Err(Error::new(ErrorKind::NoSuchGpu, format!("there is no GPU {ordinal}"))
             .note(format!("{fix}; the GPUs in CUDA_VISIBLE_DEVICES are renumbered from 0")));
     }
-    call("cuDeviceGet", || Device::get_device(ordinal as u32))
-        .during(format_args!("finding GPU {ordinal}"))
+    call(|| Device::get_device(ordinal as u32)).during(format_args!("finding GPU {ordinal}"))
 }
 
 /// Describes a GPU.
@@ -116,14 +115,10 @@ pub fn gpu_info(ordinal: usize) -> Result<GpuInfo> {
 
 fn describe(device: Device, ordinal: usize) -> CallResult<GpuInfo> {
     use DeviceAttribute::*;
-    let get = |attribute| {
-        call("cuDeviceGetAttribute", || device.get_attribute(attribute))
-            .map(|value| value.max(0) as u32)
-    };
-    let (mut name, mut pci_address, mut uuid) = ([0u8; 256], [0u8; 32], [0u8; 16]);
+    let get = |attribute| call(|| device.get_attribute(attribute)).map(|value| value.max(0) as u32);
+    let (mut pci_address, mut uuid) = ([0u8; 32], [0u8; 16]);
     // SAFETY: each buffer is as long as the call is told, or for the UUID as it expects.
     unsafe {
-        raw!(cuDeviceGetName(name.as_mut_ptr().cast(), name.len() as i32, device.as_raw()))?;
         let length = pci_address.len() as i32;
         raw!(cuDeviceGetPCIBusId(pci_address.as_mut_ptr().cast(), length, device.as_raw()))?;
         raw!(cuDeviceGetUuid_v2(uuid.as_mut_ptr().cast(), device.as_raw()))?;
@@ -132,7 +127,7 @@ fn describe(device: Device, ordinal: usize) -> CallResult<GpuInfo> {
     let transfers_per_second = f64::from(get(MemoryClockRate)?) * 2e3;
     let (memory_bus_bits, is_integrated) = (get(GlobalMemoryBusWidth)?, get(Integrated)? != 0);
     let peak = transfers_per_second * f64::from(memory_bus_bits) / 8.0;
-    let name = text_before_nul(&name);
+    let name = call(|| device.name())?;
     let is_mig = name.contains(" MIG ");
     Ok(GpuInfo {
         ordinal,
@@ -142,7 +137,7 @@ fn describe(device: Device, ordinal: usize) -> CallResult<GpuInfo> {
         compute_capability: (get(ComputeCapabilityMajor)?, get(ComputeCapabilityMinor)?),
         multiprocessors: get(MultiprocessorCount)?,
         threads_per_multiprocessor: get(MaxThreadsPerMultiprocessor)?,
-        total_memory: call("cuDeviceTotalMem", || device.total_memory())?,
+        total_memory: call(|| device.total_memory())?,
         peak_bytes_per_second: (peak > 0.0 && !is_integrated).then_some(peak),
         memory_bus_bits,
         is_integrated,

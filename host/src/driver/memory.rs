@@ -6,7 +6,7 @@ use super::result::{CallResult, FailedCall, call, raw};
 use super::stream::Stream;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::pointer::{DevicePointer, HostPointer};
-use cust::memory::{DeviceBuffer, cuda_free_locked, cuda_malloc_locked};
+use cust::memory::{DeviceBuffer, cuda_free_async, cuda_free_locked, cuda_malloc_locked};
 use std::ffi::c_void;
 use std::sync::Arc;
 
@@ -89,7 +89,7 @@ impl Allocator {
             }
         }
         // SAFETY: the host only ever sees the contents as plain numbers, copied out.
-        let allocate = || call("cuMemAlloc", || unsafe { DeviceBuffer::uninitialized(bytes) });
+        let allocate = || call(|| unsafe { DeviceBuffer::uninitialized(bytes) });
         let buffer = Owned::create(&self.context, allocate);
         Ok(DeviceMemory(Block::Plain(buffer.map_err(|failure| self.explain(failure, bytes))?)))
     }
@@ -128,7 +128,12 @@ impl Drop for PooledBlock {
     fn drop(&mut self) {
         let stream = &self.pool.stream;
         // SAFETY: it came from this pool and is freed once. Its owner has waited for its users.
-        let _ = unsafe { raw!(cuMemFreeAsync(self.start.0, stream.raw())) };
+        let _ = unsafe {
+            cuda_free_async(
+                stream.in_cust(),
+                cust::memory::DevicePointer::<u8>::from_raw(self.start.0),
+            )
+        };
         // The wait is what returns the memory from the pool to the system.
         let _ = stream.wait();
     }
@@ -172,8 +177,7 @@ impl PinnedMemory {
     /// Allocates at least one byte, aligned for any type, and uninitialised.
     pub fn allocate(context: &Arc<Context>, bytes: usize) -> Result<Self> {
         // SAFETY: only the address is taken; its users write before they read.
-        let allocate =
-            || call("cuMemAllocHost", || unsafe { cuda_malloc_locked::<u8>(bytes.max(1)) });
+        let allocate = || call(|| unsafe { cuda_malloc_locked::<u8>(bytes.max(1)) });
         let created = Owned::create(context, || Ok(Locked(HostPointer::new(allocate()?))));
         created.map(Self).map_err(|failure| {
             let doing = format!("pinning {} of host memory", mebibytes(bytes));

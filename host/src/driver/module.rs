@@ -23,7 +23,7 @@ impl Module {
             Error::new(ErrorKind::InvalidPtx, "the PTX has a NUL byte in it")
                 .note("give PTX text, not a cubin or a fatbin")
         })?;
-        let load = || call("cuModuleLoadData", || cust::module::Module::from_ptx_cstr(&text, &[]));
+        let load = || call(|| cust::module::Module::from_ptx_cstr(&text, &[]));
         match Owned::create(context, load) {
             Ok(module) => Ok(Arc::new(Self(module))),
             Err(failure) => Err(explain_refusal(context, ptx, &text, failure)),
@@ -33,7 +33,7 @@ impl Module {
     /// The kernel of this name, if there is one.
     pub fn function(self: &Arc<Self>, name: &str) -> Result<Option<Function>> {
         use cust::function::Function as Borrowed;
-        let find = || match call("cuModuleGetFunction", || self.0.get_function(name)) {
+        let find = || match call(|| self.0.get_function(name)) {
             Err(failure) if failure.code == NOT_FOUND => Ok(None),
             found => found.map(|function| {
                 // SAFETY: it borrows the module, which `_module` keeps alive as long as it lives.
@@ -132,9 +132,7 @@ impl Function {
                 return self.queue_overlapped(stream, geometry, arguments);
             }
             let (grid, block) = (tuple(geometry.grid), tuple(geometry.block));
-            call("cuLaunchKernel", || {
-                stream.in_cust().launch(&self.inner, grid, block, 0, arguments)
-            })
+            call(|| stream.in_cust().launch(&self.inner, grid, block, 0, arguments))
         })
     }
 

@@ -16,15 +16,14 @@ pub struct FailedCall {
     location: &'static Location<'static>,
 }
 
-/// Makes the driver call `name` through cust.
+/// Makes driver calls through cust.
 #[track_caller]
-pub fn call<T>(name: &'static str, through_cust: impl FnOnce() -> CudaResult<T>) -> CallResult<T> {
+pub fn call<T>(through_cust: impl FnOnce() -> CudaResult<T>) -> CallResult<T> {
     let location = Location::caller();
-    let (result, true_code) = forwarding::through_cust(through_cust);
-    result.map_err(|error| FailedCall {
-        code: true_code.unwrap_or(error as u32),
-        call: name,
-        location,
+    let (result, failure) = forwarding::through_cust(through_cust);
+    result.map_err(|error| {
+        let (call, code) = failure.unwrap_or(("cust", error as u32));
+        FailedCall { code, call, location }
     })
 }
 

@@ -12,10 +12,9 @@ pub fn start() -> Result<(u32, u32)> {
     ownership::require_same_process()?;
     // In this order, a stub or an old driver is named as that, and not for what it lacks.
     library::require(&["cuInit", "cuDriverGetVersion"])?;
-    call("cuInit", || cust::init(cust::CudaFlags::empty())).map_err(diagnosis::of_start)?;
+    call(|| cust::init(cust::CudaFlags::empty())).map_err(diagnosis::of_start)?;
     ownership::claim();
-    let version =
-        call("cuDriverGetVersion", cust::CudaApiVersion::get).map_err(diagnosis::of_start)?;
+    let version = call(cust::CudaApiVersion::get).map_err(diagnosis::of_start)?;
     let (major, minor) = (version.major().unsigned_abs(), version.minor().unsigned_abs());
     if (major, minor) < OLDEST_VERSION {
         let message = format!("the driver supports CUDA {major}.{minor}, and vecadd needs 11.8");

@@ -5,8 +5,10 @@ use super::diagnosis::During;
 use super::result::{CallResult, call, raw};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::pointer::{DevicePointer, HostPointer};
+use cust::error::CudaResult;
+use cust::memory::{AsyncCopyDestination, DeviceCopy, DeviceSlice};
 use std::ffi::c_void;
-use std::mem::ManuallyDrop;
+use std::mem::{ManuallyDrop, MaybeUninit};
 use std::ptr;
 use std::sync::Arc;
 
@@ -16,8 +18,6 @@ enum Handle {
     Borrowed(ManuallyDrop<cust::stream::Stream>),
 }
 
-/// Its copies are raw calls, because cust's would need references to host memory that the GPU is
-/// writing.
 #[derive(Debug)]
 pub struct Stream {
     handle: Handle,
@@ -30,6 +30,26 @@ pub struct Stream {
 fn wrap(handle: *mut c_void) -> cust::stream::Stream {
     // SAFETY: cust's stream has one field, this handle, and `transmute` checks that the sizes agree.
     unsafe { std::mem::transmute::<*mut c_void, cust::stream::Stream>(handle) }
+}
+
+/// A byte of host memory, which need not have been written yet.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+struct Byte(MaybeUninit<u8>);
+
+// SAFETY: it holds no reference, and any bits are valid.
+unsafe impl DeviceCopy for Byte {}
+
+/// cust takes a reference to this only for its address and its length, and keeps none.
+fn on_host(start: HostPointer, len: usize) -> *mut [Byte] {
+    ptr::slice_from_raw_parts_mut(start.cast(), len)
+}
+
+/// # Safety
+/// The range is device memory for as long as the result is used.
+pub(crate) unsafe fn on_device<T: DeviceCopy>(start: DevicePointer, len: usize) -> DeviceSlice<T> {
+    // SAFETY: the caller guarantees the range.
+    unsafe { DeviceSlice::from_raw_parts(cust::memory::DevicePointer::from_raw(start.0), len) }
 }
 
 /// `None` where the driver is too old to say, and so to have green contexts.
@@ -85,8 +105,7 @@ impl Stream {
                     return Ok((true, None));
                 }
                 // A green context, which is a part of the primary one, has a handle of its own.
-                let its_device =
-                    || call("cuCtxGetDevice", cust::context::CurrentContext::get_device);
+                let its_device = || call(cust::context::CurrentContext::get_device);
                 // SAFETY: a live stream's context is live.
                 unsafe {
                     Ok((
@@ -144,7 +163,7 @@ impl Stream {
     ///
     /// A borrowed stream must have passed [`require_waitable`](Self::require_waitable).
     pub fn wait(&self) -> Result<()> {
-        let block = || call("cuStreamSynchronize", || self.in_cust().synchronize());
+        let block = || call(|| self.in_cust().synchronize());
         self.context.wait(block, || self.query())
     }
 
@@ -173,7 +192,7 @@ impl Stream {
     ) -> Result<()> {
         // SAFETY: the caller guarantees that both ranges outlive the copy.
         self.queue("uploading", bytes, || unsafe {
-            raw!(cuMemcpyHtoDAsync_v2(to.0, from.cast(), bytes, self.raw()))
+            on_device(to, bytes).async_copy_from(&*on_host(from, bytes), self.in_cust())
         })
     }
 
@@ -187,7 +206,7 @@ impl Stream {
     ) -> Result<()> {
         // SAFETY: the caller guarantees that both ranges outlive the copy.
         self.queue("downloading", bytes, || unsafe {
-            raw!(cuMemcpyDtoHAsync_v2(to.cast(), from.0, bytes, self.raw()))
+            on_device(from, bytes).async_copy_to(&mut *on_host(to, bytes), self.in_cust())
         })
     }
 
@@ -201,7 +220,7 @@ impl Stream {
     ) -> Result<()> {
         // SAFETY: the caller guarantees that both ranges outlive the copy.
         self.queue("copying", bytes, || unsafe {
-            raw!(cuMemcpyDtoDAsync_v2(to.0, from.0, bytes, self.raw()))
+            on_device::<u8>(to, bytes).async_copy_from(&on_device(from, bytes), self.in_cust())
         })
     }
 
@@ -210,7 +229,7 @@ impl Stream {
     pub unsafe fn queue_zeroing(&self, start: DevicePointer, bytes: usize) -> Result<()> {
         // SAFETY: the caller guarantees that the range outlives the zeroing.
         self.queue("zeroing memory", bytes, || unsafe {
-            raw!(cuMemsetD8Async(start.0, 0, bytes, self.raw()))
+            on_device::<u8>(start, bytes).set_8_async(0, self.in_cust())
         })
     }
 
@@ -219,9 +238,9 @@ impl Stream {
         &self,
         doing: &str,
         bytes: usize,
-        call: impl FnOnce() -> CallResult<()>,
+        work: impl FnOnce() -> CudaResult<()>,
     ) -> Result<()> {
-        if bytes == 0 { Ok(()) } else { self.context.run(doing, call) }
+        if bytes == 0 { Ok(()) } else { self.context.run(doing, || call(work)) }
     }
 }
 
