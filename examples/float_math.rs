@@ -5,9 +5,8 @@ mod common;
 
 use anyhow::{Result, ensure};
 use vecadd::{Backend, Cpu, Element, Geometry, KernelOps};
-use vecadd_device::Math;
-use vecadd_host::base::Number;
-use vecadd_host::verifier::compare;
+use vecadd_device::{Math, Scalar};
+use vecadd_kernels::copy_scale_triad::copy;
 use vecadd_kernels::lessons::float_math::{FUNCTIONS, evaluate_each};
 
 const LEN: usize = 1 << 19;
@@ -31,7 +30,7 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-fn largest_ulps<T: Element<VecaddInKernel = T> + Math>(
+fn largest_ulps<T: Element<VecaddInKernel = T> + Math + Scalar<Wide = T>>(
     gpu: &Backend,
     number: usize,
 ) -> Result<u64> {
@@ -43,7 +42,8 @@ fn largest_ulps<T: Element<VecaddInKernel = T> + Math>(
         gpu.launch::<_, T>(evaluate_each, geometry, (number, &x, &y, &mut on_gpu))?;
         Cpu::new().launch::<_, T>(evaluate_each, geometry, (number, &x, &y, &mut on_cpu))?;
     }
-    Ok(compare(&on_gpu, |i| on_cpu[i]).largest_ulps)
+    // Verifying one as a copy of the other measures how far apart they are.
+    Ok(vecadd::verify_map(copy, [&on_cpu], (), &on_gpu)?.largest_ulps)
 }
 
 /// In turn: any bits at all, a value from -1 to 1, one from -100 to 100, and an odd number of halves.
@@ -53,13 +53,14 @@ fn inputs<T: Element + Math>(salt: u64) -> Vec<T> {
         let bits = mix(mix(i + (salt << 40)));
         let unit = bits as i64 as f64 / i64::MAX as f64;
         match i % 4 {
-            0 => T::from_low_bits(bits),
+            0 => T::from_word(bits),
             1 => T::from_f64(unit),
             2 => T::from_f64(unit * 100.0),
             _ => T::from_f64((unit * 20.0).floor() + 0.5),
         }
     };
     // Rust leaves open what `min` and others make of a signalling NaN, so every NaN is the plain one.
-    let plain = |value: T| if value.is_nan() { T::from_f64(f64::NAN) } else { value };
+    let plain =
+        |value: T| if value.partial_cmp(&value).is_none() { T::from_f64(f64::NAN) } else { value };
     (0..LEN as u64).map(value).map(plain).collect()
 }

@@ -1,4 +1,7 @@
-"""Fails if Rust source files import each other in a circle. Give it each crate's root file."""
+"""Fails if Rust source files import each other in a circle, or a layer imports from a higher one.
+
+Give it each crate's root file. One that speaks of "The layers" declares them from the bottom up.
+"""
 
 import graphlib
 import re
@@ -40,8 +43,13 @@ def imports_of(module: Module, file: Path) -> Iterator[Module]:
                 yield module[: len(module) - steps_up] + path[steps_up:]
 
 
-def find_circle(root: Path) -> list[str]:
+def breaches(root: Path) -> Iterator[str]:
     files = modules_of(root)
+    layers = re.findall(r"\bmod (\w+);", root.read_text().partition("The layers")[2])
+
+    def height(module: Module) -> int:
+        return layers.index(module[0]) if module else len(layers)
+
     graph: dict[Path, set[Path]] = {}
     for module, file in files.items():
         for path in imports_of(module, file):
@@ -49,14 +57,14 @@ def find_circle(root: Path) -> list[str]:
             # An exported macro is named from the root, wherever it is defined.
             if owner != module and path != ("with_dtype",):
                 graph.setdefault(file, set()).add(files[owner])
+                if layers and module and height(owner) > height(module):
+                    yield f"{file} imports {'::'.join(path)}, which is in a higher layer"
     try:
         graphlib.TopologicalSorter(graph).prepare()
     except graphlib.CycleError as error:
-        return [str(file) for file in reversed(error.args[1])]
-    return []
+        yield "these files import each other in a circle: " + ", ".join(map(str, error.args[1]))
 
 
 if __name__ == "__main__":
-    for root in sys.argv[1:]:
-        if circle := find_circle(Path(root)):
-            sys.exit("error: these files import each other in a circle:\n  " + "\n  ".join(circle))
+    if found := [f"error: {breach}" for root in sys.argv[1:] for breach in breaches(Path(root))]:
+        sys.exit("\n".join(found))

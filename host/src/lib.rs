@@ -1,5 +1,7 @@
 //! The host side of vecadd. Depend on `vecadd`, which adds the PTX and re-exports the names at this
 //! crate's root. Those in its modules are vecadd's own, and change without notice. Nothing here prints.
+//!
+//! Read [`plain`] first. It is the whole job in one file, and the rest is the same job made fast.
 
 // The layers, from the bottom up. Each imports only from those before it, which CI checks.
 pub mod base;
@@ -19,6 +21,8 @@ mod pipeline;
 mod arrays;
 
 pub mod api;
+
+pub mod plain;
 
 pub mod probe;
 

@@ -1,6 +1,6 @@
-//! The kernels of vecadd. Read [`simple`] first, then [`add`].
+//! The kernels of vecadd. Read `plain.rs` first, then [`simple`] and [`add`].
 //!
-//! Each is declared once, with a macro of `vecadd_device`. That gives its entry in the PTX, its
+//! Each but the plain one is declared once, with a macro of `vecadd_device`. That gives its entry in the PTX, its
 //! typed launch, and its run on the CPU. The host sees every declaration, and a GPU build holds
 //! those that its line in `builds` asks for.
 //!
@@ -20,6 +20,8 @@ pub mod lessons;
 pub mod matrix;
 #[cfg(any(not(target_os = "cuda"), feature = "add"))]
 pub mod patterns;
+#[cfg(feature = "plain")]
+mod plain;
 #[cfg(any(not(target_os = "cuda"), feature = "add"))]
 pub mod simple;
 

@@ -1,4 +1,4 @@
-//! The add as tutorials write it: one element a thread.
+//! The add of any type, one element a thread.
 
 use vecadd_device::{kernel, Input, Output, Scalar, Thread};
 

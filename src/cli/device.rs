@@ -6,6 +6,7 @@ use anyhow::Result;
 use std::io::Read;
 use vecadd::{Backend, Cpu, Gpu};
 use vecadd_commands::shared::problem::bad_input;
+use vecadd_host::probe::PlainPath;
 
 const LARGEST_PTX: u64 = 64 << 20;
 
@@ -65,6 +66,11 @@ pub fn open_gpu(ordinal: usize, ptx: Option<&str>) -> vecadd::Result<Gpu> {
         Some(ptx) => unsafe { vecadd::open_gpu_with_ptx(ordinal, ptx) },
         None => vecadd::open_gpu(ordinal),
     }
+}
+
+pub fn load_plain(gpu: &Gpu) -> vecadd::Result<PlainPath> {
+    // SAFETY: build.rs makes sure that this PTX is what the plain kernel compiles to.
+    unsafe { PlainPath::load(gpu, include_str!(concat!(env!("OUT_DIR"), "/plain.ptx"))) }
 }
 
 pub fn read_ptx(common: &Common) -> Result<Option<String>> {

@@ -7,9 +7,17 @@ use vecadd_host::base::Dtype;
 fn with_no_arguments_it_adds_2_to_the_24_floats_and_shows_each_step() {
     let finished =
         with_gpu().run("").exits(0).says("GPU 0: Fake GPU").says("16,777,216 f32").says("verified");
-    ["upload", "kernel", "80% of the 1,000 GB/s peak", "download", "host to host", "CPU loop"]
-        .into_iter()
-        .fold(finished, |finished, text| finished.says(text));
+    [
+        "upload",
+        "kernel",
+        "80% of the 1,000 GB/s peak",
+        "download",
+        "host to host",
+        "plain cust",
+        "CPU loop",
+    ]
+    .into_iter()
+    .fold(finished, |finished, text| finished.says(text));
 }
 
 #[test]
@@ -97,6 +105,38 @@ fn a_wrong_a_skipped_and_a_nan_element_each_exit_1() {
         machine.run(&command).exits(1).says("WRONG: 1 of 100").says(line);
         let report = machine.run(&format!("{command} --json")).exits(1).json();
         assert_eq!(json!([report["verified"], report["mismatches"]]), json!([false, 1]));
+    }
+}
+
+#[test]
+fn the_plain_path_runs_beside_an_ordinary_add_of_f32_and_is_verified() {
+    for (flags, has_run) in [
+        ("-n 1001", true),
+        ("-n 0", false),
+        ("-n 9 --dtype i32", false),
+        ("-n 9 --in-place", false),
+        ("-n 9 --block 3", false),
+    ] {
+        let report = with_gpu().run(&format!("--json {flags}")).exits(0).json();
+        assert_eq!(report["plain_seconds"].is_number(), has_run, "{flags}");
+    }
+    let gpu = json!({ "fault": "skip_last", "faulty_kernel": "plain_add", "memory": 8 << 20 });
+    let machine = Machine::new(json!({ "gpus": [gpu] }));
+    machine.run("-n 1001").exits(1).says("WRONG: 1 of 1,001").says("in plain cust").says("[1000]");
+    let report = machine.run("bench --sizes 1001 --json").exits(1).json();
+    let wrong = report["rows"].as_array().unwrap().iter().filter(|row| row["mismatches"] != 0);
+    assert!(wrong.map(|row| &row["contender"]).eq(["copy_add_copy"]));
+}
+
+#[test]
+fn the_sums_of_a_few_elements_are_shown() {
+    for machine in [with_gpu(), with_no_gpu()] {
+        machine
+            .run("-n 3 --fill ramp")
+            .exits(0)
+            .says("0.0 + 1.0 = 1.0\n1.0 + 3.0 = 4.0\n2.0 + 5.0 = 7.0\n");
+        machine.run("-n 16 --fill 2,3 --dtype u8 --in-place").exits(0).says("2 + 3 = 5");
+        assert!(!machine.run("-n 17").exits(0).stdout.contains(" = "));
     }
 }
 

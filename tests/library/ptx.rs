@@ -105,10 +105,12 @@ fn ptx_whose_parameters_are_not_the_declarations_is_refused_when_it_is_loaded() 
 #[test]
 fn the_fake_notices_a_missing_argument_and_one_of_a_wrong_size() {
     let narrowed = HOPPER.replace("tuned_u8_add_param_0[16]", "tuned_u8_add_param_0[8]");
-    for (ptx, breach) in [
-        (HOPPER, "tuned_u8_add was given no argument 3"),
+    let (empty, null) = ([0usize; 3], std::ptr::null::<usize>());
+    for (ptx, last, breach) in [
+        (HOPPER, null, "tuned_u8_add was given no argument 3"),
         (
             &narrowed,
+            empty.as_ptr(),
             "tuned_u8_add takes arguments of [8, 16, 16, 24] bytes, unlike its declaration",
         ),
     ] {
@@ -116,8 +118,7 @@ fn the_fake_notices_a_missing_argument_and_one_of_a_wrong_size() {
         let (_gpu, _context) = (vecadd::open_gpu(0).unwrap(), enter_context(0));
         let module = cust::module::Module::from_ptx(ptx, &[]).unwrap();
         let function = module.get_function("tuned_u8_add").unwrap().to_raw();
-        let (empty, null) = ([0usize; 2], std::ptr::null::<usize>());
-        let list = [empty.as_ptr(), empty.as_ptr(), empty.as_ptr(), null];
+        let list = [empty.as_ptr(), empty.as_ptr(), empty.as_ptr(), last];
         // SAFETY: there is a pointer for each parameter, and the fake checks for null.
         let code = unsafe {
             cuda!(cuLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, null, list.as_ptr(), null))

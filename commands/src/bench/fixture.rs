@@ -13,9 +13,10 @@ use std::rc::Rc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 use vecadd_host::base::{Dtype, Number};
-use vecadd_host::probe::{copy_across_link, info_of, release_held_inputs};
+use vecadd_host::probe::{LoadPlain, copy_across_link, info_of, release_held_inputs};
 use vecadd_host::{
-    Backend, Cpu, DeviceArray, Element, ErrorKind, Gpu, Kernel, Launch, PinnedBuffer, with_dtype,
+    Backend, Cpu, DeviceArray, DeviceViewMut, Element, ErrorKind, Gpu, Kernel, Launch,
+    PinnedBuffer, plain, with_dtype,
 };
 
 /// Enough consecutive launches that those which overlap are verified as they are timed.
@@ -52,9 +53,22 @@ pub trait Fixture {
 }
 
 /// A fixture whose arrays have `len` elements.
-pub fn prepare(dtype: Dtype, gpu: Option<&Gpu>, len: usize) -> Result<Box<dyn Fixture>> {
+pub fn prepare(
+    dtype: Dtype,
+    gpu: Option<&Gpu>,
+    load_plain: LoadPlain,
+    len: usize,
+) -> Result<Box<dyn Fixture>> {
     Ok(match dtype {
-        Dtype::F32 => Box::new(Arenas::<f32>::new(gpu, len, Workload::of)?),
+        Dtype::F32 => {
+            let mut arenas = Arenas::<f32>::new(gpu, len, Workload::of)?;
+            if let Some(on_gpu) = arenas.on_gpu.as_mut().filter(|_| len <= plain::LONGEST) {
+                let plain = load_plain(&on_gpu.tuned)?;
+                on_gpu.plain =
+                    Some(Box::new(move |a, b, sum, views| plain.copy_add_copy(a, b, sum, views)));
+            }
+            Box::new(arenas)
+        }
         Dtype::F64 => Box::new(Arenas::<f64>::new(gpu, len, Workload::of)?),
         _ => with_dtype!(dtype, T => Box::new(Arenas::<T>::new(gpu, len, |_| Workload::add())?)),
     })
@@ -69,7 +83,11 @@ struct Arenas<T> {
     workload_of: fn(Op) -> Workload<T>,
 }
 
+type PlainSteps<T> = dyn Fn(&[T], &[T], &mut [T], [DeviceViewMut<T>; 3]) -> vecadd_host::Result<()>;
+
 struct OnGpu<T> {
+    /// The plain kernel is for `f32`. Other types make the same copies around the tuned one.
+    plain: Option<Box<PlainSteps<T>>>,
     tuned: Gpu,
     simple: Gpu,
     holding: Gpu,
@@ -170,6 +188,7 @@ impl<T: Element> OnGpu<T> {
             pinned => Some(pinned?),
         };
         Ok(Self {
+            plain: None,
             tuned: gpu.clone(),
             simple: gpu.with_launch(Launch::new(Kernel::Simple))?,
             holding: gpu.with_launch(Launch::default().hold_inputs(true))?,
@@ -201,6 +220,7 @@ impl<T: Element> OnGpu<T> {
                 (work.on_slices)(&self.pipeline, &a[at.clone()], &b[at.clone()], &mut out[at])
             }
             (Pageable, _) => (work.on_slices)(&self.pipeline, a, b, out),
+            (CopyAddCopy, _) if let Some(plain) = &self.plain => plain(a, b, out, [x, y, result]),
             (CopyAddCopy, _) => {
                 let queues = [gpu.queue(); 2];
                 copy_across_link(queues, &mut [(a, (&mut x).into()), (b, (&mut y).into())], None)?;

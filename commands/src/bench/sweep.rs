@@ -17,6 +17,7 @@ use crate::shared::units;
 use anyhow::Result;
 use vecadd_host::Gpu;
 use vecadd_host::base::Dtype;
+use vecadd_host::probe::LoadPlain;
 
 /// What is measured on the arrays of one type.
 struct Stage {
@@ -37,6 +38,7 @@ impl Stage {
 pub fn sweep(
     selection: &Selection,
     gpu: Option<&Gpu>,
+    load_plain: LoadPlain,
     baseline: Option<&SavedRun>,
     progress: &dyn Progress,
 ) -> Result<BenchReport> {
@@ -55,7 +57,7 @@ pub fn sweep(
     for stage in &stages {
         report.warnings.extend_from_slice(&stage.sizes.warnings);
         task.describe(format!("{}: preparing", stage.dtype));
-        let mut fixture = fixture::prepare(stage.dtype, gpu, stage.sizes.arena)?;
+        let mut fixture = fixture::prepare(stage.dtype, gpu, load_plain, stage.sizes.arena)?;
         if report.ceilings.is_none() {
             report.ceilings = fixture.ceilings()?;
         }

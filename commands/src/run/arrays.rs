@@ -29,6 +29,12 @@ impl<T: Element> HostArrays<T> {
         }
     }
 
+    /// Each element's add, written out.
+    pub fn sums(&self) -> Vec<String> {
+        let Self { a, b, out, .. } = self;
+        (0..out.len()).map(|i| format!("{:?} + {:?} = {:?}", a[i], b[i], out[i])).collect()
+    }
+
     pub fn verify(&self) -> Result<Verification<T>> {
         Ok(verify(&self.a, &self.b, &self.out)?)
     }

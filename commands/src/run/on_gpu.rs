@@ -17,7 +17,7 @@ const SLOW_THREAD_COUNT: u128 = 1 << 42;
 /// The run's data is at the start of each array. The rest lets timed launches rotate.
 pub struct DeviceArrays<T> {
     /// With the launch that was asked for.
-    gpu: Gpu,
+    pub gpu: Gpu,
     /// `None` in place, where `out` starts as the first input.
     a: Option<DeviceArray<T>>,
     b: DeviceArray<T>,
@@ -101,6 +101,7 @@ impl<T: Element> DeviceArrays<T> {
             percent_of_peak,
             download_seconds,
             host_to_host_seconds,
+            plain_seconds: None,
         };
         Ok((geometry, found, figures))
     }

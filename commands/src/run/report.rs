@@ -20,6 +20,9 @@ pub struct RunReport {
     #[serde(flatten)]
     pub gpu: Option<GpuFigures>,
     pub cpu_loop_seconds: f64,
+    /// Each element's add, if there are only a few.
+    #[serde(skip)]
+    pub sums: Option<Vec<String>>,
     pub verified: bool,
     pub mismatches: usize,
     pub first_mismatches: Vec<WrongElement>,
@@ -37,4 +40,6 @@ pub struct GpuFigures {
     pub download_seconds: f64,
     /// `None` if the add of device arrays was already wrong.
     pub host_to_host_seconds: Option<f64>,
+    /// `None` if the plain add did not run.
+    pub plain_seconds: Option<f64>,
 }

@@ -4,8 +4,8 @@ use crate::shared::problem::bad_input;
 use crate::shared::value::Value;
 use anyhow::Result;
 use std::str::FromStr;
-use vecadd_host::Launch;
 use vecadd_host::base::{Dtype, Number};
+use vecadd_host::{Launch, plain};
 
 pub struct Request {
     pub dtype: Dtype,
@@ -18,6 +18,14 @@ pub struct Request {
     pub launch: Launch,
     /// The launch's kernel, as the report names it.
     pub kernel_name: &'static str,
+}
+
+impl Request {
+    /// Whether it is the add that the plain path does too, with no launch of the user's own.
+    pub fn suits_plain_add(&self) -> bool {
+        (self.dtype, self.launch, self.in_place) == (Dtype::F32, Launch::default(), false)
+            && (1..=plain::LONGEST).contains(&self.len)
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -8,21 +8,36 @@ use crate::shared::problem::bad_input;
 use crate::shared::value::Value;
 use crate::shared::{data, host_memory, units};
 use anyhow::{Context, Result};
+use std::any::Any;
+use std::time::Duration;
 use vecadd_host::base::Number;
+use vecadd_host::probe::{LoadPlain, PlainPath};
 use vecadd_host::verifier::reference_add;
 use vecadd_host::work::Simulator;
-use vecadd_host::{Gpu, with_dtype};
+use vecadd_host::{Gpu, Verification, with_dtype};
+
+const MOST_SUMS_SHOWN: usize = 16;
 
 /// Gives the GPU to run on, or `None` for the CPU.
 type Open<'a> = &'a dyn Fn() -> Result<Option<Gpu>>;
 
 /// Bad input is refused before `open` is called, and so alike on every machine. `warn` is told of
 /// a launch that will take very long, and of a clock that cannot be trusted.
-pub fn run(request: &Request, open: Open, warn: &dyn Fn(String)) -> Result<RunReport> {
-    with_dtype!(request.dtype, T => run_typed::<T>(request, open, warn))
+pub fn run(
+    request: &Request,
+    open: Open,
+    load_plain: LoadPlain,
+    warn: &dyn Fn(String),
+) -> Result<RunReport> {
+    with_dtype!(request.dtype, T => run_typed::<T>(request, open, load_plain, warn))
 }
 
-fn run_typed<T: Value>(request: &Request, open: Open, warn: &dyn Fn(String)) -> Result<RunReport> {
+fn run_typed<T: Value>(
+    request: &Request,
+    open: Open,
+    load_plain: LoadPlain,
+    warn: &dyn Fn(String),
+) -> Result<RunReport> {
     let simulator = Simulator::new(request.launch)?;
     let constants = constants::<T>(request)?;
     let len = request.len;
@@ -43,7 +58,11 @@ fn run_typed<T: Value>(request: &Request, open: Open, warn: &dyn Fn(String)) -> 
 
     let (geometry, found, gpu) = match on_gpu {
         Some(on_gpu) => {
-            let (geometry, found, figures) = on_gpu.measure(&mut arrays, warn)?;
+            let gpu = on_gpu.gpu.clone();
+            let (geometry, mut found, mut figures) = on_gpu.measure(&mut arrays, warn)?;
+            if found.passed() && request.suits_plain_add() {
+                figures.plain_seconds = run_plain(&load_plain(&gpu)?, &mut arrays, &mut found)?;
+            }
             (geometry, found, Some(figures))
         }
         None => {
@@ -64,10 +83,31 @@ fn run_typed<T: Value>(request: &Request, open: Open, warn: &dyn Fn(String)) -> 
         block: geometry.block,
         gpu,
         cpu_loop_seconds,
+        sums: (len <= MOST_SUMS_SHOWN).then(|| arrays.sums()),
         verified: found.passed(),
         mismatches: found.mismatches,
         first_mismatches: data::wrong_elements(&found),
     })
+}
+
+/// `None` unless `T` is `f32`. As for the fast path, a first pass warms up.
+fn run_plain<T: Value>(
+    plain: &PlainPath,
+    arrays: &mut HostArrays<T>,
+    found: &mut Verification<T>,
+) -> Result<Option<f64>> {
+    let (arrays, found): (&mut dyn Any, &mut dyn Any) = (arrays, found);
+    let of_f32 =
+        arrays.downcast_mut::<HostArrays<f32>>().zip(found.downcast_mut::<Verification<f32>>());
+    let Some((arrays, found)) = of_f32 else { return Ok(None) };
+    let mut time = Duration::ZERO;
+    for _ in 0..2 {
+        if found.passed() {
+            arrays.reset_output();
+            (*found, time) = plain.run(&arrays.a, &arrays.b, &mut arrays.out)?;
+        }
+    }
+    Ok(Some(time.as_secs_f64()))
 }
 
 fn constants<T: Value>(request: &Request) -> Result<Option<(T, T)>> {

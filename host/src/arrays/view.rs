@@ -31,7 +31,7 @@ pub struct DeviceView<'a, T> {
 
 impl<'a, T: Element> DeviceView<'a, T> {
     /// # Safety
-    /// The range is `device`'s memory. Nothing else writes it during `'a`, and all work on it, and
+    /// The range is that GPU's memory. Nothing else writes it during `'a`, and all work on it, and
     /// its release, is ordered through `uses`.
     pub(crate) unsafe fn of_array(
         shared: &'a SharedGpu,
@@ -142,7 +142,7 @@ impl<'a, T: Element> DeviceView<'a, T> {
     }
 }
 
-/// An exclusive borrow of part of a [`DeviceArray`](crate::DeviceArray). IntoArgument it to an add as
+/// An exclusive borrow of part of a [`DeviceArray`](crate::DeviceArray). Pass it to an add as
 /// `&mut view` to use it again afterwards.
 ///
 /// ```no_run

@@ -10,6 +10,7 @@ use super::start::start;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::pointer::DevicePointer;
 use cust::context::legacy::{ContextHandle, ContextStack, CurrentContext};
+use cust::error::CudaResult;
 use std::ffi::c_void;
 use std::fmt::Display;
 use std::mem::ManuallyDrop;
@@ -200,13 +201,27 @@ fn retain_leaving_current(device: cust::device::Device) -> CallResult<cust::cont
 
 /// A resource that keeps its context alive, and is dropped inside it.
 #[derive(Debug)]
-pub(super) struct Owned<T> {
+pub struct Owned<T> {
     resource: ManuallyDrop<T>,
     pub context: Arc<Context>,
 }
 
 impl<T> Owned<T> {
-    pub fn create(
+    /// Makes it with plain cust calls, whose failure is explained as happening while `doing`.
+    pub fn by_cust(
+        context: &Arc<Context>,
+        doing: &str,
+        create: impl FnOnce() -> CudaResult<T>,
+    ) -> Result<Self> {
+        Self::create(context, || call(create)).during(format_args!("{doing} on {}", context.info))
+    }
+
+    /// Makes plain cust calls on it.
+    pub fn with<R>(&self, doing: &str, calls: impl FnOnce(&T) -> CudaResult<R>) -> Result<R> {
+        self.context.run(doing, || call(|| calls(self)))
+    }
+
+    pub(super) fn create(
         context: &Arc<Context>,
         create: impl FnOnce() -> CallResult<T>,
     ) -> CallResult<Self> {

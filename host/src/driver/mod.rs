@@ -1,4 +1,4 @@
-//! The one module that speaks to the CUDA driver, through cust wherever cust has the call.
+//! All that speaks to the CUDA driver, apart from `plain`. It goes through cust wherever cust has the call.
 //!
 //! What keeps it sound:
 //!
@@ -29,10 +29,10 @@ mod result;
 mod start;
 mod stream;
 
-pub(crate) use context::Context;
+pub(crate) use context::{Context, Owned};
 pub(crate) use event::Event;
 pub use info::{DriverInfo, GpuInfo, Limits, driver_info, gpu_count, gpu_info};
 pub(crate) use memory::{Allocator, DeviceMemory, PinnedMemory};
 pub(crate) use module::{Function, Module};
 pub(crate) use ownership::require_same_process;
-pub(crate) use stream::{Pending, Stream};
+pub(crate) use stream::{Pending, Stream, on_device};

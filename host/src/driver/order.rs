@@ -23,7 +23,7 @@ pub struct Timeline {
     queued: AtomicU64,
     ended: AtomicU64,
     /// Held while a piece is queued and recorded, so that the records are in the stream's order.
-    turn: Mutex<()>,
+    submitting: Mutex<()>,
 }
 
 /// Something that queued work uses.
@@ -55,7 +55,7 @@ impl Timeline {
     pub fn new(stream: Stream) -> Arc<Self> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
-        Arc::new(Self { stream, id, queued: 0.into(), ended: 0.into(), turn: Mutex::new(()) })
+        Arc::new(Self { stream, id, queued: 0.into(), ended: 0.into(), submitting: Mutex::new(()) })
     }
 
     /// Waits for all that was queued. It refuses a stream that is being captured.
@@ -89,7 +89,7 @@ impl Timeline {
             }
         }
         let is_capturing = has_array && self.stream.is_capturing()?;
-        let context = lock(&self.turn);
+        let submitting = lock(&self.submitting);
         for (resource, access) in resources.clone() {
             match resource {
                 // A graph cannot depend on work outside it.
@@ -123,7 +123,7 @@ impl Timeline {
         } else {
             Ok(())
         };
-        drop(turn);
+        drop(submitting);
         queued.and(marked).and(pending.map_or(Ok(()), |pending| pending.finish()))
     }
 }

@@ -79,15 +79,15 @@ impl CopyEngines {
         {
             let host = job.operands.part(start..bytes.min(start + chunk));
             let buffer = memory.start().offset(number * buffer_bytes);
-            let shared = host.moved(|n, _| buffer.offset(n * chunk), buffer);
+            let device = host.moved(|n, _| buffer.offset(n * chunk), buffer);
             // SAFETY: the lock makes the buffers ours, each stream reuses its own in order, and
             // `pending` outlasts the copies.
             unsafe {
-                for (&from, &to) in host.inputs().iter().zip(shared.inputs()) {
+                for (&from, &to) in host.inputs().iter().zip(device.inputs()) {
                     stream.queue_upload(from, to, host.bytes())?;
                 }
-                job.queue(stream, shared)?;
-                stream.queue_download(shared.out, host.out, host.bytes())?;
+                job.queue(stream, device)?;
+                stream.queue_download(device.out, host.out, host.bytes())?;
             }
         }
         pending.into_iter().try_for_each(Pending::finish)?;

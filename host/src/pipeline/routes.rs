@@ -82,7 +82,7 @@ impl Pipeline {
             self.transfer(Transfer {
                 direction: Direction::Up,
                 host,
-                shared: to,
+                device: to,
                 bytes: from.len(),
             })
         }
@@ -93,7 +93,7 @@ impl Pipeline {
     pub unsafe fn download(&self, from: DevicePointer, to: &mut [u8]) -> Result<()> {
         let (host, bytes) = (HostPointer::new(to.as_mut_ptr()), to.len());
         // SAFETY: the caller guarantees `from`, and `to` is borrowed mutably for the call.
-        unsafe { self.transfer(Transfer { direction: Direction::Down, host, shared: from, bytes }) }
+        unsafe { self.transfer(Transfer { direction: Direction::Down, host, device: from, bytes }) }
     }
 
     /// # Safety

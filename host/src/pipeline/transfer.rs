@@ -17,7 +17,7 @@ pub enum Direction {
 pub struct Transfer {
     pub direction: Direction,
     pub host: HostPointer,
-    pub shared: DevicePointer,
+    pub device: DevicePointer,
     pub bytes: usize,
 }
 
@@ -28,8 +28,8 @@ impl Transfer {
         // SAFETY: the caller guarantees that both ranges outlive the copy.
         unsafe {
             match self.direction {
-                Direction::Up => stream.queue_upload(self.host, self.shared, self.bytes),
-                Direction::Down => stream.queue_download(self.shared, self.host, self.bytes),
+                Direction::Up => stream.queue_upload(self.host, self.device, self.bytes),
+                Direction::Down => stream.queue_download(self.device, self.host, self.bytes),
             }
         }
     }
@@ -37,13 +37,13 @@ impl Transfer {
 
 impl Staging for Transfer {
     unsafe fn submit(&self, slot: &Slot, bytes: Range<usize>) -> Result<()> {
-        let shared = self.shared.offset(bytes.start);
+        let device = self.device.offset(bytes.start);
         // SAFETY: the chunk lies within both ranges, and fits in the idle slot.
         unsafe {
             if self.direction == Direction::Up {
                 slot.fill(0, self.host.offset(bytes.start), bytes.len());
             }
-            Self { host: slot.start, shared, bytes: bytes.len(), ..*self }.queue(&slot.stream)
+            Self { host: slot.start, device, bytes: bytes.len(), ..*self }.queue(&slot.stream)
         }
     }
 

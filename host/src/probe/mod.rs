@@ -2,9 +2,11 @@
 
 mod bare_copies;
 mod inspect;
+mod plain_path;
 mod stopwatch;
 
 pub use crate::cpu::instruction_set;
 pub use bare_copies::{copy_across_link, queue_device_copy};
 pub use inspect::*;
+pub use plain_path::{LoadPlain, PlainPath};
 pub use stopwatch::Stopwatch;

@@ -22,9 +22,9 @@ pub mod quotient;
 #[cfg(any(not(target_os = "cuda"), feature = "lessons"))]
 pub mod square;
 
+#[cfg(feature = "lessons")]
+mod device_functions;
 #[cfg(not(target_os = "cuda"))]
 pub mod mistakes;
 #[cfg(feature = "nested")]
 mod nested_fibonacci;
-#[cfg(feature = "lessons")]
-mod vector_add;

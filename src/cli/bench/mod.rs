@@ -84,7 +84,8 @@ pub fn main(options: &Options, common: &Common) -> Result<Exit> {
         })?,
         None => device::open(common)?,
     };
-    let report = sweep(&selection, device::as_gpu(&backend), baseline.as_ref(), &Bars)?;
+    let report =
+        sweep(&selection, device::as_gpu(&backend), device::load_plain, baseline.as_ref(), &Bars)?;
 
     for warning in &report.warnings {
         output::to_stderr(format_args!("warning: {warning}"));

@@ -12,6 +12,7 @@ use vecadd_commands::shared::problem::Exit;
 
 pub fn main(options: &Options, common: &Common) -> Result<Exit> {
     let open = || Ok(device::as_gpu(&device::open(common)?).cloned());
-    let report = vecadd_commands::run::run(&options.request(), &open, &output::notice)?;
+    let report =
+        vecadd_commands::run::run(&options.request(), &open, device::load_plain, &output::notice)?;
     output::show(&report, common.json)
 }

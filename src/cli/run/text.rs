@@ -39,6 +39,9 @@ impl Report for RunReport {
             dimensions(self.grid),
             dimensions(self.block)
         )?;
+        if let Some(sums) = self.sums.as_ref().filter(|sums| !sums.is_empty()) {
+            writeln!(f, "{}\n", sums.join("\n"))?;
+        }
         write_times(self, f)?;
 
         if self.verified {
@@ -47,8 +50,12 @@ impl Report for RunReport {
                 "\nverified: all {count} elements equal the CPU reference, bit for bit"
             );
         }
-        let is_pipeline = self.gpu.as_ref().is_some_and(|gpu| gpu.host_to_host_seconds.is_some());
-        let stage = if is_pipeline { ", host to host" } else { "" };
+        // A wrong result ends the run, so the last stage that has a time is the one that gave it.
+        let stage = match self.gpu {
+            Some(GpuFigures { plain_seconds: Some(_), .. }) => ", in plain cust",
+            Some(GpuFigures { host_to_host_seconds: Some(_), .. }) => ", host to host",
+            _ => "",
+        };
         let wrong = grouped(self.mismatches as u128);
         writeln!(f, "\nWRONG: {wrong} of {count} elements differ from the CPU reference{stage}")?;
         self.first_mismatches.iter().try_for_each(|wrong| writeln!(f, "  {wrong}"))
@@ -67,13 +74,13 @@ fn write_times(report: &RunReport, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         line("upload", on.upload_seconds, gb_per_s(2 * size, on.upload_seconds), "")?;
         line("kernel", on.kernel_seconds, on.kernel_gb_per_s, &share.unwrap_or_default())?;
         line("download", on.download_seconds, gb_per_s(size, on.download_seconds), "")?;
-        if let Some(seconds) = on.host_to_host_seconds {
-            line(
-                "host to host",
-                seconds,
-                add_gb_per_s(size, seconds),
-                "   the three steps overlapped",
-            )?;
+        for (step, seconds, remark) in [
+            ("host to host", on.host_to_host_seconds, "   the three steps overlapped"),
+            ("plain cust", on.plain_seconds, "   the three in turn, by host/src/plain.rs"),
+        ] {
+            seconds.map_or(Ok(()), |seconds| {
+                line(step, seconds, add_gb_per_s(size, seconds), remark)
+            })?;
         }
     }
     line(

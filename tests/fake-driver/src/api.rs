@@ -135,6 +135,7 @@ api! { state;
         }
     };
     cuMemsetD8Async(to: usize, value: u8, bytes: usize, stream: usize) => state.queue(stream, Work::Write { to, bytes: vec![value; bytes] });
+    cuMemsetD8_v2(to: usize, value: u8, bytes: usize) => state.queue(0, Work::Write { to, bytes: vec![value; bytes] });
     cuMemcpyDtoDAsync_v2(to: usize, from: usize, bytes: usize, stream: usize) => state.queue(stream, Work::Copy { from, to, bytes });
     cuMemcpyHtoDAsync_v2(to: usize, from: usize, bytes: usize, stream: usize) => upload(state, from, to, bytes, stream);
     cuMemcpyDtoHAsync_v2(to: usize, from: usize, bytes: usize, stream: usize) => download(state, from, to, bytes, stream);

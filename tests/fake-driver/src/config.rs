@@ -47,6 +47,8 @@ pub struct GpuConfig {
     pub memory: usize,
     pub gb_per_s: f64,
     pub fault: Option<Fault>,
+    /// Confines the fault to the kernel of this name.
+    pub faulty_kernel: Option<String>,
     /// Whether it has memory pools, as most real GPUs do.
     pub pools: bool,
     /// Its events give this many times the true time.
@@ -74,6 +76,7 @@ impl Default for GpuConfig {
             memory: 1 << 30,
             gb_per_s: 800.0,
             fault: None,
+            faulty_kernel: None,
             pools: false,
             event_time_factor: 1.0,
             green_multiprocessors: None,

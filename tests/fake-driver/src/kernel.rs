@@ -13,10 +13,25 @@ const LAUNCH_TIMEOUT: u32 = 702;
 /// What one thread waits for each element, when nothing else hides the wait.
 const MEMORY_LATENCY_SECONDS: f64 = 1e-6;
 
+/// This kernel is built for the GPU alone, so `simple` stands in for it.
+const PLAIN: &str = "plain_add";
+
+/// `simple`'s arguments for the plain kernel's. That has no loop, so it covers no more than its threads.
+fn as_for_simple(plain: &[Vec<u8>], threads: u128) -> Vec<Vec<u8>> {
+    let len = usize::from_ne_bytes(plain[1][..].try_into().unwrap()).min(threads as usize);
+    let array = |start: &[u8], len: &[u8]| [start, len].concat();
+    vec![
+        array(&plain[0], &plain[1]),
+        array(&plain[2], &plain[3]),
+        array(&plain[4], &len.to_ne_bytes()),
+    ]
+}
+
 impl Kernel {
     /// Reads an entry's PTX, and finds the declaration that it was made from.
     fn find(text: &str, name: &str) -> Self {
         let mut declared = vecadd_kernels::entries().chain(vecadd_kernels::lesson_entries());
+        let name = if name == PLAIN { "simple_f32" } else { name };
         Self {
             entry: *declared
                 .find(|entry| entry.name.to_string() == name)
@@ -29,10 +44,6 @@ impl Kernel {
     /// As the driver does, it takes their number and their sizes from the PTX alone.
     unsafe fn read_arguments(&self, list: *const *const u8) -> Result<Vec<Vec<u8>>, String> {
         let sizes = &self.parameter_sizes;
-        let packed = sizes.iter().fold(0, |all, &size| all << 8 | size as u128);
-        if packed != self.entry.argument_sizes {
-            return Err(format!("takes arguments of {sizes:?} bytes, unlike its declaration"));
-        }
         // SAFETY: the caller guarantees a pointer for each, and that many bytes behind it.
         let read = |(place, &size): (usize, &usize)| match unsafe { *list.add(place) } {
             value if value.is_null() => Err(format!("was given no argument {place}")),
@@ -63,12 +74,22 @@ impl Launch {
         state.functions[function - 1].kernel = Some(kernel.clone());
         // SAFETY: the caller guarantees the list.
         let arguments = match unsafe { kernel.read_arguments(list) } {
+            Ok(arguments) if name == PLAIN => as_for_simple(&arguments, geometry.threads()),
             Ok(arguments) => arguments,
             Err(breach) => return state.violation(INVALID_VALUE, format!("{name} {breach}")),
         };
-        let mut extents = Vec::new();
+        let sizes = Vec::from_iter(arguments.iter().map(Vec::len));
+        if sizes.iter().fold(0, |all, &size| all << 8 | size as u128) != kernel.entry.argument_sizes
+        {
+            let breach =
+                format!("{name} takes arguments of {sizes:?} bytes, unlike its declaration");
+            return state.violation(INVALID_VALUE, breach);
+        }
+        let (list, mut extents) = (Vec::from_iter(arguments.iter().map(Vec::as_ptr)), Vec::new());
         // SAFETY: the arguments have just been found to have the declaration's sizes.
-        unsafe { kernel.entry.describe(list, &mut |argument| extents.extend(argument.extent)) };
+        unsafe {
+            kernel.entry.describe(list.as_ptr(), &mut |argument| extents.extend(argument.extent))
+        };
         if kernel.entry.name.function == "add" {
             // SAFETY: an element-wise kernel's plan follows its arrays.
             let plan: Plan =
@@ -78,15 +99,22 @@ impl Launch {
         let limits = [i32::MAX as u32, 65_535, 65_535, 1024, 1024, 64];
         let is_within =
             grid.iter().chain(&block).zip(limits).all(|(size, limit)| (1..=limit).contains(size));
-        let breach = if let Some(access) =
-            kernel.access_before_wait.as_ref().filter(|_| is_overlapped)
-        {
-            format!("{name} overlaps a launch, and may run `{access}` without waiting for it")
-        } else if !is_within || block.iter().product::<u32>() > 1024 {
-            format!("a launch of {grid:?} by {block:?}")
-        } else {
-            return Ok(Self { module, entry: kernel.entry, number, geometry, arguments, extents });
-        };
+        let breach =
+            if let Some(access) = kernel.access_before_wait.as_ref().filter(|_| is_overlapped) {
+                format!("{name} overlaps a launch, and may run `{access}` without waiting for it")
+            } else if !is_within || block.iter().product::<u32>() > 1024 {
+                format!("a launch of {grid:?} by {block:?}")
+            } else {
+                return Ok(Self {
+                    module,
+                    name,
+                    entry: kernel.entry,
+                    number,
+                    geometry,
+                    arguments,
+                    extents,
+                });
+            };
         state.violation(INVALID_VALUE, breach)
     }
 
@@ -120,7 +148,8 @@ impl Launch {
             if self.entry.run_on_cpu(self.geometry, self.geometry.grid, list.as_ptr()).is_err() {
                 return Err(LAUNCH_FAILED);
             }
-            match state.config.gpus[gpu].fault {
+            let GpuConfig { fault, faulty_kernel, .. } = &state.config.gpus[gpu];
+            match fault.filter(|_| faulty_kernel.as_ref().is_none_or(|name| *name == self.name)) {
                 Some(Fault::SkipLast) => last.copy_from(last_before.as_ptr(), size),
                 Some(Fault::FlipBit) => *start ^= 1,
                 Some(Fault::Nan) => start.write_bytes(0xff, size),
@@ -145,9 +174,7 @@ impl Launch {
             longest as f64 / self.geometry.threads() as f64 * MEMORY_LATENCY_SECONDS;
         let seconds = of_one_thread.max(bytes as f64 / gpu.gb_per_s / 1e9);
         match &gpu.dies_at {
-            Some((name, number))
-                if *number == self.number && *name == self.entry.name.to_string() =>
-            {
+            Some((name, number)) if *number == self.number && *name == self.name => {
                 Err(LAUNCH_FAILED)
             }
             _ if gpu.watchdog_seconds.is_some_and(|limit| seconds > limit) => Err(LAUNCH_TIMEOUT),

@@ -15,6 +15,7 @@ const SHORTEST_COPY_REMEMBERED: usize = 3 << 20;
 #[derive(Clone)]
 pub struct Launch {
     pub module: usize,
+    pub name: String,
     pub entry: Entry,
     /// How many launches of its kernel there had been, with this one.
     pub number: usize,
@@ -91,8 +92,8 @@ impl ResultCache {
     pub fn note(&mut self, launch: &Launch, is_out_of_hosts_reach: bool) -> bool {
         let is_same = |other: &Launch| {
             other.extents[0].start == launch.extents[0].start
-                && (other.entry.key, other.geometry, &other.arguments)
-                    == (launch.entry.key, launch.geometry, &launch.arguments)
+                && (&other.name, other.geometry, &other.arguments)
+                    == (&launch.name, launch.geometry, &launch.arguments)
         };
         if self.launches.iter().any(is_same) {
             return true;
