@@ -37,6 +37,10 @@ pub use vecadd_host::{
 use vecadd_host::api::{open, open_embedded};
 use vecadd_host::launch::Build;
 
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct Manual;
+
 const PORTABLE: &str = include_str!(concat!(env!("OUT_DIR"), "/add.ptx"));
 
 /// Newest first.

@@ -126,7 +126,7 @@ fn a_result_has_its_date_and_the_gpus_state_and_every_field_is_documented() {
     fn assert_documented(value: &Value) {
         for (name, inner) in value.as_object().into_iter().flatten() {
             assert!(
-                include_str!("../../docs/benchmark.md").contains(&format!("`{name}`")),
+                include_str!("../../docs/reference.md").contains(&format!("`{name}`")),
                 "{name}"
             );
             assert_documented(inner);

@@ -11,6 +11,7 @@ mod compare;
 mod completions;
 mod diagnosis;
 mod machine;
+mod manual;
 mod new;
 mod platforms;
 mod run;

@@ -5,7 +5,8 @@ use crate::machine::{Machine, with_no_gpu};
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
 
-const GUIDE: &str = include_str!("../../../docs/ci.md");
+const GUIDE: &str =
+    concat!(include_str!("../../../docs/ci.md"), include_str!("../../../docs/reference.md"));
 
 fn keys_in(value: &Value) -> Vec<&str> {
     match value {
