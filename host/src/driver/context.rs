@@ -9,7 +9,8 @@ use super::result::{CallResult, FailedCall, call, check, raw};
 use super::start::start;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::pointer::DevicePointer;
-use cust::context::legacy::{ContextHandle, ContextStack, CurrentContext};
+use cust::context::ContextHandle;
+use cust::context::legacy::{ContextStack, CurrentContext};
 use cust::error::CudaResult;
 use std::ffi::c_void;
 use std::fmt::Display;
@@ -48,13 +49,16 @@ impl Context {
         self.inner.as_raw().cast()
     }
 
+    fn push(&self) -> CallResult<()> {
+        call(|| ContextStack::push(&*self.inner))
+    }
+
     /// Runs `calls` with this context current, and leaves the thread as it found it.
     pub(super) fn enter<T>(&self, calls: impl FnOnce() -> CallResult<T>) -> CallResult<T> {
         if belongs_to_parent() {
             check("the driver, after a fork,", NOT_INITIALIZED)?;
         }
-        // SAFETY: the context is alive while `self` is.
-        unsafe { with_current(self.raw(), || beside_captures(calls)) }
+        self.push().and_then(|()| then_pop(|| beside_captures(calls)))
     }
 
     /// As [`enter`](Self::enter), with a failure explained as happening while `doing`.
@@ -73,8 +77,7 @@ impl Context {
         require_same_process()?;
         let launched = match call(CurrentContext::get_current) {
             Ok(current) if current.get_inner() == self.inner.as_raw() => launch(),
-            // SAFETY: the context is alive while `self` is.
-            _ => unsafe { with_current(self.raw(), launch) },
+            _ => self.push().and_then(|()| then_pop(launch)),
         };
         launched.during(format_args!("launching a kernel on {}", self.info))
     }
@@ -165,14 +168,8 @@ impl Drop for Context {
     }
 }
 
-/// # Safety
-/// `context` is a live context.
-pub(super) unsafe fn with_current<T>(
-    context: *mut c_void,
-    calls: impl FnOnce() -> CallResult<T>,
-) -> CallResult<T> {
-    // SAFETY: the caller guarantees that the context is live.
-    unsafe { raw!(cuCtxPushCurrent_v2(context))? };
+/// Runs `calls` in the context that has just been pushed, and leaves it.
+pub(super) fn then_pop<T>(calls: impl FnOnce() -> CallResult<T>) -> CallResult<T> {
     let result = calls();
     let left = call(ContextStack::pop);
     result.and_then(|value| left.map(|_| value))

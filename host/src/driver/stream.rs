@@ -1,6 +1,6 @@
 //! CUDA streams: our own, and other code's.
 
-use super::context::{Context, Owned, with_current};
+use super::context::{Context, Owned, then_pop};
 use super::diagnosis::During;
 use super::result::{CallResult, call, raw};
 use crate::base::error::{Error, ErrorKind, Result};
@@ -105,14 +105,12 @@ impl Stream {
                     return Ok((true, None));
                 }
                 // A green context, which is a part of the primary one, has a handle of its own.
-                let its_device = || call(cust::context::CurrentContext::get_device);
                 // SAFETY: a live stream's context is live.
-                unsafe {
-                    Ok((
-                        with_current(owner, its_device)? == context.device,
-                        multiprocessors_of(owner),
-                    ))
-                }
+                let share = unsafe {
+                    raw!(cuCtxPushCurrent_v2(owner)).map(|()| multiprocessors_of(owner))?
+                };
+                let its_device = then_pop(|| call(cust::context::CurrentContext::get_device))?;
+                Ok((its_device == context.device, share))
             })?;
         if !is_on_this_gpu {
             let message = format!("the stream does not belong to {}", context.info);
