@@ -26,17 +26,14 @@ pub mod plain;
 
 pub mod probe;
 
-pub use api::{backend::Backend, gpu::Gpu, kernel_ops::KernelOps, stream_ops::StreamOps};
-pub use arrays::view::{DeviceView, DeviceViewMut};
-pub use arrays::{array::DeviceArray, pinned::PinnedBuffer, queue::Queue};
-pub use base::element::{Element, Float};
-pub use base::error::{Error, ErrorKind, Result};
+pub use api::{Backend, Gpu, KernelOps, StreamOps};
+pub use arrays::{DeviceArray, DeviceView, DeviceViewMut, PinnedBuffer, Queue};
+pub use base::{Element, Error, ErrorKind, Float, Result};
 pub use driver::gpu_count;
-pub use launch::configuration::{Kernel, Launch};
-pub use launch::{kernels::Kernels, operands::Source};
+pub use launch::{Kernel, Kernels, Launch, Source};
 pub use vecadd_device::Geometry;
-pub use verifier::compare::{Difference, Differences};
-pub use verifier::verify::{Mismatch, Verification, verify, verify_map, verify_map_within};
-pub use work::{adder::Adder, all_cores::Cpu};
+pub use verifier::{Difference, Differences, Mismatch, Verification};
+pub use verifier::{verify, verify_map, verify_map_within};
+pub use work::{Adder, Cpu};
 #[cfg(feature = "cust")]
-pub use {api::interop::CustElement, cust_half};
+pub use {api::CustElement, cust_half};

@@ -3,7 +3,7 @@
 //! The kernel is `plain_add`, in kernels/src/plain.rs. `cargo run` runs this beside the fast path, and
 //! docs/tour.md walks through it.
 
-use crate::verifier::verify::{Verification, verify_against};
+use crate::verifier::{Verification, verify_against};
 use cust::error::{CudaError, CudaResult};
 use cust::memory::DeviceSlice;
 use cust::prelude::*;

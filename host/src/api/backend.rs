@@ -1,15 +1,9 @@
 //! A GPU or the CPU, behind one type.
 
 use super::gpu::Gpu;
-use crate::base::error::Result;
-use crate::base::pointer::HostPointer;
-use crate::launch::bound::BoundLaunch;
-use crate::launch::kernels::Kernels;
-use crate::launch::operands::Operands;
-use crate::work::adder::Adder;
-use crate::work::all_cores::Cpu;
-use crate::work::engine::Engine;
-use crate::work::operation::Operation;
+use crate::base::{HostPointer, Result};
+use crate::launch::{BoundLaunch, Kernels, Operands};
+use crate::work::{Adder, Cpu, Engine, Operation};
 
 /// A GPU or the CPU, chosen at run time.
 #[derive(Clone, Debug)]

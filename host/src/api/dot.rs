@@ -1,15 +1,13 @@
 //! The dot product, on a GPU and on the CPU, with the same bits on both.
 
 use super::gpu::Gpu;
-use crate::arrays::view::{DeviceView, DeviceViewMut};
-use crate::base::element::{Dtype, Float, Number};
-use crate::base::error::{Error, ErrorKind, Result, same_length};
-use crate::base::host_vec::zeroed_vec;
-use crate::base::pointer::Pointer;
-use crate::base::threads::{self, lock};
+use crate::arrays::{DeviceView, DeviceViewMut};
+use crate::base::{
+    Dtype, Error, ErrorKind, Float, Number, Pointer, Result, lock, same_length, threads, zeroed_vec,
+};
 use crate::cpu::{pairwise_sum, sum_of_products};
-use crate::launch::bound::BoundLaunch;
-use crate::work::all_cores::Cpu;
+use crate::launch::BoundLaunch;
+use crate::work::Cpu;
 use bytemuck::cast_slice;
 use std::sync::Mutex;
 use vecadd_device::reduction::BLOCK;

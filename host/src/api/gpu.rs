@@ -1,24 +1,18 @@
 //! The handle on a GPU.
 
-use crate::arrays::array::DeviceArray;
-use crate::arrays::pinned::PinnedBuffer;
-use crate::arrays::queue::Queue;
-use crate::arrays::shared_gpu::SharedGpu;
-use crate::arrays::view::{DeviceView, DeviceViewMut, Operand};
-use crate::base::element::{Element, Number};
-use crate::base::error::{Error, ErrorKind, Result, same_length, same_length_as_output};
-use crate::base::pointer::{DevicePointer, HostPointer, Pointer};
-use crate::launch::bound::BoundLaunch;
-use crate::launch::configuration::{Launch, LaunchContext, ValidLaunch};
-use crate::launch::kernels::Kernels;
-use crate::launch::limits::has_work;
-use crate::launch::operands::{MOST_INPUTS, Operands, Source};
-use crate::launch::program::{Build, LIBRARY_PACKAGE, Program};
+use crate::arrays::{
+    DeviceArray, DeviceView, DeviceViewMut, Operand, PinnedBuffer, Queue, SharedGpu,
+};
+use crate::base::{
+    DevicePointer, Element, Error, ErrorKind, HostPointer, Number, Pointer, Result, same_length,
+    same_length_as_output,
+};
+use crate::launch::{
+    BoundLaunch, Build, Kernels, LIBRARY_PACKAGE, Launch, LaunchContext, MOST_INPUTS, Operands,
+    Program, Source, ValidLaunch, has_work,
+};
 use crate::pipeline::Job;
-use crate::work::add;
-use crate::work::adder::Adder;
-use crate::work::engine::Engine;
-use crate::work::operation::Operation;
+use crate::work::{Adder, Engine, Operation, add};
 use std::ffi::c_void;
 use std::ptr::with_exposed_provenance_mut;
 use std::sync::Arc;

@@ -1,10 +1,8 @@
 //! Views of cust's own buffers.
 
 use super::gpu::Gpu;
-use crate::arrays::view::{DeviceView, DeviceViewMut};
-use crate::base::element::Element;
-use crate::base::error::Result;
-use crate::base::pointer::DevicePointer;
+use crate::arrays::{DeviceView, DeviceViewMut};
+use crate::base::{DevicePointer, Element, Result};
 use cust::memory::{DeviceBuffer, DeviceCopy};
 
 /// What a cust buffer holds, if vecadd sees it as `T`. That is `T` itself, or for `f16` and `bf16`

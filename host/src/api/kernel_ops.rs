@@ -1,18 +1,10 @@
 //! Runs a user's own kernels, on host slices and on device arrays.
 
 use super::gpu::Gpu;
-use crate::arrays::arguments::{IntoArgument, OnGpu, OnHost};
-use crate::arrays::array::DeviceArray;
-use crate::arrays::view::{DeviceView, DeviceViewMut};
-use crate::base::element::{Element, Wide};
-use crate::base::error::{Error, ErrorKind, Result, same_length};
-use crate::base::host_vec::zeroed_vec;
-use crate::launch::bound::BoundLaunch;
-use crate::launch::limits::has_work;
-use crate::launch::operands::Source;
-use crate::work::adder::Adder;
-use crate::work::engine::run_on_slices;
-use crate::work::operation::Applied;
+use crate::arrays::{DeviceArray, DeviceView, DeviceViewMut, IntoArgument, OnGpu, OnHost};
+use crate::base::{Element, Error, ErrorKind, Result, Wide, same_length, zeroed_vec};
+use crate::launch::{BoundLaunch, Source, has_work};
+use crate::work::{Adder, Applied, run_on_slices};
 use vecadd_device::cpu::Entry;
 use vecadd_device::elementwise::{Function, Tuned};
 use vecadd_device::{Declaration, Geometry};

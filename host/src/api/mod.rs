@@ -1,11 +1,14 @@
 //! The handle on a GPU, and the rest of what users call.
 
-pub(crate) mod backend;
-pub(crate) mod dot;
-pub(crate) mod gpu;
+mod backend;
+mod dot;
+mod gpu;
 #[cfg(feature = "cust")]
-pub(crate) mod interop;
-pub(crate) mod kernel_ops;
-pub(crate) mod stream_ops;
+mod interop;
+mod kernel_ops;
+mod stream_ops;
 
-pub use gpu::{open, open_embedded};
+pub use gpu::{Gpu, open, open_embedded};
+#[cfg(feature = "cust")]
+pub use interop::CustElement;
+pub use {backend::Backend, kernel_ops::KernelOps, stream_ops::StreamOps};

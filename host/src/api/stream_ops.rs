@@ -1,13 +1,14 @@
 //! The STREAM benchmark's copy, scale and triad, on host slices and on device arrays.
 
 use super::gpu::Gpu;
-use crate::arrays::view::{DeviceView, DeviceViewMut};
-use crate::base::element::Float;
-use crate::base::error::Result;
-use crate::launch::operands::Source::{Array, Output};
-use crate::work::adder::Adder;
-use crate::work::copy_scale_triad::StreamFunction::{Copy, Scale, Triad};
-use crate::work::engine::run_on_slices;
+use crate::arrays::{DeviceView, DeviceViewMut};
+use crate::base::{Float, Result};
+use crate::launch::Source::{Array, Output};
+use crate::work::{
+    Adder,
+    StreamFunction::{Copy, Scale, Triad},
+    run_on_slices,
+};
 
 /// The STREAM benchmark's copy, scale and triad, on slices of `f32` or `f64` in host memory. Every
 /// [`Adder`] has them, and they behave as its methods do.

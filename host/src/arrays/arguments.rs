@@ -2,7 +2,7 @@
 
 use super::array::DeviceArray;
 use super::view::{DeviceView, DeviceViewMut, Operand};
-use crate::base::element::Element;
+use crate::base::Element;
 use vecadd_device::{Input, Output};
 
 /// A launch on device arrays, and those that it has been passed.

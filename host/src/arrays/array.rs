@@ -2,10 +2,8 @@
 
 use super::shared_gpu::SharedGpu;
 use super::view::{DeviceView, DeviceViewMut};
-use crate::base::element::Element;
-use crate::base::error::{Result, byte_size};
-use crate::driver::DeviceMemory;
-use crate::driver::order::Uses;
+use crate::base::{Element, Result, byte_size};
+use crate::driver::{DeviceMemory, Uses};
 use std::fmt;
 use std::marker::PhantomData;
 use std::ops::RangeBounds;

@@ -1,9 +1,11 @@
 //! Device arrays, views, pinned buffers and queues.
 
-pub(crate) mod arguments;
-pub(crate) mod array;
-pub(crate) mod pinned;
-pub(crate) mod queue;
-pub(crate) mod scratch;
-pub(crate) mod shared_gpu;
-pub(crate) mod view;
+mod arguments;
+mod array;
+mod pinned;
+mod queue;
+mod scratch;
+mod shared_gpu;
+mod view;
+
+pub use {arguments::*, array::*, pinned::*, queue::*, scratch::*, shared_gpu::*, view::*};

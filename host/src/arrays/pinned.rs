@@ -1,8 +1,7 @@
 //! Host buffers that the GPU reaches directly.
 
 use super::shared_gpu::SharedGpu;
-use crate::base::element::Element;
-use crate::base::error::{Result, byte_size};
+use crate::base::{Element, Result, byte_size};
 use crate::driver::{PinnedMemory, require_same_process};
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};

@@ -3,11 +3,8 @@
 use super::scratch::Scratch;
 use super::shared_gpu::SharedGpu;
 use super::view::{DeviceView, DeviceViewMut, Operand};
-use crate::base::element::Element;
-use crate::base::error::Result;
-use crate::base::pointer::DevicePointer;
-use crate::driver::Stream;
-use crate::driver::order::{Timeline, Uses};
+use crate::base::{DevicePointer, Element, Result};
+use crate::driver::{Stream, Timeline, Uses};
 use std::ffi::c_void;
 use std::fmt;
 use std::sync::Arc;

@@ -3,9 +3,7 @@
 use super::array::DeviceArray;
 use super::shared_gpu::SharedGpu;
 use super::view::DeviceViewMut;
-use crate::base::element::Element;
-use crate::base::error::Result;
-use crate::base::threads::lock;
+use crate::base::{Element, Result, lock};
 use crate::driver::require_same_process;
 use std::sync::{Arc, Mutex};
 

@@ -1,9 +1,7 @@
 //! What all handles on one GPU share, so that their arrays mix and their pipeline is one.
 
-use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::threads::lock;
-use crate::driver::order::Timeline;
-use crate::driver::{Allocator, Context, GpuInfo, Stream, require_same_process};
+use crate::base::{Error, ErrorKind, Result, lock};
+use crate::driver::{Allocator, Context, GpuInfo, Stream, Timeline, require_same_process};
 use crate::pipeline::Pipeline;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, Weak};

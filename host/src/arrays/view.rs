@@ -1,11 +1,11 @@
 //! Borrowed ranges of device memory: the `&[T]` and `&mut [T]` of the GPU.
 
 use super::shared_gpu::SharedGpu;
-use crate::base::element::{Element, Number};
-use crate::base::error::{Error, ErrorKind, Result, byte_size, same_length};
-use crate::base::host_vec::zeroed_vec;
-use crate::base::pointer::{DevicePointer, Pointer};
-use crate::driver::order::{Access, Resource, Timeline, Uses};
+use crate::base::{
+    DevicePointer, Element, Error, ErrorKind, Number, Pointer, Result, byte_size, same_length,
+    zeroed_vec,
+};
+use crate::driver::{Access, Resource, Timeline, Uses};
 use std::fmt;
 use std::marker::PhantomData;
 use std::ops::{Bound, RangeBounds};

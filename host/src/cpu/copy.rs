@@ -2,7 +2,7 @@
 
 use super::dispatch::Set;
 use super::instructions::{Instructions, LINE, Line, Loop};
-use crate::base::pointer::HostPointer;
+use crate::base::HostPointer;
 
 struct StreamingCopy {
     from: *const u8,

@@ -75,7 +75,7 @@ fn sum_of_block<T: Real>(values: &[T; BLOCK]) -> T {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::verifier::reference::reference_dot;
+    use crate::verifier::reference_dot;
 
     #[test]
     fn every_instruction_set_sums_in_the_stated_order() {

@@ -2,9 +2,8 @@
 
 use super::dispatch::Set;
 use super::instructions::{HALVES_IN_LINE, Instructions, LINE, Line, Loop};
-use crate::base::element::{Dtype, Element, Number, Wide};
-use crate::base::pointer::HostPointer;
-use crate::launch::operands::Operands;
+use crate::base::{Dtype, Element, HostPointer, Number, Wide};
+use crate::launch::Operands;
 use std::array::from_fn;
 use std::mem::MaybeUninit;
 use vecadd_device::Scalar;
@@ -107,7 +106,7 @@ pub unsafe fn map_lines<F: Function<Wide<T>, N>, T: Element, const N: usize>(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::verifier::verify::verify;
+    use crate::verifier::verify;
     use crate::with_dtype;
     use vecadd_kernels::add::add;
 

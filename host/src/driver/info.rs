@@ -4,7 +4,7 @@ use super::diagnosis::{During, no_gpu};
 use super::library;
 use super::result::{CallResult, call, raw};
 use super::start::start;
-use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::{Error, ErrorKind, Result};
 use cust::device::{Device, DeviceAttribute};
 use std::fmt;
 use vecadd_platform::library::stub_first_on_path;

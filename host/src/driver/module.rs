@@ -7,7 +7,7 @@ use super::context::{Context, Owned};
 use super::info::text_before_nul;
 use super::result::{CallResult, FailedCall, call, raw};
 use super::stream::Stream;
-use crate::base::error::{CHECK_THE_PTX, Error, ErrorKind, Result};
+use crate::base::{CHECK_THE_PTX, Error, ErrorKind, Result};
 use std::ffi::{CStr, CString, c_void};
 use std::ptr;
 use std::sync::Arc;

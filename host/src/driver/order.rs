@@ -4,9 +4,8 @@
 //! array remembers its latest read and write on each queue. New work first waits, on the GPU, for
 //! those that it conflicts with on other queues. A transfer or a drop waits for them on the host.
 
-use super::{Event, Stream, require_same_process};
-use crate::base::error::Result;
-use crate::base::threads::lock;
+use super::{event::Event, ownership::require_same_process, stream::Stream};
+use crate::base::{Result, lock};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 

@@ -1,7 +1,6 @@
 //! Which process the driver belongs to. A forked child must leave it alone.
 
-use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::fork;
+use crate::base::{Error, ErrorKind, Result, fork};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 const NEVER: usize = usize::MAX;

@@ -3,8 +3,7 @@
 use super::context::{Context, Owned, then_pop};
 use super::diagnosis::During;
 use super::result::{CallResult, call, raw};
-use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::pointer::{DevicePointer, HostPointer};
+use crate::base::{DevicePointer, Error, ErrorKind, HostPointer, Result};
 use cust::error::CudaResult;
 use cust::memory::{AsyncCopyDestination, DeviceCopy, DeviceSlice};
 use std::ffi::c_void;

@@ -1,8 +1,6 @@
 //! One launch of a declared kernel, with its types checked and then erased.
 
-use crate::base::error::Result;
-use crate::base::fault;
-use crate::base::pointer::DevicePointer;
+use crate::base::{DevicePointer, Result, fault};
 use std::ffi::c_void;
 use vecadd_device::cpu::Entry;
 use vecadd_device::{Arguments, Declaration, Extent, Geometry};

@@ -2,8 +2,7 @@
 
 use super::limits::require_within_limits;
 use super::operands::{MOST_INPUTS, Operands};
-use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::pointer::{DevicePointer, Pointer};
+use crate::base::{DevicePointer, Error, ErrorKind, Pointer, Result};
 use crate::driver::{GpuInfo, Limits};
 use vecadd_device::Geometry;
 use vecadd_device::elementwise::Plan;

@@ -1,7 +1,7 @@
 //! The compiled kernels of a user's own crate.
 
 use super::program::{Build, Program};
-use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::{Error, ErrorKind, Result};
 use crate::driver::Context;
 use std::fmt;
 use std::sync::Arc;

@@ -1,6 +1,6 @@
 //! Refuses a grid or a block that the GPU would refuse, in words that say why.
 
-use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::{Error, ErrorKind, Result};
 use crate::driver::{GpuInfo, Limits};
 use std::fmt::Display;
 use vecadd_device::Geometry;

@@ -1,11 +1,13 @@
 //! Launches: their configuration, their limits, their arguments, and the loaded PTX that they run.
 
-pub(crate) mod bound;
-pub(crate) mod configuration;
-pub(crate) mod kernels;
-pub(crate) mod limits;
-pub(crate) mod operands;
-pub(crate) mod program;
-pub(crate) mod signatures;
+mod bound;
+mod configuration;
+mod kernels;
+mod limits;
+mod operands;
+mod program;
+mod signatures;
 
-pub use program::Build;
+pub use configuration::{Kernel, Launch};
+pub(crate) use {bound::*, configuration::*, limits::*, operands::*, program::*};
+pub use {kernels::Kernels, operands::Source, program::Build};

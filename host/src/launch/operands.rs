@@ -1,6 +1,6 @@
 //! The arrays of element-wise work, with their types erased, so that what moves them is compiled once.
 
-use crate::base::pointer::Pointer;
+use crate::base::Pointer;
 use std::ops::Range;
 
 /// The most inputs that an element-wise function has.

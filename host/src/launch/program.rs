@@ -2,9 +2,8 @@
 
 use super::bound::BoundLaunch;
 use super::signatures::{Sizes, signatures};
-use crate::base::error::{Error, ErrorKind, Result};
-use crate::driver::order::Uses;
-use crate::driver::{Context, Function, Module, Stream};
+use crate::base::{Error, ErrorKind, Result};
+use crate::driver::{Context, Function, Module, Stream, Uses};
 use std::sync::Arc;
 use vecadd_device::EntryName;
 use vecadd_device::cpu::Entry;

@@ -1,9 +1,7 @@
 //! Upload, kernel and download in chunks, on three streams, so that the three overlap.
 
 use super::job::Job;
-use crate::base::error::{ErrorKind, Result};
-use crate::base::pointer::Pointer;
-use crate::base::threads::lock;
+use crate::base::{ErrorKind, Pointer, Result, lock};
 use crate::driver::{Allocator, DeviceMemory, Pending, Stream};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};

@@ -1,12 +1,9 @@
 //! Element-wise work on host memory, as the routes see it.
 
-use crate::base::error::Result;
-use crate::base::pointer::{DevicePointer, HostPointer};
+use crate::base::{DevicePointer, HostPointer, Result};
 use crate::driver::Stream;
-use crate::launch::configuration::{LaunchContext, ValidLaunch};
-use crate::launch::operands::Operands;
-use crate::launch::program::Program;
-use crate::work::operation::Operation;
+use crate::launch::{LaunchContext, Operands, Program, ValidLaunch};
+use crate::work::Operation;
 
 #[derive(Clone, Copy)]
 pub struct Job<'a> {

@@ -1,8 +1,6 @@
 //! The pinned pool. A lane is what one thread needs: two slots, to fill one while the GPU has the other.
 
-use crate::base::error::Result;
-use crate::base::pointer::{HostPointer, Pointer};
-use crate::base::threads::lock;
+use crate::base::{HostPointer, Pointer, Result, lock};
 use crate::cpu::{STREAMING_BYTES, copy_past_cache};
 use crate::driver::{Context, PinnedMemory, Stream};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};

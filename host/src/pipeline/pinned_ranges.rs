@@ -1,7 +1,6 @@
 //! Knows which host memory is pinned, so that it is not staged.
 
-use crate::base::pointer::{HostPointer, Pointer};
-use crate::base::threads::lock;
+use crate::base::{HostPointer, Pointer, lock};
 use std::collections::BTreeMap;
 use std::sync::Mutex;
 

@@ -7,8 +7,7 @@ use super::pinned_ranges::PinnedRanges;
 use super::staged;
 use super::staged_job::StagedJob;
 use super::transfer::{Direction, Transfer};
-use crate::base::error::{ErrorKind, Result};
-use crate::base::pointer::{DevicePointer, HostPointer};
+use crate::base::{DevicePointer, ErrorKind, HostPointer, Result};
 use crate::driver::{Allocator, Stream, require_same_process};
 use std::sync::Arc;
 

@@ -1,8 +1,7 @@
 //! Passes a range through the pinned slots in chunks, on several threads.
 
 use super::lanes::{Lanes, Lease, MOST_LANES, Slot};
-use crate::base::error::Result;
-use crate::base::threads::{self, Chunks};
+use crate::base::{Chunks, Result, threads};
 use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::OnceLock;

@@ -4,9 +4,8 @@ use super::job::Job;
 use super::lanes::{SLOT_BYTES, Slot};
 use super::pinned_ranges::PinnedRanges;
 use super::staged::Staging;
-use crate::base::error::Result;
-use crate::base::pointer::Pointer;
-use crate::launch::operands::MOST_INPUTS;
+use crate::base::{Pointer, Result};
+use crate::launch::MOST_INPUTS;
 use std::ops::Range;
 
 /// The kernel uses pinned arrays where they are.

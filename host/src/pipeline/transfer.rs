@@ -2,8 +2,7 @@
 
 use super::lanes::Slot;
 use super::staged::Staging;
-use crate::base::error::Result;
-use crate::base::pointer::{DevicePointer, HostPointer, Pointer};
+use crate::base::{DevicePointer, HostPointer, Pointer, Result};
 use crate::driver::Stream;
 use std::ops::Range;
 

@@ -1,10 +1,7 @@
 //! The driver's own copies, with no staging of ours: what our transfers are measured against.
 
-use crate::arrays::queue::Queue;
-use crate::arrays::view::{DeviceView, DeviceViewMut};
-use crate::base::element::Element;
-use crate::base::error::{Result, same_length};
-use crate::base::pointer::HostPointer;
+use crate::arrays::{DeviceView, DeviceViewMut, Queue};
+use crate::base::{Element, HostPointer, Result, same_length};
 
 fn require_equal(source: usize, destination: usize) -> Result<()> {
     same_length([("the source", source), ("the destination", destination)]).map(drop)

@@ -1,12 +1,10 @@
 //! What the tools and the tests ask about a GPU, beyond the lasting API.
 
-use crate::api::gpu::Gpu;
-use crate::arrays::view::DeviceView;
-use crate::base::element::{Element, Number};
-use crate::base::error::Result;
+use crate::api::Gpu;
+use crate::arrays::DeviceView;
+use crate::base::{Element, Number, Result};
 use crate::driver::{Context, GpuInfo};
-use crate::launch::configuration::LaunchContext;
-use crate::launch::operands::Operands;
+use crate::launch::{LaunchContext, Operands};
 use crate::work::add;
 use vecadd_device::Geometry;
 

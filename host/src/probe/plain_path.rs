@@ -1,12 +1,11 @@
 //! Runs the plain add on an open GPU, with the library's errors and beside its arrays.
 
-use crate::api::gpu::Gpu;
-use crate::arrays::view::DeviceViewMut;
-use crate::base::error::Result;
-use crate::driver::order::Access;
-use crate::driver::{Owned, on_device};
+use crate::api::Gpu;
+use crate::arrays::DeviceViewMut;
+use crate::base::Result;
+use crate::driver::{Access, Owned, on_device};
 use crate::plain::PlainAdd;
-use crate::verifier::verify::Verification;
+use crate::verifier::Verification;
 use std::time::Duration;
 
 const DOING: &str = "running the plain add";

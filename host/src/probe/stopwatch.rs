@@ -1,8 +1,8 @@
 //! The GPU's own clock.
 
-use crate::api::gpu::Gpu;
-use crate::arrays::queue::Queue;
-use crate::base::error::Result;
+use crate::api::Gpu;
+use crate::arrays::Queue;
+use crate::base::Result;
 use crate::driver::Event;
 
 /// Times the work on one queue.

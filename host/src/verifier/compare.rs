@@ -1,7 +1,6 @@
 //! Compares an array with what was expected, on all cores.
 
-use crate::base::element::{Dtype, Element, Number};
-use crate::base::threads;
+use crate::base::{Dtype, Element, Number, threads};
 use std::fmt;
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};

@@ -1,8 +1,9 @@
 //! The CPU reference, and the comparison of a result with it.
 
-pub(crate) mod compare;
-pub(crate) mod reference;
-pub(crate) mod verify;
+mod compare;
+mod reference;
+mod verify;
 
-pub use compare::compare;
+pub use compare::{Difference, Differences, compare};
 pub use reference::{reference_add, reference_dot};
+pub use verify::*;

@@ -1,9 +1,7 @@
 //! Checks a result: the add's against the reference, and a user's against its function on the CPU.
 
 use super::compare::{Difference, Differences, compare, compare_within};
-use crate::base::element::{Element, Number, Wide};
-use crate::base::error::{Result, same_length, same_length_as_output};
-use crate::base::fault::catch_panic;
+use crate::base::{Element, Number, Result, Wide, catch_panic, same_length, same_length_as_output};
 use vecadd_device::Scalar;
 use vecadd_device::elementwise::Function;
 
@@ -58,7 +56,7 @@ pub fn verify<T: Element>(a: &[T], b: &[T], sum: &[T]) -> Result<Verification<T>
 }
 
 /// As [`verify`], with the inputs of each element given by a function.
-pub fn verify_against<T: Element>(
+pub(crate) fn verify_against<T: Element>(
     sum: &[T],
     inputs: impl Fn(usize) -> (T, T) + Sync,
 ) -> Verification<T> {

@@ -1,12 +1,8 @@
 //! The add: an element-wise function like any other, which also has two plainer kernels.
 
 use super::operation::{Applied, Operation, kernel_arrays};
-use crate::base::element::{Dtype, Element};
-use crate::base::error::Result;
-use crate::base::pointer::{DevicePointer, HostPointer};
-use crate::launch::bound::BoundLaunch;
-use crate::launch::configuration::{Kernel, LaunchContext, ValidLaunch};
-use crate::launch::operands::Operands;
+use crate::base::{DevicePointer, Dtype, Element, HostPointer, Result};
+use crate::launch::{BoundLaunch, Kernel, LaunchContext, Operands, ValidLaunch};
 use crate::with_dtype;
 use vecadd_kernels::{add::add, matrix::matrix, simple::simple};
 

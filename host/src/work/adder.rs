@@ -2,10 +2,8 @@
 
 use super::add;
 use super::engine::{Engine, run_on_slices};
-use crate::base::element::{Element, Number};
-use crate::base::error::{Result, same_length};
-use crate::base::host_vec::zeroed_vec;
-use crate::launch::operands::Source::{Array, Output};
+use crate::base::{Element, Number, Result, same_length, zeroed_vec};
+use crate::launch::Source::{Array, Output};
 
 /// Adds slices in host memory. [`Gpu`](crate::Gpu), [`Cpu`](crate::Cpu) and
 /// [`Backend`](crate::Backend) implement it, and give the same bits, except in a NaN. The trait is

@@ -3,12 +3,9 @@
 use super::adder::Adder;
 use super::engine::Engine;
 use super::operation::Operation;
-use crate::base::error::Result;
-use crate::base::fault::catch_panic;
-use crate::base::pointer::HostPointer;
-use crate::base::threads;
+use crate::base::{HostPointer, Result, catch_panic, threads};
 use crate::cpu::STREAMING_BYTES;
-use crate::launch::operands::Operands;
+use crate::launch::Operands;
 
 /// Below this many bytes of each array, waking a thread costs more than it saves.
 const SMALLEST_CHUNK: usize = 128 << 10;

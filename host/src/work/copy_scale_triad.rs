@@ -2,7 +2,7 @@
 //! compile their loops again.
 
 use super::operation::{Applied, Operation};
-use crate::base::element::{Dtype, Float, Number};
+use crate::base::{Dtype, Float, Number};
 use vecadd_kernels::copy_scale_triad::{copy, scale, triad};
 
 /// A function of one array or, for `Triad`, of two, with its factor.

@@ -1,12 +1,8 @@
 //! Work on host slices, whatever does it.
 
 use super::operation::Operation;
-use crate::base::element::Element;
-use crate::base::error::{Result, same_length_as_output};
-use crate::base::pointer::HostPointer;
-use crate::launch::bound::BoundLaunch;
-use crate::launch::limits::has_work;
-use crate::launch::operands::{Operands, Source};
+use crate::base::{Element, HostPointer, Result, same_length_as_output};
+use crate::launch::{BoundLaunch, Operands, Source, has_work};
 
 /// A GPU, or the CPU.
 pub(crate) trait Engine {

@@ -1,11 +1,12 @@
 //! Element-wise operations, and the CPU and the simulator as things that run one.
 
 pub(crate) mod add;
-pub(crate) mod adder;
-pub(crate) mod all_cores;
-pub(crate) mod copy_scale_triad;
-pub(crate) mod engine;
-pub(crate) mod operation;
-pub(crate) mod simulator;
+mod adder;
+mod all_cores;
+mod copy_scale_triad;
+mod engine;
+mod operation;
+mod simulator;
 
-pub use simulator::Simulator;
+pub use {adder::Adder, all_cores::Cpu, simulator::Simulator};
+pub(crate) use {copy_scale_triad::*, engine::*, operation::*};

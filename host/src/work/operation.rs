@@ -1,12 +1,8 @@
 //! An element-wise function as the pipeline, the queues and the CPU path see it.
 
-use crate::base::element::{Element, Wide};
-use crate::base::error::Result;
-use crate::base::pointer::{DevicePointer, HostPointer};
+use crate::base::{DevicePointer, Element, HostPointer, Result, Wide};
 use crate::cpu::map_lines;
-use crate::launch::bound::BoundLaunch;
-use crate::launch::configuration::{LaunchContext, Shape, ValidLaunch};
-use crate::launch::operands::Operands;
+use crate::launch::{BoundLaunch, LaunchContext, Operands, Shape, ValidLaunch};
 use std::array::from_fn;
 use std::marker::PhantomData;
 use vecadd_device::elementwise::{Function, General, Paired, Tuned};

@@ -3,10 +3,8 @@
 use super::adder::Adder;
 use super::engine::Engine;
 use super::operation::Operation;
-use crate::base::error::Result;
-use crate::base::pointer::HostPointer;
-use crate::launch::configuration::{Launch, LaunchContext, ValidLaunch};
-use crate::launch::operands::Operands;
+use crate::base::{HostPointer, Result};
+use crate::launch::{Launch, LaunchContext, Operands, ValidLaunch};
 use std::cell::Cell;
 use vecadd_device::Geometry;
 
