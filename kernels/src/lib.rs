@@ -14,10 +14,13 @@ pub mod add;
 pub mod copy_scale_triad;
 #[cfg(any(not(target_os = "cuda"), feature = "add"))]
 pub mod dot;
-#[cfg(any(not(target_os = "cuda"), feature = "lessons", feature = "nested"))]
+#[cfg(any(not(target_os = "cuda"), feature = "lessons"))]
 pub mod lessons;
 #[cfg(any(not(target_os = "cuda"), feature = "add"))]
 pub mod matrix;
+#[cfg(feature = "nested")]
+#[path = "lessons/nested_fibonacci.rs"]
+mod nested_fibonacci;
 #[cfg(any(not(target_os = "cuda"), feature = "add"))]
 pub mod patterns;
 #[cfg(feature = "plain")]
@@ -28,18 +31,12 @@ pub mod simple;
 /// The entries of the library's PTX.
 #[cfg(not(target_os = "cuda"))]
 pub fn entries() -> impl Iterator<Item = &'static vecadd_device::cpu::Entry> {
+    use copy_scale_triad::{copy, scale, triad};
     let adds = [simple::simple::ENTRIES, matrix::matrix::ENTRIES, add::add::ENTRIES];
-    let others = [
-        copy_scale_triad::copy::ENTRIES,
-        copy_scale_triad::scale::ENTRIES,
-        copy_scale_triad::triad::ENTRIES,
-    ];
+    let dots = [dot::dot::ENTRIES, dot::total::ENTRIES];
     let gate = [patterns::fill_pattern::ENTRIES, patterns::count_wrong_sums::ENTRIES];
-    adds.into_iter()
-        .chain(others)
-        .chain([dot::dot::ENTRIES, dot::total::ENTRIES])
-        .chain(gate)
-        .flatten()
+    let others = [copy::ENTRIES, scale::ENTRIES, triad::ENTRIES];
+    adds.into_iter().chain(others).chain(dots).chain(gate).flatten()
 }
 
 /// The entries of the examples' PTX that have a declaration.

@@ -79,7 +79,7 @@ pub fn usage(error: &clap::Error) -> Option<Problem> {
     let _ = error.print();
     let text = error.use_stderr().then(|| error.to_string())?;
     let message = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
-    let problem = Problem::new("bad_input", Exit::BadInput, message);
+    let problem = Problem::bad_input(message);
     if std::env::args_os().any(|argument| argument == "--json") {
         print_problem(&problem);
     }

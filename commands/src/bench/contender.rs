@@ -22,54 +22,39 @@ pub enum Contender {
 
 use Contender::*;
 
-impl Contender {
-    pub const ALL: [Self; 14] = [
-        CpuLoop,
-        CpuAllCores,
-        Simple,
-        Tuned,
-        SimpleSingle,
-        TunedSingle,
-        CopyAddCopy,
-        RoundTrip,
-        Pageable,
-        Pinned,
-        CpuLoopWarm,
-        CpuAllCoresWarm,
-        TunedWarm,
-        TunedHolding,
-    ];
+/// Each one in the order of the enum, with its lasting name in JSON, CSV and baselines, and its label for people.
+const NAMES: [(Contender, &str, &str); 14] = [
+    (CpuLoop, "cpu_loop", "CPU loop"),
+    (CpuAllCores, "cpu_all_cores", "CPU, all cores"),
+    (Simple, "simple", "simple, back to back"),
+    (Tuned, "tuned", "tuned, back to back"),
+    (SimpleSingle, "simple_single_launch", "simple, one launch"),
+    (TunedSingle, "tuned_single_launch", "tuned, one launch"),
+    (CopyAddCopy, "copy_add_copy", "copy, add, copy"),
+    (RoundTrip, "upload_add_download", "upload, run, download"),
+    (Pageable, "host_to_host_pageable", "host to host, pageable"),
+    (Pinned, "host_to_host_pinned", "host to host, pinned"),
+    (CpuLoopWarm, "cpu_loop_warm", "CPU loop, warm"),
+    (CpuAllCoresWarm, "cpu_all_cores_warm", "CPU, all cores, warm"),
+    (TunedWarm, "tuned_warm", "tuned, warm"),
+    (TunedHolding, "tuned_holding_inputs", "tuned, holding inputs"),
+];
 
-    /// Its name in JSON, CSV and baselines, which never changes; and its label for people.
-    fn names(self) -> (&'static str, &'static str) {
-        match self {
-            CpuLoop => ("cpu_loop", "CPU loop"),
-            CpuAllCores => ("cpu_all_cores", "CPU, all cores"),
-            Simple => ("simple", "simple, back to back"),
-            Tuned => ("tuned", "tuned, back to back"),
-            SimpleSingle => ("simple_single_launch", "simple, one launch"),
-            TunedSingle => ("tuned_single_launch", "tuned, one launch"),
-            CopyAddCopy => ("copy_add_copy", "copy, add, copy"),
-            RoundTrip => ("upload_add_download", "upload, run, download"),
-            Pageable => ("host_to_host_pageable", "host to host, pageable"),
-            Pinned => ("host_to_host_pinned", "host to host, pinned"),
-            CpuLoopWarm => ("cpu_loop_warm", "CPU loop, warm"),
-            CpuAllCoresWarm => ("cpu_all_cores_warm", "CPU, all cores, warm"),
-            TunedWarm => ("tuned_warm", "tuned, warm"),
-            TunedHolding => ("tuned_holding_inputs", "tuned, holding inputs"),
-        }
+impl Contender {
+    pub fn all() -> impl Iterator<Item = Self> {
+        NAMES.into_iter().map(|(contender, ..)| contender)
     }
 
     pub fn id(self) -> &'static str {
-        self.names().0
+        NAMES[self as usize].1
     }
 
     pub fn label(self) -> &'static str {
-        self.names().1
+        NAMES[self as usize].2
     }
 
     pub fn with_id(id: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|contender| contender.id() == id)
+        Self::all().find(|contender| contender.id() == id)
     }
 
     pub fn uses_gpu(self) -> bool {

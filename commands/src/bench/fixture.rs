@@ -250,8 +250,7 @@ impl<T: Element> Fixture for Arenas<T> {
             None => !contender.uses_gpu(),
             Some(on_gpu) => *contender != Pinned || on_gpu.pinned.is_some(),
         };
-        Contender::ALL
-            .into_iter()
+        Contender::all()
             .filter(|contender| contender.does(self.workload.op))
             .filter(can_run)
             .collect()

@@ -1,12 +1,13 @@
 //! What reports say of an error: its kind, its message, and the exit code that it earns.
 
 use serde::{Deserialize, Serialize};
+use serde_repr::{Deserialize_repr, Serialize_repr};
 use std::fmt;
 use std::process::ExitCode;
 use vecadd_host::ErrorKind;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(into = "u8", from = "u8")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize_repr, Deserialize_repr)]
+#[repr(u8)]
 pub enum Exit {
     Success = 0,
     Wrong = 1,
@@ -29,42 +30,17 @@ impl Exit {
     }
 }
 
-impl From<Exit> for u8 {
-    fn from(exit: Exit) -> Self {
-        exit as Self
-    }
-}
-
-impl From<u8> for Exit {
-    fn from(code: u8) -> Self {
-        let known = [Self::Success, Self::Wrong, Self::BadInput, Self::NoGpu];
-        known.get(usize::from(code)).copied().unwrap_or(Self::Failed)
-    }
-}
-
 impl From<Exit> for ExitCode {
     fn from(exit: Exit) -> Self {
-        u8::from(exit).into()
+        (exit as u8).into()
     }
 }
 
-/// The user's mistake, as opposed to the machine's failure.
-#[derive(Debug)]
-pub struct BadInput(pub String);
-
-impl fmt::Display for BadInput {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for BadInput {}
-
-/// Like `anyhow!`, for an error that exits with 2.
+/// Like `anyhow!`, for the user's mistake, as opposed to the machine's failure.
 #[macro_export]
 macro_rules! bad_input {
     ($($format:tt)*) => {
-        anyhow::Error::new($crate::shared::problem::BadInput(format!($($format)*)))
+        anyhow::Error::new($crate::shared::problem::Problem::bad_input(format!($($format)*)))
     };
 }
 pub use bad_input;
@@ -83,6 +59,10 @@ impl Problem {
     pub fn new(kind: &str, exit_code: Exit, message: impl Into<String>) -> Self {
         Self { kind: kind.into(), message: message.into(), exit_code, cuda_code: None }
     }
+
+    pub fn bad_input(message: impl Into<String>) -> Self {
+        Self::new("bad_input", Exit::BadInput, message)
+    }
 }
 
 impl fmt::Display for Problem {
@@ -95,17 +75,12 @@ impl std::error::Error for Problem {}
 
 impl From<&anyhow::Error> for Problem {
     fn from(error: &anyhow::Error) -> Self {
+        let (message, library) = (format!("{error:#}"), error.downcast_ref::<vecadd_host::Error>());
         if let Some(problem) = error.downcast_ref::<Self>() {
-            return problem.clone();
+            return Self { message, ..problem.clone() };
         }
-        let library = error.downcast_ref::<vecadd_host::Error>();
-        let (kind, exit) = match library {
-            Some(library) => classify(library.kind()),
-            None if error.is::<BadInput>() => ("bad_input", Exit::BadInput),
-            None => ("system", Exit::Failed),
-        };
-        let cuda_code = library.and_then(vecadd_host::Error::cuda_code);
-        Self { cuda_code, ..Self::new(kind, exit, format!("{error:#}")) }
+        let (kind, exit) = library.map_or(("system", Exit::Failed), |it| classify(it.kind()));
+        Self { cuda_code: library.and_then(|it| it.cuda_code()), ..Self::new(kind, exit, message) }
     }
 }
 

@@ -23,6 +23,13 @@ impl Backend {
             Self::Cpu(_) => Ok(self.clone()),
         }
     }
+
+    fn engine(&self) -> &dyn Engine {
+        match self {
+            Self::Gpu(gpu) => gpu,
+            Self::Cpu(cpu) => cpu,
+        }
+    }
 }
 
 impl Adder for Backend {}
@@ -30,21 +37,11 @@ impl Adder for Backend {}
 impl Engine for Backend {
     unsafe fn run(&self, operation: &dyn Operation, operands: Operands<HostPointer>) -> Result<()> {
         // SAFETY: the caller guarantees that the operands are valid, and are the operation's.
-        unsafe {
-            match self {
-                Self::Gpu(gpu) => gpu.run(operation, operands),
-                Self::Cpu(cpu) => cpu.run(operation, operands),
-            }
-        }
+        unsafe { self.engine().run(operation, operands) }
     }
 
     unsafe fn run_launch_to_end(&self, bound: BoundLaunch) -> Result<()> {
         // SAFETY: the caller guarantees the call's arrays and its kernel's conditions.
-        unsafe {
-            match self {
-                Self::Gpu(gpu) => gpu.run_launch_to_end(bound),
-                Self::Cpu(cpu) => cpu.run_launch_to_end(bound),
-            }
-        }
+        unsafe { self.engine().run_launch_to_end(bound) }
     }
 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use serde::Serialize;
-use vecadd_commands::bench::{BenchReport, Contender, Op, Row};
+use vecadd_commands::bench::{BenchReport, Contender, Op};
 use vecadd_commands::shared::measure::Clock;
 
 /// Columns keep their places, so a new one goes at the end.
@@ -29,35 +29,21 @@ pub fn render(report: &BenchReport) -> Result<String> {
     let mut writer = csv::Writer::from_writer(Vec::new());
     for row in &report.rows {
         let gpu = report.machine.gpu.as_ref().filter(|_| row.contender.uses_gpu());
-        let Row {
-            length,
-            contender,
-            seconds,
-            spread,
-            samples,
-            gb_per_s,
-            percent_of_peak,
-            speedup_over_cpu_loop,
-            mismatches,
-            op,
-            clock,
-            ..
-        } = *row;
         writer.serialize(Record {
             dtype: row.dtype.name(),
-            length,
-            contender,
-            seconds,
-            spread,
-            samples,
-            gb_per_s,
-            percent_of_peak,
-            speedup_over_cpu_loop,
-            mismatches,
+            length: row.length,
+            contender: row.contender,
+            seconds: row.seconds,
+            spread: row.spread,
+            samples: row.samples,
+            gb_per_s: row.gb_per_s,
+            percent_of_peak: row.percent_of_peak,
+            speedup_over_cpu_loop: row.speedup_over_cpu_loop,
+            mismatches: row.mismatches,
             gpu: as_text(gpu.map_or("", |gpu| &gpu.name)),
             cpu: as_text(&report.machine.cpu.name),
-            op,
-            clock,
+            op: row.op,
+            clock: row.clock,
             created: &report.created,
         })?;
     }

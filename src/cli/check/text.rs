@@ -2,7 +2,7 @@
 
 use crate::cli::output::Report;
 use std::fmt::{self, Display, Formatter};
-use vecadd_commands::check::{Action, CheckReport, Finding, Flaw, GpuReport, SoakFigures, Status};
+use vecadd_commands::check::{CheckReport, Finding, Flaw, GpuReport, SoakFigures, Status};
 use vecadd_commands::shared::measure::{Clock, HOST_CLOCK_WARNING};
 use vecadd_commands::shared::nvml::Sample;
 use vecadd_commands::shared::problem::Exit;
@@ -67,15 +67,8 @@ fn findings_text(findings: &[Finding]) -> impl Display {
 }
 
 /// A line of its own, or nothing.
-pub fn action_text(finding: &Finding) -> &'static str {
-    match finding.action {
-        Some(Action::Retry) => "\n  action: retry",
-        Some(Action::Reset) => "\n  action: reset",
-        Some(Action::Reboot) => "\n  action: reboot",
-        Some(Action::Replace) => "\n  action: replace",
-        Some(Action::Configure) => "\n  action: configure",
-        None => "",
-    }
+pub fn action_text(finding: &Finding) -> String {
+    String::from_iter(finding.action.map(|action| format!("\n  action: {action:?}").to_lowercase()))
 }
 
 fn gpu_text(gpu: &GpuReport) -> impl Display {
