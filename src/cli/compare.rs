@@ -1,7 +1,7 @@
 //! `vecadd compare`: two saved runs of `bench`, side by side.
 
 use super::common::{Choice, Common};
-use super::output::{self, Report};
+use super::output::{self, Report, Shown};
 use anyhow::Result;
 use clap::ValueHint::FilePath;
 use std::fmt::{self, Formatter};
@@ -32,18 +32,10 @@ pub struct Options {
 pub fn main(options: &Options, common: &Common) -> Result<Exit> {
     let (old, new) = (SavedRun::read(&options.old)?, SavedRun::read(&options.new)?);
     let report = compare_runs(&old, &new, common.device == Some(Choice::Cpu))?;
-    output::show(&Shown { report, has_every_row: options.all_rows }, common.json)
+    output::show(&Shown { report: &report, has_every_row: options.all_rows }, common.json)
 }
 
-#[derive(serde::Serialize)]
-#[serde(transparent)]
-struct Shown {
-    report: CompareReport,
-    #[serde(skip)]
-    has_every_row: bool,
-}
-
-impl Report for Shown {
+impl Report for Shown<'_, CompareReport> {
     const COMMAND: &str = "compare";
 
     fn exit(&self) -> Exit {
@@ -51,7 +43,7 @@ impl Report for Shown {
     }
 
     fn write_text(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let report = &self.report;
+        let report = self.report;
         for (which, run) in [("old", &report.old), ("new", &report.new)] {
             let date =
                 run.created.as_ref().map(|date| format!(", measured at {}", date.escape_debug()));

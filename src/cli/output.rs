@@ -21,6 +21,15 @@ pub trait Report: Serialize {
     }
 }
 
+/// A report, and whether its text shows all of its rows.
+#[derive(Serialize)]
+#[serde(transparent)]
+pub struct Shown<'a, R> {
+    pub report: &'a R,
+    #[serde(skip)]
+    pub has_every_row: bool,
+}
+
 #[derive(Serialize)]
 struct Document<'a, R> {
     schema: u32,

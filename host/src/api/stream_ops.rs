@@ -29,32 +29,31 @@ pub trait StreamOps: Adder {
     /// Writes `a` to `out`.
     fn copy_into<T: Float>(&self, a: &[T], out: &mut [T]) -> Result<()> {
         // SAFETY: the copy of `T` takes one array of `T`.
-        Copy::<T>.apply(|copy| unsafe { run_on_slices(self, copy, [Array(a)], out) })
+        unsafe { run_on_slices(self, &*Copy::<T>.operation(), [Array(a)], out) }
     }
 
     /// Writes `factor * a` to `out`.
     fn scale_into<T: Float>(&self, factor: T, a: &[T], out: &mut [T]) -> Result<()> {
         // SAFETY: the scale of `T` takes one array of `T`.
-        Scale(factor).apply(|scale| unsafe { run_on_slices(self, scale, [Array(a)], out) })
+        unsafe { run_on_slices(self, &*Scale(factor).operation(), [Array(a)], out) }
     }
 
     /// Multiplies `a` by `factor`.
     fn scale_in_place<T: Float>(&self, factor: T, a: &mut [T]) -> Result<()> {
         // SAFETY: the scale of `T` takes one array of `T`.
-        Scale(factor).apply(|scale| unsafe { run_on_slices(self, scale, [Output], a) })
+        unsafe { run_on_slices(self, &*Scale(factor).operation(), [Output], a) }
     }
 
     /// Writes `a + factor * b` to `out`.
     fn triad_into<T: Float>(&self, a: &[T], factor: T, b: &[T], out: &mut [T]) -> Result<()> {
         // SAFETY: the triad of `T` takes two arrays of `T`.
-        Triad(factor)
-            .apply(|triad| unsafe { run_on_slices(self, triad, [Array(a), Array(b)], out) })
+        unsafe { run_on_slices(self, &*Triad(factor).operation(), [Array(a), Array(b)], out) }
     }
 
     /// Adds `factor * b` to `a`.
     fn triad_in_place<T: Float>(&self, a: &mut [T], factor: T, b: &[T]) -> Result<()> {
         // SAFETY: the triad of `T` takes two arrays of `T`.
-        Triad(factor).apply(|triad| unsafe { run_on_slices(self, triad, [Output, Array(b)], a) })
+        unsafe { run_on_slices(self, &*Triad(factor).operation(), [Output, Array(b)], a) }
     }
 }
 
@@ -69,8 +68,7 @@ impl Gpu {
         out: impl Into<DeviceViewMut<'a, T>>,
     ) -> Result<()> {
         // SAFETY: the copy of `T` takes one array of `T`.
-        Copy::<T>
-            .apply(|copy| unsafe { self.queue_elementwise(copy, [Array(a.into())], out.into()) })
+        unsafe { self.queue_elementwise(&*Copy::<T>.operation(), [Array(a.into())], out.into()) }
     }
 
     /// Queues `factor * a` into `out`.
@@ -81,8 +79,9 @@ impl Gpu {
         out: impl Into<DeviceViewMut<'a, T>>,
     ) -> Result<()> {
         // SAFETY: the scale of `T` takes one array of `T`.
-        Scale(factor)
-            .apply(|scale| unsafe { self.queue_elementwise(scale, [Array(a.into())], out.into()) })
+        unsafe {
+            self.queue_elementwise(&*Scale(factor).operation(), [Array(a.into())], out.into())
+        }
     }
 
     /// Queues the multiplying of `a` by `factor`.
@@ -92,7 +91,7 @@ impl Gpu {
         a: impl Into<DeviceViewMut<'a, T>>,
     ) -> Result<()> {
         // SAFETY: the scale of `T` takes one array of `T`.
-        Scale(factor).apply(|scale| unsafe { self.queue_elementwise(scale, [Output], a.into()) })
+        unsafe { self.queue_elementwise(&*Scale(factor).operation(), [Output], a.into()) }
     }
 
     /// Queues `a + factor * b` into `out`.
@@ -105,7 +104,7 @@ impl Gpu {
     ) -> Result<()> {
         let inputs = [Array(a.into()), Array(b.into())];
         // SAFETY: the triad of `T` takes two arrays of `T`.
-        Triad(factor).apply(|triad| unsafe { self.queue_elementwise(triad, inputs, out.into()) })
+        unsafe { self.queue_elementwise(&*Triad(factor).operation(), inputs, out.into()) }
     }
 
     /// Queues the add of `factor * b` to `a`.
@@ -116,8 +115,8 @@ impl Gpu {
         b: impl Into<DeviceView<'a, T>>,
     ) -> Result<()> {
         // SAFETY: the triad of `T` takes two arrays of `T`.
-        Triad(factor).apply(|triad| unsafe {
-            self.queue_elementwise(triad, [Output, Array(b.into())], a.into())
-        })
+        unsafe {
+            self.queue_elementwise(&*Triad(factor).operation(), [Output, Array(b.into())], a.into())
+        }
     }
 }

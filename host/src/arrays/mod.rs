@@ -8,4 +8,4 @@ mod scratch;
 mod shared_gpu;
 mod view;
 
-pub use {arguments::*, array::*, pinned::*, queue::*, scratch::*, shared_gpu::*, view::*};
+pub use {arguments::*, array::*, pinned::*, queue::*, shared_gpu::*, view::*};

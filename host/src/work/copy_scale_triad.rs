@@ -14,14 +14,14 @@ pub enum StreamFunction<T> {
 }
 
 impl<T: Float> StreamFunction<T> {
-    /// Lends the function to `work`, as an operation on arrays of `T`.
-    pub fn apply<R>(self, work: impl FnOnce(&dyn Operation) -> R) -> R {
+    /// The function as an operation on arrays of `T`.
+    pub fn operation(self) -> Box<dyn Operation> {
         let by_bits = match self {
             Self::Copy => StreamFunction::Copy,
             Self::Scale(factor) => StreamFunction::Scale(factor.bits()),
             Self::Triad(factor) => StreamFunction::Triad(factor.bits()),
         };
-        work(&*operation(T::DTYPE, by_bits))
+        operation(T::DTYPE, by_bits)
     }
 }
 

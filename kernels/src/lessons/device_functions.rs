@@ -18,29 +18,18 @@ fn by_reference(x: f64, y: f64, sum: &mut f64) {
 }
 
 #[kernel]
-unsafe fn add_by_value(a: *const f64, b: *const f64, out: *mut f64, len: usize) {
+unsafe fn add_by(way: u32, a: *const f64, b: *const f64, out: *mut f64, len: usize) {
     let i = Thread::current().index();
     // The bounds guard: a grid is whole blocks, so it has more threads than there are elements.
     if i < len {
-        // SAFETY: `i` is in bounds, and is this thread's alone.
-        unsafe { *out.add(i) = by_value(*a.add(i), *b.add(i)) }
-    }
-}
-
-#[kernel]
-unsafe fn add_by_pointer(a: *const f64, b: *const f64, out: *mut f64, len: usize) {
-    let i = Thread::current().index();
-    if i < len {
-        // SAFETY: `i` is in bounds, and is this thread's alone.
-        unsafe { by_pointer(*a.add(i), *b.add(i), out.add(i)) }
-    }
-}
-
-#[kernel]
-unsafe fn add_by_reference(a: *const f64, b: *const f64, out: *mut f64, len: usize) {
-    let i = Thread::current().index();
-    if i < len {
         // SAFETY: `i` is in bounds, and is this thread's alone, so the `&mut` is exclusive.
-        unsafe { by_reference(*a.add(i), *b.add(i), &mut *out.add(i)) }
+        unsafe {
+            let (x, y, sum) = (*a.add(i), *b.add(i), out.add(i));
+            match way {
+                0 => *sum = by_value(x, y),
+                1 => by_pointer(x, y, sum),
+                _ => by_reference(x, y, &mut *sum),
+            }
+        }
     }
 }

@@ -96,7 +96,7 @@ pub fn main(options: &Options, common: &Common) -> Result<Exit> {
         output::to_stderr(text::verdict(&report));
     } else {
         output::show(
-            &text::Shown { report: &report, has_every_row: options.all_rows },
+            &output::Shown { report: &report, has_every_row: options.all_rows },
             common.json,
         )?;
     }

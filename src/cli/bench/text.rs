@@ -2,23 +2,13 @@
 
 use super::{answer, table};
 use crate::cli::compare::write_comparison;
-use crate::cli::output::Report;
-use serde::Serialize;
+use crate::cli::output::{Report, Shown};
 use std::fmt::{self, Display, Formatter};
 use vecadd_commands::bench::{BenchReport, Ceilings, GpuState};
 use vecadd_commands::shared::problem::Exit;
 use vecadd_commands::shared::units::rounded;
 
-/// A report, and how much of it the text shows.
-#[derive(Serialize)]
-#[serde(transparent)]
-pub struct Shown<'a> {
-    pub report: &'a BenchReport,
-    #[serde(skip)]
-    pub has_every_row: bool,
-}
-
-impl Report for Shown<'_> {
+impl Report for Shown<'_, BenchReport> {
     const COMMAND: &'static str = "bench";
 
     fn exit(&self) -> Exit {

@@ -54,7 +54,7 @@ fn progress(report: &CheckReport, has_finished: bool) -> String {
 pub fn render(report: &CheckReport) -> String {
     let mut text = progress(report, true);
     text += &single("check_passed", "1 if the check passed.", u8::from(report.passed).into());
-    text += &single("check_exit_code", "The command's exit code.", u8::from(report.exit()).into());
+    text += &single("check_exit_code", "The command's exit code.", (report.exit() as u8).into());
     text += &single("check_gpus", "The GPUs that were checked.", report.gpus.len() as f64);
     let of_gpus = report.gpus.iter().flat_map(|gpu| statuses(labels_of(gpu), &gpu.findings));
     let help = "0 for a check that passed, 1 for one that was skipped, 2 for a warning and 3 for a failure.";

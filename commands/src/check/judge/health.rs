@@ -51,37 +51,28 @@ pub(super) fn judged<T>(
 
 /// `seconds` is how long the run took.
 pub fn judge(nvml: &Readings, seconds: f64) -> Vec<Finding> {
-    let state = |rule, value, if_so, if_not| {
-        judged(rule, value, |rule, is_so| rule.never(is_so, if_so, if_not))
+    macro_rules! states {
+        ($($rule:ident $field:ident: $if_so:literal, $if_not:literal;)*) => {
+            [$(judged($rule, reading!(nvml, $field), |rule, is_so| rule.never(is_so, $if_so, $if_not))),*]
+        };
+    }
+    let states = states! {
+        ROW_REMAP_PENDING row_remap_pending: "a bad row of memory is in use until a reset remaps it", "no row waits to be remapped";
+        ROW_REMAP_FAILED row_remap_failed: "a bad row of memory could not be remapped", "no remap has failed";
+        PAGE_RETIREMENT_PENDING page_retirement_pending: "a bad page of memory is in use until a reset retires it", "no page waits to be retired";
+        REPAIR_PENDING repair_pending: "a memory channel or a processor waits for a reset to replace it", "no repair is pending";
+        UNREPAIRABLE_MEMORY unrepairable_memory: "it has memory that cannot be repaired", "no memory is beyond repair";
+        SRAM_THRESHOLD sram_threshold_exceeded: "its caches have had more errors than NVIDIA allows", "its caches are within NVIDIA's limit of errors";
+        CORRUPT_INFOROM inforom_corrupt: "its InfoROM is corrupt", "its InfoROM is valid";
     };
+    let is_lost = read(nvml, nvml.latest(), "lost", |health| Some(health.lost));
     let errors = |health: &Health| health.uncorrectable_errors;
     let most_replays = (REPLAYS_IN_A_BURST + REPLAYS_A_MINUTE * (seconds / 60.0).floor()).round();
-    vec![
-        state(
-            GPU_LOST,
-            read(nvml, nvml.latest(), "lost", |health| Some(health.lost)),
-            "it has fallen off the bus",
-            "it is on the bus",
-        ),
+    let others = [
+        judged(GPU_LOST, is_lost, |rule, is_so| {
+            rule.never(is_so, "it has fallen off the bus", "it is on the bus")
+        }),
         judged(RECOVERY_ACTION, reading!(nvml, recovery_action), recovery_action),
-        state(
-            ROW_REMAP_PENDING,
-            reading!(nvml, row_remap_pending),
-            "a bad row of memory is in use until a reset remaps it",
-            "no row waits to be remapped",
-        ),
-        state(
-            ROW_REMAP_FAILED,
-            reading!(nvml, row_remap_failed),
-            "a bad row of memory could not be remapped",
-            "no remap has failed",
-        ),
-        state(
-            PAGE_RETIREMENT_PENDING,
-            reading!(nvml, page_retirement_pending),
-            "a bad page of memory is in use until a reset retires it",
-            "no page waits to be retired",
-        ),
         judged(PAGE_RETIREMENT_FAILED, reading!(nvml, retired_pages), |rule, pages| {
             rule.at_most(
                 pages as f64,
@@ -89,24 +80,6 @@ pub fn judge(nvml: &Readings, seconds: f64) -> Vec<Finding> {
                 format!("{pages} pages are retired, and the card can retire about 64"),
             )
         }),
-        state(
-            REPAIR_PENDING,
-            reading!(nvml, repair_pending),
-            "a memory channel or a processor waits for a reset to replace it",
-            "no repair is pending",
-        ),
-        state(
-            UNREPAIRABLE_MEMORY,
-            reading!(nvml, unrepairable_memory),
-            "it has memory that cannot be repaired",
-            "no memory is beyond repair",
-        ),
-        state(
-            SRAM_THRESHOLD,
-            reading!(nvml, sram_threshold_exceeded),
-            "its caches have had more errors than NVIDIA allows",
-            "its caches are within NVIDIA's limit of errors",
-        ),
         judged(UNCORRECTABLE_ERRORS, rise(nvml, "uncorrectable_errors", errors), |rule, count| {
             rule.at_most(
                 count as f64,
@@ -121,12 +94,6 @@ pub fn judge(nvml: &Readings, seconds: f64) -> Vec<Finding> {
             |rule, count| {
                 rule.at_most(count as f64, 0.0, format!("uncorrectable memory errors before this run, since the driver was loaded: {count}"))
             },
-        ),
-        state(
-            CORRUPT_INFOROM,
-            reading!(nvml, inforom_corrupt),
-            "its InfoROM is corrupt",
-            "its InfoROM is valid",
         ),
         judged(
             LINK_REPLAYS,
@@ -159,7 +126,8 @@ pub fn judge(nvml: &Readings, seconds: f64) -> Vec<Finding> {
             };
             rule.at_most(ids.len() as f64, 0.0, fact)
         }),
-    ]
+    ];
+    others.into_iter().chain(states).collect()
 }
 
 /// How much a counter rose during the run.

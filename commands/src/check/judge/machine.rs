@@ -9,6 +9,7 @@ use crate::shared::problem::{Exit, Problem};
 use crate::shared::visible::Unseen;
 
 /// What was seen of the machine.
+#[derive(Default)]
 pub struct Machine {
     /// Whether no GPU was hidden or left out. Otherwise a lost one may be some other job's.
     pub is_wholly_ours: bool,
@@ -25,15 +26,7 @@ pub struct Machine {
 impl Machine {
     pub fn new(is_wholly_ours: bool) -> Self {
         let survey = Survey { absence: Some("NVML did not answer".into()), ..Survey::default() };
-        Self {
-            is_wholly_ours,
-            driver: None,
-            visible: 0,
-            unseen: None,
-            survey,
-            nvml_failure: None,
-            error: None,
-        }
+        Self { is_wholly_ours, survey, ..Self::default() }
     }
 
     /// Why some or all of the GPUs were not checked.
