@@ -8,7 +8,7 @@ use std::fmt::{self, Formatter};
 use std::path::PathBuf;
 use vecadd_commands::bench::{Comparison, SavedRun};
 use vecadd_commands::compare::{CompareReport, compare_runs};
-use vecadd_commands::shared::problem::Exit;
+use vecadd_commands::shared::Exit;
 use vecadd_commands::shared::units::time;
 
 const MISSING_ROWS_SHOWN: usize = 10;

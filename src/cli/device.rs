@@ -5,7 +5,7 @@ use super::output::notice;
 use anyhow::Result;
 use std::io::Read;
 use vecadd::{Backend, Cpu, Gpu};
-use vecadd_commands::shared::problem::bad_input;
+use vecadd_commands::shared::bad_input;
 use vecadd_host::probe::PlainPath;
 
 const LARGEST_PTX: u64 = 64 << 20;

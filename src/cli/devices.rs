@@ -6,9 +6,8 @@ use super::output::{self, Report};
 use anyhow::Result;
 use std::fmt;
 use vecadd_commands::devices::{self, DevicesReport, Properties};
-use vecadd_commands::shared::identity::Identity;
-use vecadd_commands::shared::problem::Exit;
 use vecadd_commands::shared::units::{bytes, rounded};
+use vecadd_commands::shared::{Exit, Identity};
 
 pub fn main(common: &Common) -> Result<Exit> {
     output::show(&devices::list(device::one_or_all(common, "devices")?)?, common.json)

@@ -20,7 +20,7 @@ mod toolchain;
 use anyhow::Result;
 use args::Command;
 use common::Common;
-use vecadd_commands::shared::problem::{Exit, bad_input};
+use vecadd_commands::shared::{Exit, bad_input};
 
 pub fn main() -> Exit {
     if std::env::args_os().skip(1).eq([check::WORKER_ARGUMENT]) {

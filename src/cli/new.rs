@@ -8,7 +8,7 @@ use std::fmt::{self, Formatter};
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use vecadd_commands::new::{self, Created, Source};
-use vecadd_commands::shared::problem::{Exit, bad_input};
+use vecadd_commands::shared::{Exit, bad_input};
 
 /// Each file's name in the project, and its text. `from` gives its name in starter/, where that differs.
 macro_rules! starter {

@@ -8,7 +8,7 @@ use std::io::{self, Write};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
-use vecadd_commands::shared::problem::{Exit, Problem};
+use vecadd_commands::shared::{Exit, Problem};
 use vecadd_platform::advice::NEEDS_MEMORY;
 
 const MESSAGE: &str = "out of memory";
@@ -44,7 +44,7 @@ fn end(document: &str) -> ! {
     vecadd_platform::temporaries::remove_all();
     let _ = writeln!(io::stderr(), "error: {MESSAGE}\n  {NEEDS_MEMORY}");
     let _ = io::stdout().write_all(document.as_bytes());
-    std::process::exit(u8::from(Exit::BadInput).into())
+    std::process::exit(Exit::BadInput as i32)
 }
 
 struct Reporting;

@@ -6,7 +6,7 @@ use serde::Serialize;
 use std::fmt::{self, Display, Formatter};
 use std::io::{self, Write};
 use vecadd_commands::SCHEMA;
-use vecadd_commands::shared::problem::{Exit, Problem};
+use vecadd_commands::shared::{Exit, Problem};
 
 /// What a command found, as text and as JSON.
 pub trait Report: Serialize {

@@ -1,7 +1,7 @@
 //! The progress bar. It draws on standard error, and only if that is a terminal.
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use vecadd_commands::shared::progress::{Progress, Task};
+use vecadd_commands::shared::{Progress, Task};
 
 /// Shows each task as a bar that clears itself at the end.
 pub struct Bars;

@@ -11,7 +11,7 @@ use std::io::{self, BufRead, BufReader};
 use std::path::PathBuf;
 use std::process::Stdio;
 use vecadd_build::internal::{Scripts, require_supported_system};
-use vecadd_commands::shared::problem::{Exit, bad_input};
+use vecadd_commands::shared::{Exit, bad_input};
 
 #[derive(Subcommand)]
 pub enum Action {

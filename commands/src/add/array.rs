@@ -3,8 +3,7 @@
 use super::array_type::ArrayType;
 use super::shape::Shape;
 use super::stamp::Stamp;
-use crate::shared::host_memory;
-use crate::shared::value::Value;
+use crate::shared::{host_memory, Value};
 use anyhow::{Context, Result};
 use std::fs::File;
 use vecadd_host::base::{Number, zeroed_vec};

@@ -2,7 +2,7 @@
 
 use super::row::Row;
 use super::saved::{Hardware, SavedRow, SavedRun};
-use crate::shared::problem::{Exit, bad_input};
+use crate::shared::{Exit, bad_input};
 use serde::Serialize;
 
 /// Runs differ by more than the samples within one do, so this much is always allowed: for work

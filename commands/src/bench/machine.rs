@@ -1,7 +1,7 @@
 //! What the figures were measured on, and whether the GPU was being held back.
 
 use super::saved::{Hardware, Part};
-use crate::shared::identity::{Driver, Identity};
+use crate::shared::{Driver, Identity};
 use crate::shared::nvml::{self, Card, Sample, Slowdown};
 use anyhow::Result;
 use serde::Serialize;

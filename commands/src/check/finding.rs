@@ -1,6 +1,6 @@
 //! The outcome of one check, and the rule that gives it.
 
-use crate::shared::problem::{Exit, Problem};
+use crate::shared::{Exit, Problem};
 use serde::Serialize;
 
 /// The gravest first.

@@ -2,9 +2,8 @@
 
 use super::process::{Process, Spawner};
 use super::protocol::{Job, Message, Order, Parent};
-use crate::shared::identity::Identity;
+use crate::shared::{Identity, Problem};
 use crate::shared::nvml::{self, Card, Health, Inspector, Sample};
-use crate::shared::problem::Problem;
 use anyhow::Result;
 
 /// The child's whole work.

@@ -1,7 +1,7 @@
 //! Runs one child process, and outlives its hang or crash.
 
 use super::protocol::{Job, Message, Order};
-use crate::shared::problem::{Exit, Problem};
+use crate::shared::{Exit, Problem};
 use std::io::{self, BufRead, BufReader, Write};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};

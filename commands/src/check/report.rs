@@ -5,9 +5,8 @@ use super::finding::Finding;
 use super::judge::{Machine, Policy, judge_gpu};
 use super::protocol::Settings;
 use super::supervisor::Observations;
-use crate::shared::identity::{Driver, Identity};
+use crate::shared::{Driver, Identity, Exit, Problem};
 use crate::shared::nvml::{Health, Sample};
-use crate::shared::problem::{Exit, Problem};
 use serde::{Serialize, Serializer};
 use std::time::SystemTime;
 

@@ -4,7 +4,7 @@ use crate::bench::comparison::{Change, Comparison};
 use crate::bench::row::{self, Row};
 use crate::bench::saved::{SavedRow, SavedRun};
 use crate::bench::selection::Selection;
-use crate::shared::problem::{Exit, Problem, bad_input};
+use crate::shared::{Exit, Problem, bad_input};
 use anyhow::Result;
 use serde::Serialize;
 

@@ -1,8 +1,6 @@
 //! The driver, and what each GPU offers.
 
-use crate::shared::identity::{Driver, Identity};
-use crate::shared::problem::{Exit, Problem};
-use crate::shared::visible;
+use crate::shared::{Driver, Identity, Exit, Problem, visible};
 use anyhow::Result;
 use serde::Serialize;
 use vecadd_host::driver::gpu_info;

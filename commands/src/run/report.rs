@@ -1,7 +1,7 @@
 //! What `run` found.
 
 use crate::shared::data::WrongElement;
-use crate::shared::identity::Identity;
+use crate::shared::{Identity};
 use crate::shared::measure::Clock;
 use serde::Serialize;
 

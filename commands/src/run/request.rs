@@ -1,7 +1,6 @@
 //! What to add, and how.
 
-use crate::shared::problem::bad_input;
-use crate::shared::value::Value;
+use crate::shared::{bad_input, Value};
 use anyhow::Result;
 use std::str::FromStr;
 use vecadd_host::base::{Dtype, Number};

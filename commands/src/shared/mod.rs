@@ -3,12 +3,14 @@
 pub mod data;
 pub mod dtype;
 pub(crate) mod host_memory;
-pub mod identity;
+mod identity;
 pub mod measure;
 pub mod nvml;
-pub mod output_file;
-pub mod problem;
-pub mod progress;
+mod output_file;
+mod problem;
+mod progress;
 pub mod units;
-pub mod value;
+mod value;
 pub mod visible;
+
+pub use {identity::*, output_file::*, problem::*, progress::*, value::*};

@@ -40,7 +40,7 @@ impl From<Exit> for ExitCode {
 #[macro_export]
 macro_rules! bad_input {
     ($($format:tt)*) => {
-        anyhow::Error::new($crate::shared::problem::Problem::bad_input(format!($($format)*)))
+        anyhow::Error::new($crate::shared::Problem::bad_input(format!($($format)*)))
     };
 }
 pub use bad_input;

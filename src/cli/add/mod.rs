@@ -17,8 +17,7 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 use text_flags::TextFlags;
 use vecadd_commands::add::{ArrayType, FileSum, ReadOptions, is_standard};
-use vecadd_commands::shared::problem::{Exit, bad_input};
-use vecadd_commands::shared::progress::{Progress, Unwatched};
+use vecadd_commands::shared::{Exit, Progress, Unwatched, bad_input};
 
 #[derive(clap::Args)]
 #[group(id = "add")]

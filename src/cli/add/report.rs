@@ -6,8 +6,8 @@ use serde::Serialize;
 use std::fmt;
 use std::io::{BufRead, BufReader, Read, Seek};
 use vecadd_commands::add::Shape;
+use vecadd_commands::shared::Exit;
 use vecadd_commands::shared::data::WrongElement;
-use vecadd_commands::shared::problem::Exit;
 use vecadd_commands::shared::units::grouped;
 
 #[derive(Serialize)]

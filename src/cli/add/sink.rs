@@ -6,8 +6,7 @@ use std::ops::ControlFlow;
 use std::path::Path;
 use tempfile::SpooledTempFile;
 use vecadd_commands::add::{Format, is_standard};
-use vecadd_commands::shared::output_file::OutputFile;
-use vecadd_commands::shared::problem::bad_input;
+use vecadd_commands::shared::{OutputFile, bad_input};
 use vecadd_platform::file::is_standard_output;
 
 const JSON_IN_MEMORY: usize = 64 << 20;

@@ -13,9 +13,7 @@ use anyhow::{Context, Result};
 use clap::Args;
 use std::path::PathBuf;
 use vecadd_commands::bench::{Op, SavedRun, Selection, sweep};
-use vecadd_commands::shared::dtype;
-use vecadd_commands::shared::output_file::OutputFile;
-use vecadd_commands::shared::problem::{Exit, bad_input};
+use vecadd_commands::shared::{Exit, OutputFile, bad_input, dtype};
 use vecadd_host::base::Dtype;
 
 #[derive(Args)]

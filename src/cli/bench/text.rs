@@ -5,7 +5,7 @@ use crate::cli::compare::write_comparison;
 use crate::cli::output::{Report, Shown};
 use std::fmt::{self, Display, Formatter};
 use vecadd_commands::bench::{BenchReport, Ceilings, GpuState};
-use vecadd_commands::shared::problem::Exit;
+use vecadd_commands::shared::Exit;
 use vecadd_commands::shared::units::rounded;
 
 impl Report for Shown<'_, BenchReport> {

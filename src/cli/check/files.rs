@@ -8,8 +8,7 @@ use clap_lex::OsStrExt;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use vecadd_commands::check::CheckReport;
-use vecadd_commands::shared::output_file::OutputFile;
-use vecadd_commands::shared::problem::{Exit, Problem, bad_input};
+use vecadd_commands::shared::{Exit, OutputFile, Problem, bad_input};
 
 #[derive(Args)]
 pub struct ReportFiles {

@@ -6,7 +6,7 @@ use anyhow::Result;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use std::time::Duration;
 use vecadd_commands::check::{CheckReport, Finding, GpuReport, Status};
-use vecadd_commands::shared::problem::Exit;
+use vecadd_commands::shared::Exit;
 
 pub fn render(report: &CheckReport) -> Result<String> {
     let mut document = Report::new("vecadd check");

@@ -18,7 +18,7 @@ use std::io::{self, BufReader};
 use std::process::Command;
 use std::time::Duration;
 use vecadd_commands::check::{self, CheckReport, Floor, Gate, Policy, Settings};
-use vecadd_commands::shared::problem::{Exit, Problem};
+use vecadd_commands::shared::{Exit, Problem};
 
 /// The only argument of a worker. It is no part of the command line that users have.
 pub const WORKER_ARGUMENT: &str = "--internal-check-worker";

@@ -3,9 +3,9 @@
 use crate::cli::output::Report;
 use std::fmt::{self, Display, Formatter};
 use vecadd_commands::check::{CheckReport, Finding, Flaw, GpuReport, SoakFigures, Status};
+use vecadd_commands::shared::Exit;
 use vecadd_commands::shared::measure::{Clock, HOST_CLOCK_WARNING};
 use vecadd_commands::shared::nvml::Sample;
-use vecadd_commands::shared::problem::Exit;
 use vecadd_commands::shared::units::{bytes, rounded, time};
 
 const FAILURES_SHOWN: usize = 6;

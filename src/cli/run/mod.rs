@@ -8,7 +8,7 @@ pub use options::Options;
 use crate::cli::common::Common;
 use crate::cli::{device, output};
 use anyhow::Result;
-use vecadd_commands::shared::problem::Exit;
+use vecadd_commands::shared::Exit;
 
 pub fn main(options: &Options, common: &Common) -> Result<Exit> {
     let open = || Ok(device::as_gpu(&device::open(common)?).cloned());

@@ -3,7 +3,7 @@
 use crate::cli::output::Report;
 use std::fmt;
 use vecadd_commands::run::{GpuFigures, RunReport};
-use vecadd_commands::shared::problem::Exit;
+use vecadd_commands::shared::Exit;
 use vecadd_commands::shared::units::{
     add_gb_per_s, bytes, dimensions, gb_per_s, grouped, rounded, time,
 };

@@ -1,7 +1,6 @@
 //! Turns the bytes of a text file into a string whose lines end in `\n` or `\r\n`.
 
-use crate::shared::problem::bad_input;
-use crate::shared::{host_memory, units};
+use crate::shared::{bad_input, host_memory, units};
 use anyhow::Result;
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use memchr::memchr_iter;

@@ -3,9 +3,7 @@
 use super::chunks::Chunk;
 use super::location::SkippedLines;
 use super::rows::{ParsedChunk, RowParser};
-use crate::shared::problem::bad_input;
-use crate::shared::progress::Task;
-use crate::shared::{host_memory, units};
+use crate::shared::{bad_input, Task, host_memory, units};
 use anyhow::Result;
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicUsize;

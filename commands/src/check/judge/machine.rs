@@ -3,9 +3,8 @@
 use super::policy::Policy;
 use super::rules::{GPU_COUNT, GPU_LOST, NVML, RECOVERY_ACTION, STUB_ON_PATH, UNCHECKED_GPU};
 use crate::check::finding::{Action, Finding, Rule};
-use crate::shared::identity::Driver;
+use crate::shared::{Driver, Exit, Problem};
 use crate::shared::nvml::Survey;
-use crate::shared::problem::{Exit, Problem};
 use crate::shared::visible::Unseen;
 
 /// What was seen of the machine.
