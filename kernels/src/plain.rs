@@ -1,4 +1,6 @@
 //! The add, as plain as cuda_std allows. host/src/plain.rs launches it.
+// The back end passes a slice as a pointer and a length.
+#![allow(improper_ctypes_definitions)]
 
 use cuda_std::{kernel, thread};
 

@@ -36,7 +36,7 @@ pub fn main(options: &Options, common: &Common) -> Result<Exit> {
 }
 
 impl Report for Shown<'_, CompareReport> {
-    const COMMAND: &str = "compare";
+    const COMMAND: &'static str = "compare";
 
     fn exit(&self) -> Exit {
         self.report.exit()

@@ -3,7 +3,7 @@
 use super::array_type::ArrayType;
 use super::shape::Shape;
 use super::stamp::Stamp;
-use crate::shared::{host_memory, Value};
+use crate::shared::{Value, host_memory};
 use anyhow::{Context, Result};
 use std::fs::File;
 use vecadd_host::base::{Number, zeroed_vec};

@@ -1,6 +1,6 @@
 //! An array's element type, and NumPy 2's rules for mixing two of them.
 
-use crate::shared::{dtype};
+use crate::shared::dtype;
 use std::fmt;
 use vecadd_host::base::Dtype;
 

@@ -7,7 +7,7 @@ use super::shape::Shape;
 use super::stamp::Stamp;
 use super::text::{self, TextOptions};
 use super::{npy, other_formats};
-use crate::shared::{bad_input, Progress};
+use crate::shared::{Progress, bad_input};
 use anyhow::{Context, Result};
 use std::fs::File;
 use std::io::{self, Read};

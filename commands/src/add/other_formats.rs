@@ -2,7 +2,7 @@
 //!
 //! Raw numbers may begin with any bytes, so a format is known only by enough of them to rule out chance.
 
-use crate::shared::{bad_input};
+use crate::shared::bad_input;
 use anyhow::Result;
 
 const PICKLE: &str = "a pickle, which is never loaded";

@@ -4,7 +4,7 @@ use super::array::Array;
 use super::array_type::{ArrayType, Kind};
 use super::shape::Shape;
 use super::text::Table;
-use crate::shared::{bad_input};
+use crate::shared::bad_input;
 use anyhow::Result;
 
 pub fn shape([a, b]: &[Array; 2]) -> Result<Shape> {

@@ -1,6 +1,6 @@
 //! Sums as text or JSON, in the fewest digits that read back to the same bits.
 
-use crate::shared::{Value};
+use crate::shared::Value;
 use std::fmt::{Result, Write};
 use vecadd_host::base::{Dtype, Number};
 

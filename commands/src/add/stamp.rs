@@ -1,6 +1,6 @@
 //! Notices an input that is written to while it is read. Its sums would mix old and new contents.
 
-use crate::shared::{bad_input};
+use crate::shared::bad_input;
 use anyhow::Result;
 use std::fs::File;
 use std::time::SystemTime;

@@ -8,7 +8,7 @@ use super::input::{self, ReadOptions};
 use super::render::Rendering;
 use super::shape::Shape;
 use super::{npy, plan, text};
-use crate::shared::{bad_input, Progress};
+use crate::shared::{Progress, bad_input};
 use anyhow::Result;
 use std::path::Path;
 use vecadd_host::Backend;

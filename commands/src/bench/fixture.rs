@@ -3,7 +3,7 @@
 use super::contender::Contender::{self, *};
 use super::op::Op;
 use super::workload::Workload;
-use crate::shared::{data};
+use crate::shared::data;
 use crate::shared::measure::{Clock, Effort, KernelTimer, Link, LinkRates, Rotation};
 use anyhow::{Result, bail};
 use serde::Serialize;

@@ -1,8 +1,8 @@
 //! What the figures were measured on, and whether the GPU was being held back.
 
 use super::saved::{Hardware, Part};
-use crate::shared::{Driver, Identity};
 use crate::shared::nvml::{self, Card, Sample, Slowdown};
+use crate::shared::{Driver, Identity};
 use anyhow::Result;
 use serde::Serialize;
 use vecadd_host::Gpu;

@@ -5,7 +5,7 @@ use super::conclusions::Conclusion;
 use super::fixture::Ceilings;
 use super::machine::{GpuState, Machine};
 use super::row::Row;
-use crate::shared::{Exit};
+use crate::shared::Exit;
 use serde::Serialize;
 use std::time::SystemTime;
 

@@ -3,7 +3,7 @@
 use super::contender::Contender;
 use super::op::Op;
 use crate::shared::measure::{Clock, Summary};
-use crate::shared::{units};
+use crate::shared::units;
 use serde::{Serialize, Serializer};
 use vecadd_host::base::Dtype;
 

@@ -11,7 +11,7 @@ use super::selection::Selection;
 use super::sizes::{self, Sizes};
 use super::{conclusions, warnings};
 use crate::shared::measure::{self, Effort};
-use crate::shared::{bad_input, Progress, units};
+use crate::shared::{Progress, bad_input, units};
 use anyhow::Result;
 use vecadd_host::Gpu;
 use vecadd_host::base::Dtype;

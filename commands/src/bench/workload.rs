@@ -1,7 +1,7 @@
 //! Each operation as the plain loop does it, and as the library does.
 
 use super::op::Op;
-use crate::shared::{Value};
+use crate::shared::Value;
 use std::ops::Range;
 use vecadd_host::base::for_each_chunk_mut;
 use vecadd_host::verifier::{reference_add, reference_dot};

@@ -2,8 +2,8 @@
 
 use super::process::{Process, Spawner};
 use super::protocol::{Job, Message, Order, Parent};
-use crate::shared::{Identity, Problem};
 use crate::shared::nvml::{self, Card, Health, Inspector, Sample};
+use crate::shared::{Identity, Problem};
 use anyhow::Result;
 
 /// The child's whole work.

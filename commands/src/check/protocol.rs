@@ -4,8 +4,8 @@
 
 use super::figures::{Figures, Memory, Period, Test};
 use super::floor::Floor;
-use crate::shared::{Driver, Identity, Problem};
 use crate::shared::nvml::{Health, Sample, Survey};
+use crate::shared::{Driver, Identity, Problem};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use std::io::{BufRead, Write};

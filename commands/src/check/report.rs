@@ -5,8 +5,8 @@ use super::finding::Finding;
 use super::judge::{Machine, Policy, judge_gpu};
 use super::protocol::Settings;
 use super::supervisor::Observations;
-use crate::shared::{Driver, Identity, Exit, Problem};
 use crate::shared::nvml::{Health, Sample};
+use crate::shared::{Driver, Exit, Identity, Problem};
 use serde::{Serialize, Serializer};
 use std::time::SystemTime;
 

@@ -1,6 +1,6 @@
 //! The driver, and what each GPU offers.
 
-use crate::shared::{Driver, Identity, Exit, Problem, visible};
+use crate::shared::{Driver, Exit, Identity, Problem, visible};
 use anyhow::Result;
 use serde::Serialize;
 use vecadd_host::driver::gpu_info;

@@ -1,6 +1,6 @@
 //! Where a new project gets vecadd from. Nothing is published, so it is never a registry.
 
-use crate::shared::{bad_input};
+use crate::shared::bad_input;
 use anyhow::Result;
 use serde::Serialize;
 use std::fmt;

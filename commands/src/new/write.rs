@@ -1,7 +1,7 @@
 //! Fills in a template's names, and writes its files.
 
 use super::source::Source;
-use crate::shared::{bad_input};
+use crate::shared::bad_input;
 use anyhow::{Context, Result};
 use serde::Serialize;
 use std::fs;

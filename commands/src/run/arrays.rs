@@ -1,6 +1,6 @@
 //! A run's arrays in host memory, and the host's clock.
 
-use crate::shared::{data};
+use crate::shared::data;
 use anyhow::Result;
 use std::time::Instant;
 use vecadd_host::{Adder, Element, Verification, verify};

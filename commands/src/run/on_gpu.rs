@@ -3,8 +3,8 @@
 use super::arrays::{HostArrays, timed};
 use super::report::GpuFigures;
 use super::request::Request;
-use crate::shared::{Identity, host_memory, units};
 use crate::shared::measure::{self, Clock, Effort, HOST_CLOCK_WARNING, KernelTimer, Rotation};
+use crate::shared::{Identity, host_memory, units};
 use anyhow::Result;
 use std::ops::Range;
 use vecadd_host::probe::{free_memory_of, geometry_of_add, info_of, queue_device_copy};

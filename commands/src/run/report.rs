@@ -1,7 +1,7 @@
 //! What `run` found.
 
+use crate::shared::Identity;
 use crate::shared::data::WrongElement;
-use crate::shared::{Identity};
 use crate::shared::measure::Clock;
 use serde::Serialize;
 

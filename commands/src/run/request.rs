@@ -1,6 +1,6 @@
 //! What to add, and how.
 
-use crate::shared::{bad_input, Value};
+use crate::shared::{Value, bad_input};
 use anyhow::Result;
 use std::str::FromStr;
 use vecadd_host::base::{Dtype, Number};

@@ -4,7 +4,7 @@ use super::arrays::{HostArrays, timed};
 use super::on_gpu::DeviceArrays;
 use super::report::RunReport;
 use super::request::{Fill, Request, constant};
-use crate::shared::{bad_input, Value, data, host_memory, units};
+use crate::shared::{Value, bad_input, data, host_memory, units};
 use anyhow::{Context, Result};
 use std::any::Any;
 use std::time::Duration;

@@ -7,7 +7,7 @@ use super::lines::{CELLS_SAMPLED, Line};
 use super::number::{DecimalMark, counts_from, is_name, is_number};
 use super::options::TextOptions;
 use crate::add::excerpt::excerpt;
-use crate::shared::{bad_input};
+use crate::shared::bad_input;
 use anyhow::Result;
 use std::collections::HashSet;
 

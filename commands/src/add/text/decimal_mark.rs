@@ -7,7 +7,7 @@ use super::lines::lines;
 use super::location::Location;
 use super::number::DecimalMark;
 use super::options::TextOptions;
-use crate::shared::{bad_input};
+use crate::shared::bad_input;
 use anyhow::Result;
 
 /// What some rows show.

@@ -5,7 +5,7 @@ use super::layout::TableLayout;
 use super::lines::{CELLS_SAMPLED, Line};
 use super::location::Location;
 use super::number::{DecimalMark, counts_from, is_missing, is_name, is_number, is_year};
-use crate::shared::{bad_input};
+use crate::shared::bad_input;
 use anyhow::Error;
 use std::ops::Range;
 

@@ -5,7 +5,7 @@
 use super::columns::{ColumnNames, Gap, UNNAMED};
 use super::table::Table;
 use crate::add::excerpt::excerpt;
-use crate::shared::{bad_input};
+use crate::shared::bad_input;
 use anyhow::Result;
 use std::iter::Peekable;
 

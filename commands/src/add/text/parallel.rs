@@ -3,7 +3,7 @@
 use super::chunks::Chunk;
 use super::location::SkippedLines;
 use super::rows::{ParsedChunk, RowParser};
-use crate::shared::{bad_input, Task, host_memory, units};
+use crate::shared::{Task, bad_input, host_memory, units};
 use anyhow::Result;
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicUsize;

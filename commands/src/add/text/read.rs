@@ -9,7 +9,7 @@ use super::rows::RowParser;
 use super::table::Table;
 use super::{ambiguity, chunks, data_in_heading, decimal_mark, labels, separator};
 use crate::add::excerpt::excerpt;
-use crate::shared::{bad_input, Progress};
+use crate::shared::{Progress, bad_input};
 use anyhow::Result;
 
 /// Of the heading's last lines, so many may name the columns, or give their units.

@@ -8,7 +8,7 @@ use super::rows::{ParsedChunk, RowParser};
 use super::values::{ValueType, Values};
 use crate::add::array_type::ArrayType;
 use crate::add::shape::Shape;
-use crate::shared::{Task};
+use crate::shared::Task;
 use anyhow::Result;
 use vecadd_host::base::Dtype;
 

@@ -3,9 +3,9 @@
 use super::policy::Policy;
 use super::rules::{GPU_COUNT, GPU_LOST, NVML, RECOVERY_ACTION, STUB_ON_PATH, UNCHECKED_GPU};
 use crate::check::finding::{Action, Finding, Rule};
-use crate::shared::{Driver, Exit, Problem};
 use crate::shared::nvml::Survey;
 use crate::shared::visible::Unseen;
+use crate::shared::{Driver, Exit, Problem};
 
 /// What was seen of the machine.
 #[derive(Default)]

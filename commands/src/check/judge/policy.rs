@@ -3,7 +3,7 @@
 use super::rules;
 use crate::check::finding::{Finding, Status};
 use crate::check::floor::Floor;
-use crate::shared::{Exit};
+use crate::shared::Exit;
 
 #[derive(Clone, Default)]
 pub struct Policy {

@@ -6,8 +6,8 @@ use crate::check::figures::Memory;
 use crate::check::finding::{Action, Finding, Rule};
 use crate::check::floor::Floor;
 use crate::check::supervisor::Observations;
+use crate::shared::Exit;
 use crate::shared::measure::median;
-use crate::shared::{Exit};
 use crate::shared::units::rounded;
 
 pub(super) const STOPPED_SHORT: &str = "the tests stopped short";

@@ -3,9 +3,9 @@
 use super::patterns::{Checker, filled, seed};
 use crate::check::figures::{Figures, Flaw};
 use crate::check::protocol::{Load, Message, Parent};
-use crate::shared::{Identity, data, measure};
 use crate::shared::measure::{Effort, KernelTimer, Link};
 use crate::shared::units::{add_gb_per_s, rounded};
+use crate::shared::{Identity, data, measure};
 use anyhow::Result;
 use vecadd_host::Gpu;
 use vecadd_host::probe::info_of;

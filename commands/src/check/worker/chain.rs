@@ -1,7 +1,7 @@
 //! Checks that each add sees the one before it, where launches overlap.
 
 use crate::check::figures::Flaw;
-use crate::shared::{data};
+use crate::shared::data;
 use anyhow::Result;
 use vecadd_host::Gpu;
 

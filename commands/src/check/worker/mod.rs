@@ -11,7 +11,7 @@ use super::figures::{Figures, Flaw, Memory, Test};
 use super::monitor;
 use super::protocol::{Job, Message, Parent, Settings};
 use super::threads::map_on_threads;
-use crate::shared::{Driver, Identity, Exit, Problem, bad_input, nvml, visible};
+use crate::shared::{Driver, Exit, Identity, Problem, bad_input, nvml, visible};
 use anyhow::Result;
 use std::io::{BufRead, Write};
 use std::time::Instant;

@@ -4,7 +4,7 @@
 //! takes one upload and one download.
 
 use crate::check::figures::Flaw;
-use crate::shared::{data};
+use crate::shared::data;
 use anyhow::Result;
 use std::fmt;
 use vecadd_host::base::{Dtype, Number};

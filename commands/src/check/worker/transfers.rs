@@ -1,7 +1,7 @@
 //! Checks the ways between host and GPU.
 
 use crate::check::figures::Flaw;
-use crate::shared::{data};
+use crate::shared::data;
 use anyhow::Result;
 use vecadd_host::{Adder, Gpu, verify};
 

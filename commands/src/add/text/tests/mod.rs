@@ -8,7 +8,7 @@ mod two_files;
 use super::decode::decode;
 use super::{Table, TextOptions, read};
 use crate::add::array_type::Kind;
-use crate::shared::{Unwatched};
+use crate::shared::Unwatched;
 
 const CLEAN: [f64; 4] = [1234.5, -2.0, 0.004, 7.0];
 

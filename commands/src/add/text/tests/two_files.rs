@@ -2,7 +2,7 @@
 
 use super::values_of;
 use crate::add::text::{TextOptions, read, require_aligned};
-use crate::shared::{Unwatched};
+use crate::shared::Unwatched;
 use proptest::prelude::*;
 use proptest::test_runner::{RngSeed, TestRunner};
 use std::cell::Cell;
