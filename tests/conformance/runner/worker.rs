@@ -48,7 +48,10 @@ pub fn run(seed: u64, ptx: &'static str, first: usize) -> Result<()> {
         });
         match verdict {
             Ok(verdict) => println!("{verdict}"),
-            Err(fault) => return Ok(println!("{}", fault.to_string().replace('\n', ";"))),
+            Err(fault) => {
+                println!("{}", fault.to_string().replace('\n', ";"));
+                break;
+            }
         }
     }
     Ok(())

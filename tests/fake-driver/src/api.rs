@@ -201,12 +201,12 @@ api! { state;
     ) => {
         let geometry = Geometry::new([gx, gy, gz], [bx, by, bz]);
         let launch = Launch::new(state, function, geometry, arguments, false)?;
-        state.queue(stream, Work::Launch(launch))
+        state.queue(stream, Work::Launch(launch.into()))
     };
     cuLaunchKernelEx(config: *const LaunchConfig, function: usize, arguments: *const *const u8, extra: usize) => {
         let LaunchConfig { grid, block, stream, attribute_count, .. } = *config;
         let launch = Launch::new(state, function, Geometry::new(grid, block), arguments, attribute_count > 0)?;
-        state.queue(stream, Work::Launch(launch))
+        state.queue(stream, Work::Launch(launch.into()))
     };
 }
 

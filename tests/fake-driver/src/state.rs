@@ -80,7 +80,7 @@ pub struct Capture {
 pub enum Work {
     Copy { from: usize, to: usize, bytes: usize },
     Write { to: usize, bytes: Vec<u8> },
-    Launch(Launch),
+    Launch(Box<Launch>),
     Record(usize),
     After(Position),
 }

@@ -1,4 +1,5 @@
 //! Arithmetic that the compiler or NVIDIA's assembler gets wrong unless it is mended.
+#![allow(clippy::manual_clamp)]
 
 use crate::opaque;
 
