@@ -1,4 +1,4 @@
-//! Adds generated arrays once, times each step, and verifies.
+//! `vecadd run`: adds generated arrays by the fast path and the plain one, times them, and verifies.
 
 mod arrays;
 mod on_gpu;

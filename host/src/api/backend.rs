@@ -41,7 +41,7 @@ impl Engine for Backend {
     }
 
     unsafe fn run_launch_to_end(&self, bound: BoundLaunch) -> Result<()> {
-        // SAFETY: the caller guarantees the call's arrays and its kernel's conditions.
+        // SAFETY: the caller guarantees the launch's arrays and its kernel's conditions.
         unsafe { self.engine().run_launch_to_end(bound) }
     }
 }

@@ -129,7 +129,7 @@ impl Gpu {
             Dtype::F32 => rounds::<f32, T>(a, b, sums.as_view(), out.as_view()),
             _ => rounds::<f64, T>(a, b, sums.as_view(), out.as_view()),
         };
-        // SAFETY: the calls have the kernels' shape, and each writes its own part of `sums`, which
+        // SAFETY: the launches have the kernels' shape, and each writes its own part of `sums`, which
         // has room for them all, or the output.
         unsafe { self.queue_launches(&launches, arrays) }
     }

@@ -246,12 +246,12 @@ impl Gpu {
         if len == 0 {
             return self.queue.submit(arrays, None, &mut |_| Ok(()));
         }
-        // SAFETY: the views make the operands valid, and the call was fitted to them.
+        // SAFETY: the views make the operands valid, and the launch was fitted to them.
         unsafe { self.queue_launches(slice::from_ref(&bound), arrays) }
     }
 
     /// # Safety
-    /// Each call meets its kernel's conditions, and uses no memory but these arrays.
+    /// Each launch meets its kernel's conditions, and uses no memory but these arrays.
     pub(crate) unsafe fn queue_launches<'a>(
         &'a self,
         launches: &[BoundLaunch],
@@ -305,7 +305,7 @@ impl Engine for Gpu {
         }
         let arrays =
             Vec::from_iter(copies.iter_mut().map(|(copy, _)| DeviceViewMut::from(copy).operand()));
-        // SAFETY: these are now all the call's arrays, and the caller guarantees its conditions.
+        // SAFETY: these are now all the launch's arrays, and the caller guarantees its conditions.
         unsafe { self.queue_launches(&[bound], &arrays)? };
         self.synchronize()?;
         for (copy, start) in copies.iter().filter_map(|(copy, output)| Some((copy, (*output)?))) {

@@ -177,9 +177,9 @@ impl Gpu {
             return Ok(());
         }
         let mut arrays = OnGpu::default();
-        let call = BoundLaunch::new::<K, T>(geometry, arguments.into_argument(&mut arrays));
-        // SAFETY: these are all the call's arrays, and the caller guarantees the kernel's conditions.
-        unsafe { self.queue_launches(&[call], &arrays.0) }
+        let bound = BoundLaunch::new::<K, T>(geometry, arguments.into_argument(&mut arrays));
+        // SAFETY: these are all the launch's arrays, and the caller guarantees the kernel's conditions.
+        unsafe { self.queue_launches(&[bound], &arrays.0) }
     }
 }
 

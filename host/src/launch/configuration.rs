@@ -87,7 +87,7 @@ fn product(dimensions: [u32; 3]) -> u128 {
     dimensions.into_iter().map(u128::from).product()
 }
 
-/// A [`Launch`] within the limits of one GPU. Nothing is launched without one.
+/// A [`Launch`] within the limits of one GPU. No element-wise work is launched without one.
 #[derive(Clone, Copy, Debug)]
 pub struct ValidLaunch {
     launch: Launch,
@@ -118,7 +118,7 @@ impl ValidLaunch {
             "try a block of 256, or leave the block out",
             "use a smaller grid, which still covers the data, or leave the grid out",
         ];
-        let geometry = Geometry::new(launch.grid.unwrap_or([1; 3]), valid.plain_block());
+        let geometry = Geometry::new(launch.grid.unwrap_or([1; 3]), valid.block_or_default());
         require_within_limits(geometry, gpu, fixes).map(|()| valid)
     }
 
@@ -141,7 +141,7 @@ impl ValidLaunch {
     }
 
     /// The block that was asked for, or else the one for the simple or the matrix kernel.
-    fn plain_block(&self) -> [u32; 3] {
+    fn block_or_default(&self) -> [u32; 3] {
         self.launch.block.unwrap_or(match self.launch.kernel {
             Kernel::Matrix { .. } => MATRIX_BLOCK,
             Kernel::Tuned | Kernel::Simple => [SMALL_BLOCK, 1, 1],
@@ -156,7 +156,7 @@ impl ValidLaunch {
 
     /// The launch for a kernel that has work for this many threads.
     pub(crate) fn fit_threads(&self, threads: usize) -> Geometry {
-        self.cover(threads, self.plain_block())
+        self.cover(threads, self.block_or_default())
     }
 
     #[inline]
@@ -171,7 +171,7 @@ impl ValidLaunch {
             let message = format!("{len} elements do not make whole rows of {columns} columns");
             return Err(Error::new(ErrorKind::InvalidLaunch, message));
         }
-        let (rows, block) = (len / columns.max(1), self.plain_block());
+        let (rows, block) = (len / columns.max(1), self.block_or_default());
         let covering =
             [self.blocks(columns, block[0], 0), self.blocks(rows, block[1] * block[2], 1), 1];
         Ok((rows, Geometry::new(self.launch.grid.unwrap_or(covering), block)))

@@ -149,7 +149,7 @@ impl Program {
     /// Queues a launch. With `overlap`, a kernel that allows it may start early.
     ///
     /// # Safety
-    /// The call meets its kernel's conditions, in memory that this GPU reaches, until it has run.
+    /// The launch meets its kernel's conditions, in memory that this GPU reaches, until it has run.
     /// `overlap` is set only where [`overlaps_on`](Self::overlaps_on) says so.
     pub unsafe fn queue(&self, stream: &Stream, bound: &BoundLaunch, overlap: bool) -> Result<()> {
         let LoadedEntry { function, can_overlap, .. } = self.find(bound.entry)?;

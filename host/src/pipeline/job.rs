@@ -31,7 +31,7 @@ impl Job<'_> {
         chunk: Operands<DevicePointer>,
     ) -> Result<()> {
         let bound = self.operation.bind(self.launch, chunk, LaunchContext::default())?;
-        // SAFETY: the call was fitted to the chunk, which the caller guarantees.
+        // SAFETY: the launch was fitted to the chunk, which the caller guarantees.
         unsafe { self.program.queue(stream, &bound, false) }
     }
 }

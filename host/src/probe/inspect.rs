@@ -1,4 +1,4 @@
-//! What the tools and the tests ask about a GPU, beyond the lasting API.
+//! What the commands and the tests ask about a GPU, beyond the lasting API.
 
 use crate::api::Gpu;
 use crate::arrays::DeviceView;

@@ -15,7 +15,7 @@ pub(crate) trait Engine {
     /// Runs one launch to its end. Unless this is overridden, it runs on the CPU.
     ///
     /// # Safety
-    /// The call's arrays are slices in host memory, of which the outputs are exclusive. It meets its
+    /// The launch's arrays are slices in host memory, of which the outputs are exclusive. It meets its
     /// kernel's conditions.
     unsafe fn run_launch_to_end(&self, bound: BoundLaunch) -> Result<()> {
         // SAFETY: the caller guarantees the arrays and the conditions.

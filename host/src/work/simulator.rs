@@ -35,7 +35,7 @@ impl Engine for Simulator {
             operands.moved(|_, at| at.as_seen_by_kernels(), operands.out.as_seen_by_kernels());
         let bound = operation.bind(&self.launch, operands, LaunchContext::default())?;
         self.last_geometry.set(Some(bound.geometry));
-        // SAFETY: the caller guarantees that the operands are valid, and the call was fitted to them.
+        // SAFETY: the caller guarantees that the operands are valid, and the launch was fitted to them.
         unsafe { bound.run_on_cpu() }
     }
 }

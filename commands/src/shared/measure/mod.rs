@@ -1,4 +1,4 @@
-//! The one way in which anything is timed. docs/benchmark.md explains it.
+//! How the commands time a kernel and the link. docs/benchmark.md explains the method.
 
 mod kernel;
 mod link;
