@@ -1,10 +1,10 @@
 //! What `bench` found. Its JSON is also the format of a baseline.
 
 use super::comparison::Comparison;
-use super::conclusions::Conclusion;
+use super::conclusions::{self, Conclusion};
 use super::fixture::Ceilings;
 use super::machine::{GpuState, Machine};
-use super::row::Row;
+use super::row::{self, Row};
 use crate::shared::Exit;
 use serde::Serialize;
 use std::time::SystemTime;
@@ -26,7 +26,7 @@ pub struct BenchReport {
 }
 
 impl BenchReport {
-    pub(super) fn new(machine: Machine) -> Self {
+    pub fn new(machine: Machine) -> Self {
         Self {
             backend: if machine.gpu.is_some() { "gpu" } else { "cpu" },
             created: humantime::format_rfc3339_seconds(
@@ -42,6 +42,17 @@ impl BenchReport {
             warnings: Vec::new(),
             verified: false,
         }
+    }
+
+    /// Takes the rows of one operation, type and length.
+    pub fn add_case(&mut self, mut rows: Vec<Row>) {
+        row::relate(&mut rows, self.machine.gpu.as_ref().and_then(|gpu| gpu.peak_gb_per_s));
+        self.rows.extend(rows);
+    }
+
+    pub fn conclude(&mut self) {
+        self.verified = self.rows.iter().all(|row| row.mismatches == 0);
+        self.conclusions = self.series().filter_map(conclusions::draw).collect();
     }
 
     /// The rows of each operation on each type, by rising length.

@@ -5,11 +5,11 @@ use super::fixture::{self, Fixture};
 use super::machine::{Machine, Watch};
 use super::op::Op;
 use super::report::BenchReport;
-use super::row::{self, Case, Row};
+use super::row::{Case, Row};
 use super::saved::SavedRun;
 use super::selection::Selection;
 use super::sizes::{self, Sizes};
-use super::{conclusions, warnings};
+use super::warnings;
 use crate::shared::measure::{self, Effort};
 use crate::shared::{Progress, bad_input, units};
 use anyhow::Result;
@@ -50,7 +50,6 @@ pub fn sweep(
 
     let mut watch = Watch::new(gpu);
     let mut report = BenchReport::new(Machine::describe(gpu)?);
-    let peak = report.machine.gpu.as_ref().and_then(|gpu| gpu.peak_gb_per_s);
     let (task, mut done) = (progress.begin(cases().count() as u64), 0);
     for stage in &stages {
         report.warnings.extend_from_slice(&stage.sizes.warnings);
@@ -74,14 +73,12 @@ pub fn sweep(
                     .map(|(first, second)| first.better(second))
                     .collect();
             }
-            row::relate(&mut rows, peak);
-            report.rows.extend(rows);
+            report.add_case(rows);
             done += 1;
             task.reach(done);
         }
     }
-    report.verified = report.rows.iter().all(|row| row.mismatches == 0);
-    report.conclusions = report.series().filter_map(conclusions::draw).collect();
+    report.conclude();
     report.warnings.extend(warnings::about(&report.rows, &watch.throttled_by()));
     report.gpu_state = watch.state();
     if let Some(baseline) = baseline {

@@ -53,7 +53,8 @@ fn exit_of<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Exit {
 }
 
 impl CheckReport {
-    pub(super) fn new(
+    /// Judges what was seen.
+    pub fn new(
         machine: Machine,
         gpus: Vec<Observations>,
         settings: &Settings,

@@ -3,6 +3,9 @@
 mod answer;
 mod csv;
 mod plot;
+#[cfg(test)]
+#[path = "../../../tests/recorded/bench.rs"]
+mod recorded;
 mod table;
 mod text;
 

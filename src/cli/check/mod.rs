@@ -3,6 +3,9 @@
 mod files;
 mod junit;
 mod prometheus;
+#[cfg(test)]
+#[path = "../../../tests/recorded/check.rs"]
+mod recorded;
 mod text;
 
 pub use files::fail_on_usage_error;
@@ -57,6 +60,21 @@ pub struct Options {
     files: ReportFiles,
 }
 
+impl Options {
+    fn settings(&self, ptx: Option<String>) -> Settings {
+        Settings { ptx, floor: self.min_bandwidth, soak: self.soak }
+    }
+
+    fn policy(&self) -> Policy {
+        Policy {
+            is_strict: self.strict,
+            allowed: self.allow.clone(),
+            expected_gpus: self.expect_gpus.map(usize::from),
+            link_floor: self.min_link,
+        }
+    }
+}
+
 pub fn main(options: &Options, common: &Common) -> Result<Exit> {
     options.files.mark_unfinished()?;
     let report =
@@ -71,17 +89,7 @@ pub fn main(options: &Options, common: &Common) -> Result<Exit> {
 
 fn check(options: &Options, common: &Common) -> Result<CheckReport> {
     let only = device::one_or_all(common, "check")?;
-    let settings = Settings {
-        ptx: device::read_ptx(common)?,
-        floor: options.min_bandwidth,
-        soak: options.soak,
-    };
-    let policy = Policy {
-        is_strict: options.strict,
-        allowed: options.allow.clone(),
-        expected_gpus: options.expect_gpus.map(usize::from),
-        link_floor: options.min_link,
-    };
+    let (settings, policy) = (options.settings(device::read_ptx(common)?), options.policy());
     let worker = &|| {
         let mut command = Command::new(std::env::current_exe()?);
         command.arg(WORKER_ARGUMENT);
