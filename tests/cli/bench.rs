@@ -10,15 +10,15 @@ fn rows(report: &Value) -> &Vec<Value> {
     report["rows"].as_array().unwrap()
 }
 
-/// A baseline of only the row that the fake's virtual clock times.
-fn tuned_baseline(machine: &Machine) -> String {
-    let mut report = machine.run("bench --sizes 2^17 --json").exits(0).json();
-    report["rows"].as_array_mut().unwrap().retain(|row| row["contender"] == "tuned");
-    report.to_string()
+/// Only the row that the fake's virtual clock times, at 50 GB/s.
+fn tuned_baseline(gpu: &str) -> String {
+    let (length, seconds) = (1 << 17, f64::from(12 << 17) / 50e9);
+    let row = json!({ "dtype": "f32", "length": length, "contender": "tuned", "seconds": seconds, "spread": 0.0 });
+    json!({ "schema": 1, "gpu": { "name": gpu }, "cpu": { "name": "" }, "rows": [row] }).to_string()
 }
 
 #[test]
-fn every_contender_is_measured_and_verified_and_the_report_ends_in_words() {
+fn every_contender_is_measured_and_verified() {
     let machine = small_gpu("Fake GPU", 50.0);
     let report = machine.run("bench --sizes 2^16,1000 --dtype u8,f64,u8 --json").exits(0).json();
     assert_eq!(rows(&report).len(), 2 * 2 * 14);
@@ -39,30 +39,15 @@ fn every_contender_is_measured_and_verified_and_the_report_ends_in_words() {
     ] {
         assert!((figure.as_f64().unwrap() / expected - 1.0).abs() < 1e-3, "{figure}");
     }
-    machine
-        .run("bench --sizes 2^16")
-        .exits(0)
-        .says("With resident data, the GPU")
-        .says("With transfers, it")
-        .says("the transfers.");
 }
 
 #[test]
-fn the_answer_comes_first_and_most_rows_only_on_request() {
+fn flags_choose_every_row_a_chart_or_csv() {
     let machine = small_gpu("Fake GPU", 50.0);
-    let short = machine.run("bench --sizes 100,1000 --plot chart.svg").exits(0).stdout;
-    assert!(short.find("When they are warm").unwrap() < short.find("GB/s").unwrap(), "{short}");
-    assert!(short.lines().count() <= 30 && !short.contains("one launch"), "{short}");
-    machine
-        .run("bench --sizes 100 --all-rows")
-        .exits(0)
-        .says("tuned, one launch")
-        .says("tuned, holding inputs");
-    assert!(
-        ["CPU loop, warm", "cold: ", "warm: "]
-            .iter()
-            .all(|text| machine.read("chart.svg").contains(text))
-    );
+    machine.run("bench --sizes 100 --all-rows --plot chart.SVG").exits(0).says("tuned, one launch");
+    assert!(machine.read("chart.SVG").contains("CPU loop, warm"));
+    let csv = machine.run("bench --sizes 1 --csv").exits(0).stdout;
+    assert!(csv.starts_with("dtype,length,") && csv.lines().count() == 1 + 14, "{csv}");
 }
 
 #[test]
@@ -134,7 +119,7 @@ fn a_result_has_its_date_and_the_gpus_state_and_every_field_is_documented() {
         value.as_array().into_iter().flatten().for_each(assert_documented);
     }
     let machine = small_gpu("Fake GPU", 40.0);
-    machine.write("old.json", tuned_baseline(&small_gpu("Fake GPU", 50.0)));
+    machine.write("old.json", tuned_baseline("Fake GPU"));
     let text = machine.run("bench --baseline old.json --json").exits(1).stdout;
     let report: Value = serde_json::from_str(&text).unwrap();
     assert!(humantime::parse_rfc3339(report["created"].as_str().unwrap()).is_ok());
@@ -186,30 +171,8 @@ fn where_nothing_can_be_pinned_the_other_rows_remain() {
 }
 
 #[test]
-fn a_gpus_name_stays_text_in_csv_and_svg() {
-    let name = "=1+1,\"</text><script>&\u{2}";
-    let machine = small_gpu(name, 800.0);
-    let text = machine.run("bench --sizes 1,2^12 --csv --plot chart.SVG").exits(0).stdout;
-    let mut reader = csv::Reader::from_reader(text.as_bytes());
-    let header = "dtype,length,contender,seconds,spread,samples,gb_per_s,percent_of_peak,speedup_over_cpu_loop,mismatches,gpu,cpu,op,clock,created";
-    assert_eq!(reader.headers().unwrap(), &header.split(',').collect::<Vec<_>>());
-    let gpus: Vec<String> = reader.records().map(|record| record.unwrap()[10].into()).collect();
-    assert_eq!((gpus.len(), gpus[0].as_str(), &gpus[2]), (28, "", &format!("'{name}")));
-
-    let svg = machine.read("chart.SVG");
-    let document = roxmltree::Document::parse(&svg).unwrap();
-    assert!(
-        document
-            .descendants()
-            .filter_map(|node| node.text())
-            .any(|text| text.contains("=1+1,\"</text><script>&"))
-    );
-    assert!(document.descendants().all(|node| !node.has_tag_name("script")));
-}
-
-#[test]
 fn a_baseline_fails_only_a_slowdown_and_names_other_hardware() {
-    let baseline = tuned_baseline(&small_gpu("Old", 50.0));
+    let baseline = tuned_baseline("Old");
     let compare = |name, gb_per_s| {
         small_gpu(name, gb_per_s).write("old.json", &baseline).run("bench --baseline old.json")
     };

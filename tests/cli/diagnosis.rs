@@ -82,13 +82,12 @@ fn the_stub_under_its_link_name_is_a_warning_when_it_comes_first() {
         let path = std::env::join_paths(folders).unwrap();
         finish(machine.command(command).env("LD_LIBRARY_PATH", path)).exits(0)
     };
-    for command in ["check", "devices"] {
-        run(command, [&stubs, &driver]).says("stubs/libcuda.so is the CUDA toolkit's stub");
-    }
+    run("devices", [&stubs, &driver]).says("stubs/libcuda.so is the CUDA toolkit's stub");
     let path = std::env::join_paths([&stubs, &driver]).unwrap();
     finish(machine.command("check --strict").env("LD_LIBRARY_PATH", path))
         .exits(1)
-        .says("WARNING stub_on_path");
+        .says("WARNING stub_on_path")
+        .says("stubs/libcuda.so is the CUDA toolkit's stub");
     assert_eq!(run("devices --json", [&driver, &stubs]).json()["driver"]["warnings"], json!([]));
 }
 

@@ -83,28 +83,26 @@ fn what_sound_cards_show_is_no_alarm() {
         // The link sleeps until it is loaded.
         "generation": [1, 5],
     });
-    let unbridged = json!({ "nvlinks": [0, 0] });
-    let silent = json!({ "others": { "error": 3 }, "open": 0 });
-    let machine = Machine::new(json!({ "gpus": [{}, {}, {}] }))
-        .with_nvml(json!({ "gpus": [ordinary, unbridged, silent] }));
+    let machine = with_gpu().with_nvml(json!({ "gpus": [ordinary] }));
     let report = machine.run("check --json --strict").exits(0).json();
-    let gpus = report["gpus"].as_array().unwrap();
+    let gpu = &report["gpus"][0];
     assert_eq!(report["driver"]["version"], "580.99");
-    let skipped = |gpu: &Value| {
-        gpu["findings"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .filter(|finding| finding["status"] == "skip")
-            .count()
-    };
-    assert_eq!(gpus.iter().map(skipped).collect::<Vec<_>>(), [0, 3, 19]);
+    assert!(gpu["findings"].as_array().unwrap().iter().all(|finding| finding["status"] == "pass"));
     assert_eq!(
-        [&gpus[0]["health"]["corrected_errors"], &gpus[0]["under_load"]["pcie_generation"]],
+        [&gpu["health"]["corrected_errors"], &gpu["under_load"]["pcie_generation"]],
         [900, 5]
     );
+}
+
+#[test]
+fn what_a_card_does_not_have_or_report_is_skipped() {
+    let (found, unbridged) = check_busy(json!({ "nvlinks": [0, 0] }), "--strict", 3);
+    assert!(found.is_empty(), "{found:?}");
+    assert_eq!(finding(&unbridged["gpus"][0], "nvlinks_down")["status"], "skip");
+    let (found, silent) = check_busy(json!({ "others": { "error": 3 }, "open": 0 }), "--strict", 3);
+    assert!(found.is_empty(), "{found:?}");
     assert_eq!(
-        finding(&gpus[2], "row_remap_pending")["message"],
+        finding(&silent["gpus"][0], "row_remap_pending")["message"],
         "NVML does not report this for the card"
     );
 }
@@ -118,35 +116,21 @@ fn a_windows_desktops_programs_are_no_alarm() {
 }
 
 #[test]
-fn a_slow_link_or_a_slowdown_under_load_is_a_warning() {
-    let scripts = [
-        json!({ "generation": 1, "width": 1 }),
-        json!({ "generation": [5, 3], "clock_reasons": [0x20, 0], "temperature": 91 }),
-        json!({ "clock_reasons": 0x08 }),
-        json!({ "clock_reasons": [0, 0x88] }),
-    ];
-    let machine =
-        Machine::new(json!({ "gpus": [{}, {}, {}, {}] })).with_nvml(json!({ "gpus": scripts }));
+fn the_link_and_the_slowdowns_are_read_under_load() {
+    let script = json!({ "generation": [5, 3], "width": 1, "clock_reasons": [0x20, 0x88] });
+    // Slow for HBM, and sound for a narrow bus with ECC.
+    let machine = Machine::new(json!({ "gpus": [{ "gb_per_s": 600, "bus_bits": 256 }] }))
+        .with_nvml(json!({ "gpus": [script] }));
     let report = machine.run("check --json").exits(0).json();
-    let warn = |kind: &str| json!([kind, "warn", "configure"]);
-    assert_eq!(
-        report["gpus"].as_array().unwrap().iter().map(alarms).collect::<Vec<_>>(),
-        [
-            json!([warn("link_width"), warn("link_generation")]),
-            json!([warn("thermal_slowdown"), warn("link_generation")]),
-            json!([warn("hardware_slowdown")]),
-            json!([warn("hardware_slowdown")]),
-        ]
-    );
-    let width = finding(&report["gpus"][0], "link_width");
-    assert_eq!([&width["value"], &width["limit"]], [1.0, 16.0]);
+    let kinds = ["thermal_slowdown", "hardware_slowdown", "link_width", "link_generation"];
+    assert_eq!(alarms(&report["gpus"][0]), json!(kinds.map(|kind| [kind, "warn", "configure"])));
 }
 
 #[test]
-fn a_missing_nvml_passes_and_says_what_was_not_checked() {
-    with_gpu()
+fn a_missing_nvml_says_what_was_not_checked() {
+    Machine::new(json!({ "fail": [{ "call": "cuDevicePrimaryCtxRetain", "code": 46 }] }))
         .run("check --strict")
-        .exits(0)
+        .exits(3)
         .says(&format!("skipped, as NVML ({NVML}) cannot be loaded: gpu_lost, recovery_action"));
     let report =
         busy_machine(json!({ "init": { "error": 9 } })).run("check --json").exits(3).json();

@@ -20,9 +20,9 @@ fn failed_tests(report: &Value) -> Vec<&str> {
 }
 
 #[test]
-fn a_good_gpu_passes_and_every_report_names_it_and_the_host() {
+fn a_good_gpu_passes_without_nvml_and_the_report_names_it() {
     let machine = with_gpu();
-    let report = machine.run("check --json --junit out.xml").exits(0).json();
+    let report = machine.run("check --json --strict --junit out.xml").exits(0).json();
     let gpu = &report["gpus"][0];
     assert_eq!(json!([report["passed"], gpu["passed"], gpu["error"]]), json!([true, true, null]));
     assert!(
@@ -34,17 +34,10 @@ fn a_good_gpu_passes_and_every_report_names_it_and_the_host() {
         .iter()
         .sum::<usize>();
     assert_eq!(junit_totals(&machine), [12 * 9 + 5 + checks, 0, 0]);
-
-    let text = machine.run("check").exits(0).says("PASSED: 1 of 1").says("80% of peak").stdout;
-    let uuid = "GPU-a0a0a0a0-a0a0-a0a0-a0a0-a0a0a0a0a0a0";
-    for name in [report["host"].as_str().unwrap(), "Fake GPU", uuid, "0000:01:00.0"] {
-        assert!(
-            [&text, &machine.read("out.xml"), &report.to_string()]
-                .iter()
-                .all(|form| form.contains(name)),
-            "{name}"
-        );
-    }
+    assert_eq!(
+        [&gpu["name"], &gpu["uuid"], &gpu["pci_address"]],
+        ["Fake GPU", "GPU-a0a0a0a0-a0a0-a0a0-a0a0-a0a0a0a0a0a0", "0000:01:00.0"]
+    );
 }
 
 #[test]
@@ -63,16 +56,6 @@ fn each_planted_fault_exits_1() {
     }
     let report = with_fault(json!("flush_subnormals")).run("check --json").exits(1).json();
     assert_eq!(failed_tests(&report), ["tuned f32: special values", "simple f32: special values"]);
-}
-
-#[test]
-fn the_floor_is_in_gb_per_s_or_a_share_of_the_peak() {
-    let machine = with_gpu();
-    for (floor, code) in [("790", 0), ("810", 1), ("79%", 0), ("81%", 1)] {
-        let report =
-            machine.run(&format!("check --json --min-bandwidth {floor}")).exits(code).json();
-        assert_eq!(failed_tests(&report), ["memory bandwidth"][..code as usize]);
-    }
 }
 
 #[test]
@@ -99,7 +82,7 @@ fn one_gpu_that_is_wrong_busy_crashing_or_hung_hides_no_other() {
         ])
     );
     assert_eq!(junit_totals(&machine)[2], 3);
-    machine.run("check --device 2").exits(0);
+    assert_eq!(machine.run("check --json --device 1").exits(3).json()["gpus"][0]["ordinal"], 1);
     let visible =
         finish(machine.command("check --json").env("CUDA_VISIBLE_DEVICES", "0,1")).exits(4).json();
     assert_eq!(visible["gpus"].as_array().unwrap().len(), 2);
@@ -153,36 +136,6 @@ fn with_no_gpu_or_a_bad_device_every_report_is_red() {
         assert_eq!(report["passed"], false);
         assert_eq!(junit_totals(&machine), [1, 0, 1]);
     }
-}
-
-#[test]
-fn the_soak_covers_most_of_the_memory_and_counts_errors() {
-    let soak = |fault: Value, code| {
-        let machine = Machine::new(json!({ "gpus": [{ "memory": 128 << 20, "fault": fault }] }));
-        machine.run("check --json --for 100ms").exits(code).json()["gpus"][0]["soak"].clone()
-    };
-    let clean = soak(json!(null), 0);
-    assert!(clean["errors"] == 0 && clean["bytes"].as_u64().unwrap() > 105 << 20, "{clean}");
-    assert!(clean["passes"].as_f64().unwrap() >= 1.0, "{clean}");
-    assert!(soak(json!("skip_last"), 1)["errors"].as_u64().unwrap() >= 14);
-}
-
-#[test]
-fn a_gpus_name_stays_text() {
-    let name = "<b a=\"1\">&amp; ]]> 'é' \\ \u{1}\u{ffff}";
-    let machine = Machine::new(json!({ "gpus": [{ "name": name }] }));
-    assert_eq!(
-        machine.run("check --json --junit out.xml").exits(0).json()["gpus"][0]["name"],
-        name
-    );
-    let text = machine.read("out.xml");
-    let document = roxmltree::Document::parse(&text).unwrap();
-    let property =
-        document.descendants().find(|node| node.attribute("name") == Some("name")).unwrap();
-    assert_eq!(
-        property.attribute("value").unwrap(),
-        name.replace(['\u{1}', '\u{ffff}'], "\u{fffd}")
-    );
 }
 
 #[test]

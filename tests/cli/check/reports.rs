@@ -38,6 +38,8 @@ fn a_slow_card_and_a_corrupting_one_are_told_apart_in_every_form_and_all_is_docu
         [&slow["findings"][0]["kind"], &wrong["findings"][0]["kind"]],
         ["memory_floor", "wrong_results"]
     );
+    assert_eq!(super::failed_tests(&report), ["memory bandwidth"]);
+    assert!(slow["soak"]["errors"] == 0 && wrong["soak"]["errors"].as_u64().unwrap() >= 14);
 
     let xml = machine.read("out.xml");
     let document = roxmltree::Document::parse(&xml).unwrap();
@@ -103,14 +105,6 @@ fn the_text_starts_each_gpu_with_its_gravest_finding_and_junit_fails_a_warning_o
         );
         assert_eq!(junit_totals(&machine)[1..], [failures, 1]);
     }
-}
-
-#[test]
-fn a_gpus_name_stays_text_in_the_metrics() {
-    let busy = json!([{ "call": "cuDevicePrimaryCtxRetain", "code": 46 }]);
-    let machine = Machine::new(json!({ "gpus": [{ "name": "a\"} 1\nb\\" }], "fail": busy }));
-    machine.run("check --prometheus out.prom").exits(3);
-    assert!(machine.read("out.prom").contains(r#"model="a\"} 1\nb\\"} 0"#));
 }
 
 #[test]

@@ -106,5 +106,6 @@ mod tests {
         assert_eq!(Slowdown::all_in(0x01 | 0x02 | 0x100), []);
         assert_eq!(Slowdown::all_in(0x01 | 0x08 | 0x40), [Thermal]);
         assert_eq!(Slowdown::all_in(0x04 | 0x08 | 0x20), [PowerCap, Thermal, Hardware]);
+        assert_eq!(Slowdown::all_in(0x08 | 0x80), [PowerBrake]);
     }
 }
