@@ -155,9 +155,6 @@ fn the_links_floor_is_a_share_of_its_peak_and_does_not_pass_where_that_is_unknow
     let without_nvml = h200(|gpu| gpu.nvml = Default::default());
     let report = judge([without_nvml], "--min-link 50%", Exit::BadInput);
     assert_says(&report, &["give --min-link in GB/s"]);
-    let without_peak = h200(|gpu| gpu.identity.as_mut().unwrap().peak_gb_per_s = None);
-    let report = judge([without_peak], "--min-bandwidth 50%", Exit::BadInput);
-    assert_says(&report, &["give --min-bandwidth in GB/s"]);
     let unmeasured = h200(|gpu| {
         (gpu.figures.link, gpu.pinning_failure) = (None, Some("nothing can be pinned".into()));
     });

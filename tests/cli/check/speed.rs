@@ -71,6 +71,7 @@ fn an_integrated_gpu_has_no_peak_and_leaves_the_host_half_of_its_memory() {
         json!([null, "skip"])
     );
     assert_eq!(finding(gpu, "soak_coverage")["value"].as_f64().unwrap().round(), 50.0);
+    machine.run("check --min-bandwidth 50%").exits(2).says("give --min-bandwidth in GB/s");
 }
 
 #[test]
