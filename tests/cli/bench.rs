@@ -14,7 +14,8 @@ fn rows(report: &Value) -> &Vec<Value> {
 fn tuned_baseline(gpu: &str) -> String {
     let (length, seconds) = (1 << 17, f64::from(12 << 17) / 50e9);
     let row = json!({ "dtype": "f32", "length": length, "contender": "tuned", "seconds": seconds, "spread": 0.0 });
-    json!({ "schema": 1, "gpu": { "name": gpu }, "cpu": { "name": "" }, "rows": [row] }).to_string()
+    let cpu = vecadd_commands::bench::Machine::describe(None).unwrap().cpu;
+    json!({ "schema": 1, "gpu": { "name": gpu }, "cpu": cpu, "rows": [row] }).to_string()
 }
 
 #[test]

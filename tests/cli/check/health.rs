@@ -87,7 +87,8 @@ fn what_sound_cards_show_is_no_alarm() {
     let report = machine.run("check --json --strict").exits(0).json();
     let gpu = &report["gpus"][0];
     assert_eq!(report["driver"]["version"], "580.99");
-    assert!(gpu["findings"].as_array().unwrap().iter().all(|finding| finding["status"] == "pass"));
+    let skipped = gpu["findings"].as_array().unwrap().iter().filter(|it| it["status"] == "skip");
+    assert!(skipped.map(|it| &it["kind"]).eq(["memory_behind_peers", "link_behind_peers"]));
     assert_eq!(
         [&gpu["health"]["corrected_errors"], &gpu["under_load"]["pcie_generation"]],
         [900, 5]
