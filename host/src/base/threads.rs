@@ -5,9 +5,11 @@
 
 use super::fork;
 use rayon::{ThreadPool, ThreadPoolBuilder};
+use std::mem::transmute;
 use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicPtr, AtomicUsize, Ordering};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, RwLock};
 use vecadd_platform::memory::room_under_ulimit;
 
 /// More would only wait for each other, and thousands take minutes to start.
@@ -58,34 +60,35 @@ pub fn thread_count() -> usize {
     pool().map_or(1, ThreadPool::current_num_threads)
 }
 
-/// Runs `own` on this thread and `helper` on up to `threads - 1` others, and waits for them all.
+/// Runs `own` on this thread, and `helper` on up to `threads - 1` others that are free before `own`
+/// has ended. It waits only for those that started, so `own` must be able to do all the work.
 pub fn with_helpers(threads: usize, own: &mut dyn FnMut(), helper: &(dyn Fn() + Sync)) {
+    type Helper<'a> = &'a (dyn Fn() + Sync);
     let pool = if threads > 1 { pool() } else { None };
     let Some(pool) = pool else { return own() };
-    let helpers = threads.min(pool.current_num_threads()) - 1;
-    // On a worker of the caller's own rayon pool, rayon would run that pool's other jobs while it
-    // waits, under whatever lock the caller holds. So a plain thread does the waiting.
-    if rayon::current_thread_index().is_some() && pool.current_thread_index().is_none() {
-        return std::thread::scope(|scope| {
-            let wait_for_helpers = || beside_helpers(pool, helpers, &mut || (), helper);
-            let _none_if_it_fails =
-                std::thread::Builder::new().spawn_scoped(scope, wait_for_helpers);
-            own();
+    let first_panic = Mutex::new(None);
+    let attempt = |work: &mut dyn FnMut()| {
+        if let Err(panic) = catch_unwind(AssertUnwindSafe(work)) {
+            lock(&first_panic).get_or_insert(panic);
+        }
+    };
+    let help = || attempt(&mut || helper());
+    // SAFETY: a thread uses it only under the read lock. It is withdrawn under the write lock before
+    // its borrows end, and nothing unwinds in between.
+    let offer = Arc::new(RwLock::new(Some(unsafe { transmute::<Helper, Helper<'static>>(&help) })));
+    for _ in 1..threads.min(pool.current_num_threads()) {
+        let offer = Arc::clone(&offer);
+        pool.spawn(move || {
+            if let Ok(Some(help)) = offer.try_read().as_deref() {
+                help();
+            }
         });
     }
-    beside_helpers(pool, helpers, own, helper);
-}
-
-fn beside_helpers(
-    pool: &ThreadPool,
-    count: usize,
-    own: &mut dyn FnMut(),
-    helper: &(dyn Fn() + Sync),
-) {
-    pool.in_place_scope(|scope| {
-        (0..count).for_each(|_| scope.spawn(|_| helper()));
-        own();
-    });
+    attempt(own);
+    *offer.write().unwrap_or_else(PoisonError::into_inner) = None;
+    if let Some(panic) = lock(&first_panic).take() {
+        resume_unwind(panic);
+    }
 }
 
 /// Hands out `0..len` in consecutive ranges, each to whichever thread asks next.
@@ -158,5 +161,29 @@ mod tests {
         };
         callers.join(job, job);
         assert_eq!(*lock(&total), 2);
+    }
+
+    #[test]
+    fn a_caller_does_not_wait_for_helpers_that_other_work_keeps_busy() {
+        let Some(pool) = pool() else { return assert_eq!(thread_count(), 1) };
+        let meeting = Arc::new(Barrier::new(thread_count() + 1));
+        let theirs = Arc::clone(&meeting);
+        pool.spawn_broadcast(move |_| _ = [theirs.wait(), theirs.wait()]);
+        meeting.wait();
+        let done = AtomicUsize::new(0);
+        for_each_chunk(100, 1, &|_| _ = done.fetch_add(1, Ordering::Relaxed));
+        meeting.wait();
+        assert_eq!(done.into_inner(), 100);
+    }
+
+    #[test]
+    fn a_helpers_panic_reaches_the_caller() {
+        let started = Barrier::new(thread_count().min(2));
+        let helper = || {
+            started.wait();
+            resume_unwind(Box::new(()))
+        };
+        let outcome = catch_unwind(|| with_helpers(2, &mut || _ = started.wait(), &helper));
+        assert_eq!(outcome.is_err(), thread_count() > 1);
     }
 }

@@ -63,6 +63,16 @@ impl<F: Function<Wide<T>, N>, T: Element, const N: usize> Map<F, T, N> {
     }
 }
 
+/// Fences when dropped, since streamed lines need that after a panic in the function too.
+struct Fence(fn());
+
+impl Drop for Fence {
+    #[inline(always)]
+    fn drop(&mut self) {
+        self.0();
+    }
+}
+
 impl<F: Function<Wide<T>, N>, T: Element, const N: usize> Loop for Map<F, T, N> {
     type Output = ();
 
@@ -71,6 +81,7 @@ impl<F: Function<Wide<T>, N>, T: Element, const N: usize> Loop for Map<F, T, N> 
         let in_line = LINE / size_of::<T>();
         let head = self.len.min(self.out.addr().wrapping_neg() % LINE / size_of::<T>());
         let tail = head + (self.len - head) / in_line * in_line;
+        let _fence = self.streaming.then(|| Fence(I::fence));
         // SAFETY: every index is within the arrays, and from `head` on, `out` is aligned to a line.
         unsafe {
             for i in (0..head).chain(tail..self.len) {
@@ -83,9 +94,6 @@ impl<F: Function<Wide<T>, N>, T: Element, const N: usize> Loop for Map<F, T, N> 
                 let (line, to) = (self.line::<I>(first), self.out.add(first).cast::<Line>());
                 if self.streaming { I::stream(to, line) } else { to.write(line) }
             }
-        }
-        if self.streaming {
-            I::fence();
         }
     }
 }
@@ -126,6 +134,29 @@ mod tests {
         assert!(found.passed(), "{set:?} {}: {found:?}", T::DTYPE);
         let mut outside = out[..offset].iter().chain(&out[offset + len..]);
         assert!(outside.all(|value| value.bits() == 0));
+    }
+
+    #[test]
+    fn streamed_lines_are_fenced_after_a_panic() {
+        thread_local!(static FENCES: std::cell::Cell<u32> = const { std::cell::Cell::new(0) });
+        struct Counting;
+        impl Instructions for Counting {
+            fn fence() {
+                FENCES.set(FENCES.get() + 1);
+            }
+        }
+        vecadd_device::elementwise! {
+            fn reciprocal(x: u32) -> u32 {
+                1 / x
+            }
+        }
+        let mut zeros = [0u32; 100];
+        let at = HostPointer::new(zeros.as_mut_ptr());
+        let map =
+            || Map::<reciprocal, u32, 1>::new(Operands::new::<u32, 1>([at], at, 100), (), true);
+        // SAFETY: the array is both the input and the output, and the set has no instructions of its own.
+        assert!(std::panic::catch_unwind(|| unsafe { map().run::<Counting>() }).is_err());
+        assert_eq!(FENCES.get(), 1);
     }
 
     #[test]

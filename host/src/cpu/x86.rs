@@ -88,7 +88,7 @@ instruction_set!(
 );
 
 instruction_set!(
-    avx2, ["avx2", "f16c"],
+    avx2, ["avx2", "f16c", "fma"],
     __m256i: _mm256_stream_si256,
     __m128i, __m256: _mm256_cvtph_ps _mm256_cvtps_ph
 );
