@@ -107,7 +107,7 @@ class Machine:
     def run(self, script, *arguments):
         command = ["bash", self.scripts / script, *arguments]
         return subprocess.run(
-            command, env=self.environment, capture_output=True, text=True, timeout=120
+            command, check=False, env=self.environment, capture_output=True, text=True, timeout=120
         )
 
     def start(self, *command):

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Builds the toolchain. The compiler's own libraries come from rustup, or else are built from source.
-# shellcheck disable=SC2119,SC2154 # some arguments are optional, and setup has sourced common.sh
+# shellcheck disable=SC2119,SC2154,SC2164 # some arguments are optional, and setup has common.sh and -e
 
 RUST_SOURCE_SHA256=1f9580295642ef5da7e475a8da2397d65153d3f2cb92849dbd08ed0effca99d0
 DEBIAN_SOURCE_SHA256=ad79e62b57ab06516595da2513369b0285b6e2bde1331c00a4197f492f7fad3d
@@ -94,12 +94,12 @@ rustc_dev() {
   vendor
   old_rust CFG_RELEASE="$RUST_VERSION" CFG_RELEASE_CHANNEL=stable \
     CFG_VERSION="$(../rust/bin/rustc -V | cut -d' ' -f2-)" \
-    CFG_COMPILER_HOST_TRIPLE=$HOST RUSTC_INSTALL_BINDIR=bin \
+    CFG_COMPILER_HOST_TRIPLE="$HOST" RUSTC_INSTALL_BINDIR=bin \
     RUSTFLAGS="-Cprefer-dynamic -Zforce-unstable-if-unmarked -Csymbol-mangling-version=v0 --cap-lints allow" \
-    cargo build --release -p rustc-main --target $HOST --features max_level_info
+    cargo build --release -p rustc-main --target "$HOST" --features max_level_info
   local lib=../sysroot/lib/rustlib/$HOST/lib built=target/$HOST/release
   mkdir -p ../sysroot/bin "$lib"
-  cp ../rust/lib/rustlib/$HOST/lib/*.{rlib,so} "$built"/deps/*.{rlib,so} target/release/deps/*.so "$lib"
+  cp ../rust/lib/rustlib/"$HOST"/lib/*.{rlib,so} "$built"/deps/*.{rlib,so} target/release/deps/*.so "$lib"
   cp ../rust/lib/libstd-*.so "$built"/deps/librustc_driver*.so ../sysroot/lib
   cp "$built/rustc-main" ../sysroot/bin/rustc
   rm -rf target
