@@ -8,5 +8,6 @@ elementwise! {
         a.plus(b)
     }
     types: all,
+    // A method of `Scalar` that gives the same sums for 8 bytes at a time, in fewer instructions.
     packed: sum_lanes,
 }

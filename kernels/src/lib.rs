@@ -1,8 +1,8 @@
 //! The kernels of vecadd. Read `plain.rs` first, then [`simple`] and [`add`].
 //!
-//! Each but the plain one is declared once, with a macro of `vecadd_device`. That gives its entry in the PTX, its
-//! typed launch, and its run on the CPU. The host sees every declaration, and a GPU build holds
-//! those that its line in `builds` asks for.
+//! The plain kernel and three lessons use cuda_std's `#[kernel]`. Each of the others is declared once,
+//! with a macro of `vecadd_device`. That gives its entry in the PTX, its typed launch, and its run on
+//! the CPU. The host sees every declaration, and a GPU build holds those that its line in `builds` asks for.
 //!
 //! The GPU build uses Rust 1.63. This crate's interface is vecadd's own, and changes without notice.
 #![no_std]

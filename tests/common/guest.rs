@@ -109,7 +109,7 @@ pub fn everything_is_dropped_with_work_pending_on_any_queue(gpu: &Gpu) {
     }
 }
 
-/// Queues seconds of work. It also returns the arrays, as dropping those would wait for it.
+/// Queues seconds of work. It also returns the arrays, so that no later one is given their memory.
 fn occupy(handle: &Gpu) -> [DeviceArray<u32>; 2] {
     let [mut total, step] = [0; 2].map(|_| handle.zeros(1 << 23).unwrap());
     (0..4).for_each(|_| slowly(handle).add_arrays_in_place(&mut total, &step).unwrap());

@@ -14,6 +14,8 @@ macro_rules! for_each_scenario {
             any_launch_adds_any_view_and_touches_nothing_else
             any_launch_may_hold_its_inputs
             each_add_of_a_chain_sees_the_one_before
+            a_chain_of_new_arrays_that_turns_round_is_right_in_either_memory
+            repeated_transfers_are_right_by_every_route
             host_slices_are_added_at_every_size_and_offset
             pinned_and_pageable_slices_mix
             large_arrays_are_uploaded_and_downloaded_in_order_with_adds
@@ -322,4 +324,33 @@ pub fn cust_buffers_are_added_where_they_are(gpu: &Gpu) {
         .unwrap();
     drop(b);
     assert_eq!(a.as_host_vec().unwrap(), [11.0, 22.0]);
+}
+
+/// Each add shares an array with the last, and they are too long for the L2.
+pub fn a_chain_of_new_arrays_that_turns_round_is_right_in_either_memory(gpu: &Gpu) {
+    let len = vecadd_host::probe::info_of(gpu).l2_size / 4 + 1003;
+    let (first, step) = (noise::<u32>(len, 1), noise::<u32>(len + 1, 2));
+    for (compress, offset) in [(false, 0), (false, 1), (true, 0)] {
+        let gpu = gpu.with_compression(compress);
+        let (mut total, on_step) = (gpu.upload(&first).unwrap(), gpu.upload(&step).unwrap());
+        for _ in 0..5 {
+            total = gpu.add_arrays(&total, on_step.view(offset..offset + len).unwrap()).unwrap();
+        }
+        let fivefold = Vec::from_iter(step[offset..offset + len].iter().map(|x| x.wrapping_mul(5)));
+        assert_sum(&first, &fivefold, &total.download().unwrap());
+
+        let mut halves = gpu.upload(&vec![0.5f32; len]).unwrap();
+        (0..3).for_each(|_| gpu.scale_array_in_place(2.0, &mut halves).unwrap());
+        assert!(halves.download().unwrap() == vec![4.0; len]);
+    }
+}
+
+/// Both routes are tried within the first four.
+pub fn repeated_transfers_are_right_by_every_route(gpu: &Gpu) {
+    for (len, salt) in
+        [1, 20_001, 700_001].into_iter().flat_map(|len| (0..4).map(move |n| (len, n)))
+    {
+        let values = noise::<u8>(len, salt);
+        assert!(gpu.upload(&values).unwrap().download().unwrap() == values);
+    }
 }

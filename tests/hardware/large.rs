@@ -10,7 +10,7 @@ use vecadd_host::probe::jobs_by_copy_engines;
 crate::tests![
     every_pair_of_half_floats_is_added_exactly,
     a_dot_of_three_rounds_equals_the_cpus,
-    large_pinned_buffers_go_by_the_copy_engines
+    large_pinned_buffers_go_by_both_routes
 ];
 
 fn every_pair_of_half_floats_is_added_exactly() {
@@ -48,7 +48,7 @@ fn a_dot_of_three_rounds_equals_the_cpus() {
     assert_eq!(on_gpu.to_bits(), vecadd::Cpu::new().dot(&a, &b).unwrap().to_bits());
 }
 
-fn large_pinned_buffers_go_by_the_copy_engines() {
+fn large_pinned_buffers_go_by_both_routes() {
     let (gpu, len) = (open_default(), 40_000_001);
     let [a, b, mut out] = [1, 2, 3].map(|salt| {
         let mut buffer = gpu.pinned::<f64>(len).unwrap();
@@ -57,9 +57,12 @@ fn large_pinned_buffers_go_by_the_copy_engines() {
     });
     gpu.add_into(&a[..1 << 20], &b[..1 << 20], &mut out[..1 << 20]).unwrap();
     assert_eq!(jobs_by_copy_engines(&gpu), 0);
-    gpu.add_into(&a, &b, &mut out).unwrap();
-    assert_eq!(jobs_by_copy_engines(&gpu), 1);
-    assert_sum(&a, &b, &out);
+    for by_engines in [0, 0, 1] {
+        out.fill(0.0);
+        gpu.add_into(&a, &b, &mut out).unwrap();
+        assert_eq!(jobs_by_copy_engines(&gpu), by_engines);
+        assert_sum(&a, &b, &out);
+    }
     out.copy_from_slice(&b);
     gpu.add_in_place(&mut out[1..], &a[1..]).unwrap();
     assert_eq!(jobs_by_copy_engines(&gpu), 2);

@@ -16,9 +16,11 @@ mod scenarios;
 mod built;
 mod failures;
 mod fake;
+mod memory;
 mod pipeline;
 mod ptx;
 mod queues;
+mod tuning;
 
 use fake::Fake;
 use serde_json::json;
@@ -28,7 +30,7 @@ macro_rules! on_fake_gpu {
     ($module:ident: $($scenario:ident)*) => {$(
         #[test]
         fn $scenario() {
-            let _fake = Fake::new(json!({ "gpus": [{ "pools": true }, {}] }));
+            let _fake = Fake::new(json!({ "gpus": [{ "pools": true, "compresses": true }, {}] }));
             $module::$scenario(&open_gpu(0).unwrap());
         }
     )*};

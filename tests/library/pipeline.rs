@@ -25,21 +25,23 @@ fn a_small_add_takes_one_launch_and_no_copies() {
 }
 
 #[test]
-fn pinned_slices_skip_the_staging() {
+fn pinned_slices_skip_the_staging_and_large_ones_try_both_routes() {
     // Medium, large, and large on a GPU with no room for chunks.
-    for (len, memory, launches) in
-        [(1 << 20, 1 << 30, 1), ((1 << 25) + 1, 1 << 30, 17), (1 << 25, 1000, 1)]
+    for (len, memory, by_engines) in
+        [(1 << 20, 1 << 30, 0), ((1 << 23) + 1, 1 << 30, 1), (1 << 23, 1000, 0)]
     {
         let fake = Fake::new(json!({ "gpus": [{ "memory": memory }] }));
         let gpu = open_gpu(0).unwrap();
-        let (a, b) = (noise::<u64>(len, 1), noise::<u64>(len, 2));
         let (mut total, mut step) = (gpu.pinned(len).unwrap(), gpu.pinned(len).unwrap());
-        total.copy_from_slice(&a);
-        step.copy_from_slice(&b);
-        gpu.add_in_place(&mut total, &step).unwrap();
-        assert_sum(&a, &b, &total);
-        assert_eq!(fake.calls("cuLaunchKernel"), launches);
-        assert_eq!(jobs_by_copy_engines(&gpu), usize::from(launches > 1));
+        let a = noise::<u64>(len, 1);
+        step.copy_from_slice(&noise(len, 2));
+        for _ in 0..3 {
+            total.copy_from_slice(&a);
+            gpu.add_in_place(&mut total, &step).unwrap();
+            assert_sum(&a, &step, &total);
+        }
+        assert_eq!(fake.calls("cuLaunchKernel"), [3, 2 + 5][by_engines]);
+        assert_eq!(jobs_by_copy_engines(&gpu), by_engines);
         assert!(fake.peak_mebibytes() - (2 * 8 * len as u64 / (1 << 20)) <= 101);
     }
 }

@@ -27,9 +27,10 @@ unsafe impl<F: Function<S::Wide, N>, S: Scalar, const N: usize> Declaration<S> f
 
     #[inline(always)]
     unsafe fn run(thread: Thread, (inputs, out, plan, scalars): Self::Arguments) {
-        let (first, stride) = (thread.index(), thread.count());
+        let (first, stride) = (plan.place_of(thread).index(), thread.count());
+        let is_early = thread.index() < plan.prefetched as usize;
         let body = Operands::<F, S, N>::new(inputs, out, scalars, plan.head);
-        body.await_previous_launch(first, first < plan.prefetched as usize);
+        body.await_previous_launch(plan, first, is_early & (first < plan.packs));
 
         let offsets = body.inputs.iter().fold(0, |all, &input| all | input as usize);
         let holds_inputs = hopper::IS_AVAILABLE && plan.holds_inputs != 0;

@@ -27,8 +27,10 @@ impl<F: Function<S::Wide, N>, S: Scalar, const N: usize> Operands<F, S, N> {
 
     /// Waits for the previous launch, and meanwhile fetches this pack of each input if asked to.
     #[inline(always)]
-    pub fn await_previous_launch(&self, pack: usize, prefetch: bool) {
-        hopper::let_next_launch_start();
+    pub fn await_previous_launch(&self, plan: Plan, pack: usize, prefetch: bool) {
+        if plan.prefetched != 0 {
+            hopper::let_next_launch_start();
+        }
         if prefetch {
             for input in self.inputs {
                 hopper::prefetch(input.cast::<Pack>().wrapping_add(pack));

@@ -10,6 +10,7 @@
 
 use crate::arguments::Arguments;
 use crate::pack::PACK_BYTES;
+use crate::thread::Thread;
 
 const CACHE_LINE: usize = 128;
 
@@ -21,17 +22,20 @@ pub struct Plan {
     pub head: usize,
     /// Whole packs.
     pub packs: usize,
-    /// Leading packs to fetch into the L2 while the previous launch ends. At most `packs`.
+    /// How many threads, from the first to start, fetch their packs into the L2 while the previous
+    /// launch ends. With 0, the next launch does not start early either.
     pub prefetched: u32,
     /// 1 to load the inputs as the last to be evicted from the L2, or 0.
-    pub holds_inputs: u32,
+    pub holds_inputs: u16,
+    /// 1 if the first block to start takes the arrays' end, or 0.
+    pub is_backwards: u16,
 }
 
 // SAFETY: it is a `repr(C)` struct of integers, with no padding.
 unsafe impl Arguments for Plan {}
 
 impl Plan {
-    /// Divides `len` elements of `size` bytes, at these addresses, with no prefetch and no holding.
+    /// Divides `len` elements of `size` bytes, at these addresses, and asks for nothing else.
     #[inline]
     pub fn new(inputs: &[usize], out: usize, len: usize, size: usize) -> Self {
         let bytes = len * size;
@@ -44,7 +48,17 @@ impl Plan {
             packs: (bytes - head).saturating_sub(margin) / PACK_BYTES,
             prefetched: 0,
             holds_inputs: 0,
+            is_backwards: 0,
         }
+    }
+
+    /// The thread whose work this one does: itself, or its like in the block as far from the other end.
+    #[inline(always)]
+    pub fn place_of(&self, mut thread: Thread) -> Thread {
+        if self.is_backwards != 0 {
+            thread.block_idx.x = thread.grid_dim.x - 1 - thread.block_idx.x;
+        }
+        thread
     }
 
     /// Elements in the head and the tail together.

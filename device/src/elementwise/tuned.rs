@@ -38,8 +38,9 @@ unsafe impl<F: Function<S::Wide, N>, S: Scalar, const N: usize> Declaration<S> f
     #[inline(always)]
     unsafe fn run(thread: Thread, (inputs, out, plan, scalars): Self::Arguments) {
         let operands = Operands::<F, S, N>::new(inputs, out, scalars, 0);
-        let i = thread.block_idx.x * thread.block_dim.x + thread.thread_idx.x;
-        operands.await_previous_launch(i as usize, i < plan.prefetched);
+        let number = |thread: Thread| thread.block_idx.x * thread.block_dim.x + thread.thread_idx.x;
+        let (i, is_early) = (number(plan.place_of(thread)), number(thread) < plan.prefetched);
+        operands.await_previous_launch(plan, i as usize, is_early & (i < plan.packs as u32));
         // SAFETY: the plan's packs are in bounds and aligned, and no other thread has this `i`.
         unsafe {
             if i >= plan.packs as u32 {
@@ -64,9 +65,10 @@ unsafe impl<F: Function<S::Wide, N>, S: Scalar, const N: usize> Declaration<S> f
     #[inline(always)]
     unsafe fn run(thread: Thread, (inputs, out, plan, scalars): Self::Arguments) {
         let operands = Operands::<F, S, N>::new(inputs, out, scalars, 0);
+        let thread = plan.place_of(thread);
         let first = 2 * thread.block_idx.x * thread.block_dim.x + thread.thread_idx.x;
         let (second, packs) = (first + thread.block_dim.x, plan.packs as u32);
-        operands.await_previous_launch(0, false);
+        operands.await_previous_launch(plan, 0, false);
         // SAFETY: the plan's packs are in bounds and aligned, and no other thread has these two.
         unsafe {
             if second < packs {

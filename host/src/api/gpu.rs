@@ -7,6 +7,7 @@ use crate::base::{
     DevicePointer, Element, Error, ErrorKind, HostPointer, Number, Pointer, Result, same_length,
     same_length_as_output,
 };
+use crate::driver::Keeper;
 use crate::launch::{
     BoundLaunch, Build, Kernels, LIBRARY_PACKAGE, Launch, LaunchContext, MOST_INPUTS, Operands,
     Program, Source, ValidLaunch, has_work,
@@ -43,6 +44,10 @@ pub struct Gpu {
     program: Arc<Program>,
     launch: ValidLaunch,
     queue: Queue,
+    pub(crate) compresses: bool,
+    /// Off only where the memory's own speed is measured.
+    pub(crate) turns_round: bool,
+    _keeper: Arc<Keeper>,
 }
 
 /// Opens a GPU with the first of the `newer` builds that suits it, or else with `portable`.
@@ -53,8 +58,15 @@ pub struct Gpu {
 pub unsafe fn open(ordinal: usize, newer: &[Build], portable: &str) -> Result<Gpu> {
     let shared = SharedGpu::open(ordinal)?;
     let launch = ValidLaunch::new(Launch::default(), Some(shared.info()))?;
-    let program = Arc::new(Program::load(&shared.context, LIBRARY_PACKAGE, newer, portable)?);
-    Ok(Gpu { program, launch, queue: Queue::first(shared) })
+    let load = || Program::load(&shared.context, LIBRARY_PACKAGE, newer, portable);
+    Ok(Gpu {
+        program: Arc::new(shared.allocator.making_room(load)?),
+        launch,
+        compresses: false,
+        turns_round: true,
+        _keeper: Arc::new(shared.allocator.spares.keeper()),
+        queue: Queue::first(shared),
+    })
 }
 
 /// As [`open`], for the PTX that comes with vecadd.
@@ -104,8 +116,37 @@ impl Gpu {
     /// Do this once, and keep the handle: the driver compiles the PTX, and waits for the whole GPU to
     /// load it. It fails with [`ErrorKind::StalePtx`] if the build could not recompile an edit.
     pub fn with_kernels(&self, kernels: Kernels) -> Result<Self> {
-        let program = kernels.load(&self.shared().context)?.joined_with(&self.program);
-        Ok(Self { program: Arc::new(program), ..self.clone() })
+        let loaded =
+            self.shared().allocator.making_room(|| kernels.load(&self.shared().context))?;
+        Ok(Self { program: Arc::new(loaded.joined_with(&self.program)), ..self.clone() })
+    }
+
+    /// A handle whose new arrays are in compressible memory, or with `false` in ordinary memory.
+    ///
+    /// The GPU compresses such memory's data by itself, with no loss. Regular data, such as constants,
+    /// zeros or small integers, then moves faster than the memory's peak. Random data gains nothing, and
+    /// no array takes less room: each takes whole pages, of 2 MiB on Hopper. Where the card or the driver
+    /// will not compress, an array gets ordinary memory, and [`DeviceArray::is_compressible`] says so.
+    ///
+    /// ```no_run
+    /// let gpu = vecadd::open_gpu(0)?.with_compression(true);
+    /// let ones = gpu.upload(&vec![1.0f32; 1 << 24])?;
+    /// println!("compressible: {}", gpu.add_arrays(&ones, &ones)?.is_compressible());
+    /// # Ok::<(), vecadd::Error>(())
+    /// ```
+    #[must_use]
+    pub fn with_compression(&self, compress: bool) -> Self {
+        Self { compresses: compress, ..self.clone() }
+    }
+
+    /// Gives the memory of dropped arrays back to the GPU, after waiting for the work that still uses
+    /// it. Returns its bytes.
+    ///
+    /// That memory is kept so that new arrays cost no wait: at most 64 pieces, and an eighth of the GPU's
+    /// memory. A drop that would pass those limits waits for the array's work, and frees it. All is also
+    /// given back before vecadd reports a lack of memory, and when the GPU's last handle is dropped.
+    pub fn release_spare_memory(&self) -> usize {
+        self.shared().allocator.spares.release()
     }
 
     /// The queue that this handle's work on device arrays goes into.
@@ -151,14 +192,14 @@ impl Gpu {
 
     /// Copies `values` into a new device array.
     pub fn upload<T: Element>(&self, values: &[T]) -> Result<DeviceArray<T>> {
-        let mut array = DeviceArray::allocate(self.shared(), values.len())?;
+        let mut array = DeviceArray::allocate(self.shared(), values.len(), self.compresses, None)?;
         array.upload_from(values)?;
         Ok(array)
     }
 
     /// A new device array of zeros.
     pub fn zeros<T: Element>(&self, len: usize) -> Result<DeviceArray<T>> {
-        let mut array = DeviceArray::allocate(self.shared(), len)?;
+        let mut array = self.new_output(len)?;
         let view = DeviceViewMut::from(&mut array);
         // SAFETY: the range is the whole array, which `submit` makes outlive the zeroing.
         self.queue.submit(&[view.operand()], None, &mut |stream| unsafe {
@@ -179,8 +220,7 @@ impl Gpu {
         b: impl Into<DeviceView<'a, T>>,
     ) -> Result<DeviceArray<T>> {
         let (a, b) = (a.into(), b.into());
-        let mut sum =
-            DeviceArray::allocate(self.shared(), same_length([("a", a.len()), ("b", b.len())])?)?;
+        let mut sum = self.new_output(same_length([("a", a.len()), ("b", b.len())])?)?;
         self.add_arrays_into(a, b, &mut sum)?;
         Ok(sum)
     }
@@ -215,6 +255,11 @@ impl Gpu {
         self.queue.synchronize()
     }
 
+    /// An array that the caller then fills on this handle's queue.
+    pub(crate) fn new_output<T: Element>(&self, len: usize) -> Result<DeviceArray<T>> {
+        DeviceArray::allocate(self.shared(), len, self.compresses, Some(self.queue.timeline()))
+    }
+
     /// Checks the arrays, and queues an operation on them.
     ///
     /// # Safety
@@ -234,6 +279,9 @@ impl Gpu {
         let context = LaunchContext {
             is_overlapped: self.program.overlaps_on(stream),
             share: stream.multiprocessor_share,
+            is_backwards: self.turns_round
+                && self.queue.last_walk.follow_with(operands, self.shared().info().l2_size),
+            is_compressed: self.compresses,
         };
         let bound = operation.bind(&self.launch, operands, context)?;
         let mut arrays = [out.operand(); MOST_INPUTS + 1];

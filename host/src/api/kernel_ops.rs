@@ -125,8 +125,7 @@ impl Gpu {
         scalars: F::Scalars,
     ) -> Result<DeviceArray<T>> {
         let inputs = inputs.map(Into::into);
-        let mut out =
-            DeviceArray::allocate(self.shared(), common_length(inputs.map(|view| view.len()))?)?;
+        let mut out = self.new_output(common_length(inputs.map(|view| view.len()))?)?;
         self.map_arrays_into(function, inputs, scalars, &mut out)?;
         Ok(out)
     }

@@ -3,15 +3,15 @@
 use super::shared_gpu::SharedGpu;
 use super::view::{DeviceView, DeviceViewMut};
 use crate::base::{Element, Result, byte_size};
-use crate::driver::{DeviceMemory, Uses};
+use crate::driver::{Allocation, Need, Timeline};
 use std::fmt;
 use std::marker::PhantomData;
 use std::ops::RangeBounds;
 use std::sync::Arc;
 
 /// An array in a GPU's memory, from [`Gpu::upload`](crate::Gpu::upload) or
-/// [`Gpu::zeros`](crate::Gpu::zeros). It keeps that GPU open. Dropping it waits for the queued
-/// work that uses it, on whichever queue.
+/// [`Gpu::zeros`](crate::Gpu::zeros). It keeps that GPU open. It may be dropped while queued work
+/// still uses it, and its memory is then [kept for a new array](crate::Gpu::release_spare_memory).
 ///
 /// ```no_run
 /// let gpu = vecadd::open_gpu(0)?;
@@ -21,25 +21,24 @@ use std::sync::Arc;
 /// # Ok::<(), vecadd::Error>(())
 /// ```
 pub struct DeviceArray<T> {
-    /// First, so that a drop waits for queued work before it frees the memory.
-    uses: Uses,
-    memory: DeviceMemory,
+    allocation: Allocation,
     len: usize,
     shared: Arc<SharedGpu>,
     element: PhantomData<T>,
 }
 
 impl<T: Element> DeviceArray<T> {
-    /// The caller writes every element before handing the array out.
-    pub(crate) fn allocate(shared: &Arc<SharedGpu>, len: usize) -> Result<Self> {
-        let memory = shared.allocator.allocate(byte_size::<T>(len)?)?;
-        Ok(Self {
-            uses: Uses::default(),
-            memory,
-            len,
-            shared: Arc::clone(shared),
-            element: PhantomData,
-        })
+    /// The caller writes every element before handing the array out: on `timeline`, or with `None` by a
+    /// transfer.
+    pub(crate) fn allocate(
+        shared: &Arc<SharedGpu>,
+        len: usize,
+        compression: bool,
+        timeline: Option<&Timeline>,
+    ) -> Result<Self> {
+        let need = Need { bytes: byte_size::<T>(len)?, compression };
+        let allocation = shared.allocator.for_array(need, timeline)?;
+        Ok(Self { allocation, len, shared: Arc::clone(shared), element: PhantomData })
     }
 
     /// The number of elements.
@@ -59,7 +58,12 @@ impl<T: Element> DeviceArray<T> {
     /// [borrowed stream](crate::Gpu::borrow_stream) or with [`Gpu::synchronize`](crate::Gpu::synchronize),
     /// and wait for it before a download, a drop, or work on another queue.
     pub fn device_ptr(&self) -> u64 {
-        self.memory.start().0
+        self.allocation.memory.start.0
+    }
+
+    /// Whether it got the memory that [`Gpu::with_compression`](crate::Gpu::with_compression) asks for.
+    pub fn is_compressible(&self) -> bool {
+        self.allocation.memory.is_compressible()
     }
 
     /// A view of `range`, which may start at any element. It fails if that is out of bounds.
@@ -92,9 +96,10 @@ impl<T: Element> DeviceArray<T> {
 
 impl<'a, T: Element> From<&'a DeviceArray<T>> for DeviceView<'a, T> {
     fn from(array: &'a DeviceArray<T>) -> Self {
-        // SAFETY: the array owns this memory, is borrowed for `'a`, and waits for its uses before
-        // it frees it.
-        unsafe { Self::of_array(&array.shared, &array.uses, array.memory.start(), array.len) }
+        let Allocation { uses, memory, .. } = &array.allocation;
+        // SAFETY: the array owns this memory and is borrowed for `'a`. Its next owner, and its
+        // release, are ordered after its uses.
+        unsafe { Self::of_array(&array.shared, uses, memory.start, array.len) }
     }
 }
 
@@ -102,6 +107,12 @@ impl<'a, T: Element> From<&'a mut DeviceArray<T>> for DeviceViewMut<'a, T> {
     fn from(array: &'a mut DeviceArray<T>) -> Self {
         // SAFETY: the array is borrowed mutably for `'a`.
         unsafe { DeviceView::from(&*array).assume_exclusive() }
+    }
+}
+
+impl<T> Drop for DeviceArray<T> {
+    fn drop(&mut self) {
+        self.shared.allocator.spares.offer(std::mem::take(&mut self.allocation));
     }
 }
 

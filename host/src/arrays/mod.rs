@@ -6,6 +6,7 @@ mod pinned;
 mod queue;
 mod scratch;
 mod shared_gpu;
+mod turning;
 mod view;
 
 pub use {arguments::*, array::*, pinned::*, queue::*, shared_gpu::*, view::*};

@@ -34,7 +34,8 @@ pub struct PinnedBuffer<T> {
 impl<T: Element> PinnedBuffer<T> {
     pub(crate) fn zeros(shared: &Arc<SharedGpu>, len: usize) -> Result<Self> {
         let bytes = byte_size::<T>(len)?;
-        let memory = PinnedMemory::allocate(&shared.context, bytes)?;
+        let memory =
+            shared.allocator.making_room(|| PinnedMemory::allocate(&shared.context, bytes))?;
         // SAFETY: the allocation is ours alone, and `bytes` long.
         unsafe { memory.start().cast::<u8>().write_bytes(0, bytes) };
         shared.pipeline.pinned.insert(memory.start(), bytes);

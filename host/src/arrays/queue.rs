@@ -2,6 +2,7 @@
 
 use super::scratch::Scratch;
 use super::shared_gpu::SharedGpu;
+use super::turning::LastWalk;
 use super::view::{DeviceView, DeviceViewMut, Operand};
 use crate::base::{DevicePointer, Element, Result};
 use crate::driver::{Stream, Timeline, Uses};
@@ -29,12 +30,17 @@ use std::sync::Arc;
 pub struct Queue {
     timeline: Arc<Timeline>,
     pub(crate) scratch: Arc<Scratch>,
+    pub(crate) last_walk: Arc<LastWalk>,
     pub(crate) shared: Arc<SharedGpu>,
 }
 
 impl Queue {
     pub(crate) fn first(shared: Arc<SharedGpu>) -> Self {
-        Self { timeline: Arc::clone(&shared.first_timeline), scratch: Arc::default(), shared }
+        Self::new(Arc::clone(&shared.first_timeline), shared)
+    }
+
+    fn new(timeline: Arc<Timeline>, shared: Arc<SharedGpu>) -> Self {
+        Self { timeline, scratch: Arc::default(), last_walk: Arc::default(), shared }
     }
 
     /// Another queue on the same GPU.
@@ -50,11 +56,11 @@ impl Queue {
     }
 
     fn with_stream(&self, stream: Stream) -> Self {
-        Self {
-            timeline: Timeline::new(stream),
-            scratch: Arc::default(),
-            shared: Arc::clone(&self.shared),
-        }
+        Self::new(Timeline::new(stream), Arc::clone(&self.shared))
+    }
+
+    pub(crate) fn timeline(&self) -> &Timeline {
+        &self.timeline
     }
 
     pub(crate) fn stream(&self) -> &Stream {

@@ -27,7 +27,12 @@ impl Scratch {
             (lock(&self.0), (len * size_of::<T>()).div_ceil(size_of::<u64>()));
         let array = match arrays.pop_if(|array| array.len() >= words) {
             Some(array) => array,
-            None => DeviceArray::allocate(shared, words.next_power_of_two().max(FEWEST_WORDS))?,
+            None => DeviceArray::allocate(
+                shared,
+                words.next_power_of_two().max(FEWEST_WORDS),
+                false,
+                None,
+            )?,
         };
         work(DeviceViewMut::from(arrays.push_mut(array)).cast())
     }

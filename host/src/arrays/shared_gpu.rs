@@ -23,7 +23,7 @@ pub struct SharedGpu {
 impl SharedGpu {
     pub fn open(ordinal: usize) -> Result<Arc<Self>> {
         require_same_process()?;
-        if let Some(shared) = lock(&OPEN).get(&ordinal).and_then(Weak::upgrade) {
+        if let Some(shared) = Self::if_open(ordinal) {
             return Ok(shared);
         }
         let context = Context::retain(ordinal)?;
@@ -41,6 +41,10 @@ impl SharedGpu {
         let shared = open.get(&ordinal).and_then(Weak::upgrade).unwrap_or(shared);
         open.insert(ordinal, Arc::downgrade(&shared));
         Ok(shared)
+    }
+
+    pub fn if_open(ordinal: usize) -> Option<Arc<Self>> {
+        lock(&OPEN).get(&ordinal).and_then(Weak::upgrade)
     }
 
     pub fn info(&self) -> &GpuInfo {

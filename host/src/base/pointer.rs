@@ -45,7 +45,7 @@ impl Pointer for HostPointer {
 }
 
 /// An address that a kernel can use: a `CUdeviceptr`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct DevicePointer(pub u64);
 
 impl DevicePointer {

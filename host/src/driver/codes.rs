@@ -1,7 +1,6 @@
 //! The driver's result codes that we act on, and those that cust can be given.
 
 pub const SUCCESS: u32 = 0;
-pub const INVALID_VALUE: u32 = 1;
 pub const OUT_OF_MEMORY: u32 = 2;
 pub const NOT_INITIALIZED: u32 = 3;
 pub const STUB_LIBRARY: u32 = 34;

@@ -1,6 +1,6 @@
 //! A share in a GPU's primary context, the one that the CUDA runtime uses too.
 
-use super::codes::{self, INVALID_VALUE, NOT_INITIALIZED, NOT_READY, OUT_OF_MEMORY};
+use super::codes::{self, NOT_INITIALIZED, NOT_READY, OUT_OF_MEMORY};
 use super::diagnosis::During;
 use super::forwarding::through_cust;
 use super::info::{GpuInfo, find, gpu_info};
@@ -138,23 +138,26 @@ impl Context {
         const CONTEXT: u32 = 1;
         const MEMORY_TYPE: u32 = 2;
         const DEVICE_ORDINAL: u32 = 9;
-        const TYPE_DEVICE: u64 = 2;
-        let attribute = |which: u32| {
-            let mut value = 0u64;
-            // SAFETY: each of these attributes has at most 8 bytes, which `value` has room for.
-            unsafe { raw!(cuPointerGetAttribute((&raw mut value).cast(), which, address.0))? };
-            Ok(value)
-        };
-        let is_ours = || {
-            // Memory from a pool belongs to the GPU, and to no context.
-            Ok(attribute(MEMORY_TYPE)? == TYPE_DEVICE
-                && attribute(DEVICE_ORDINAL)? == self.info.ordinal as u64
-                && [0, self.raw().addr() as u64].contains(&attribute(CONTEXT).unwrap_or(0)))
-        };
-        self.run("finding a pointer's GPU", || match is_ours() {
-            Err(FailedCall { code: INVALID_VALUE, .. }) => Ok(false),
-            answer => answer,
-        })
+        const TYPE_DEVICE: u32 = 2;
+        require_same_process()?;
+        let mut asked = [CONTEXT, MEMORY_TYPE, DEVICE_ORDINAL];
+        let (mut context, mut memory_type, mut ordinal) = (0usize, 0u32, 0i32);
+        let mut answers: [*mut c_void; 3] =
+            [(&raw mut context).cast(), (&raw mut memory_type).cast(), (&raw mut ordinal).cast()];
+        // SAFETY: each answer has its attribute's type. The call needs no current context, and takes
+        // any address.
+        unsafe {
+            raw!(cuPointerGetAttributes(
+                3,
+                asked.as_mut_ptr().cast(),
+                answers.as_mut_ptr().cast(),
+                address.0
+            ))
+        }
+        .during(format_args!("finding a pointer's GPU on {}", self.info))?;
+        // Memory from a pool belongs to the GPU, and to no context.
+        Ok((memory_type, ordinal) == (TYPE_DEVICE, self.info.ordinal as i32)
+            && [0, self.raw().addr()].contains(&context))
     }
 }
 

@@ -63,6 +63,7 @@ functions! {
         cuMemAllocFromPoolAsync(a: Ptr, b: usize, c: Ptr, d: Ptr);
         cuMemPoolCreate(a: Ptr, b: Ptr);
         cuMemPoolDestroy(a: Ptr);
+        cuPointerGetAttributes(a: u32, b: Ptr, c: Ptr, d: u64);
         cuStreamGetCtx(a: Ptr, b: Ptr);
         cuStreamIsCapturing(a: Ptr, b: Ptr);
         cuStreamQuery(a: Ptr);
@@ -71,6 +72,15 @@ functions! {
     optional {
         cuCtxResetPersistingL2Cache();
         cuCtxGetDevResource(a: Ptr, b: Ptr, c: u32);
+        cuMemAddressFree(a: u64, b: usize);
+        cuMemAddressReserve(a: Ptr, b: usize, c: usize, d: u64, e: u64);
+        cuMemCreate(a: Ptr, b: usize, c: Ptr, d: u64);
+        cuMemGetAllocationGranularity(a: Ptr, b: Ptr, c: u32);
+        cuMemGetAllocationPropertiesFromHandle(a: Ptr, b: u64);
+        cuMemMap(a: u64, b: usize, c: usize, d: u64, e: u64);
+        cuMemRelease(a: u64);
+        cuMemSetAccess(a: u64, b: usize, c: Ptr, d: usize);
+        cuMemUnmap(a: u64, b: usize);
     }
     for_both {
         cuCtxGetCurrent(a: Ptr);
@@ -111,7 +121,6 @@ functions! {
         cuModuleGetFunction(a: Ptr, b: Ptr, c: Ptr);
         cuModuleLoadDataEx(a: Ptr, b: Ptr, c: u32, d: Ptr, e: Ptr);
         cuModuleUnload(a: Ptr);
-        cuPointerGetAttribute(a: Ptr, b: u32, c: u64);
         cuStreamCreateWithPriority(a: Ptr, b: u32, c: i32);
         cuStreamDestroy_v2(a: Ptr);
         cuStreamSynchronize(a: Ptr);
@@ -177,6 +186,7 @@ functions! {
         cuOccupancyAvailableDynamicSMemPerBlock(a: Ptr, b: Ptr, c: i32, d: i32);
         cuOccupancyMaxActiveBlocksPerMultiprocessor(a: Ptr, b: Ptr, c: i32, d: usize);
         cuOccupancyMaxPotentialBlockSize(a: Ptr, b: Ptr, c: Ptr, d: Ptr, e: usize, f: i32);
+        cuPointerGetAttribute(a: Ptr, b: u32, c: u64);
         cuStreamGetFlags(a: Ptr, b: Ptr);
         cuStreamGetPriority(a: Ptr, b: Ptr);
         cuSurfObjectCreate(a: Ptr, b: Ptr);

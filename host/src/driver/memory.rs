@@ -1,32 +1,25 @@
 //! Untyped allocations: on the device, and pinned in the host.
 
 use super::codes::OUT_OF_MEMORY;
+use super::compressible::CompressibleBlock;
 use super::context::{Context, Owned};
-use super::result::{CallResult, FailedCall, call, raw};
+use super::result::{CallResult, call, raw};
 use super::stream::Stream;
 use crate::base::{DevicePointer, Error, ErrorKind, HostPointer, Result};
 use cust::memory::{DeviceBuffer, cuda_free_async, cuda_free_locked, cuda_malloc_locked};
 use std::ffi::c_void;
 use std::sync::Arc;
 
-fn mebibytes(bytes: usize) -> String {
+pub fn mebibytes(bytes: usize) -> String {
     format!("{:.1} MiB", bytes as f64 / f64::from(1 << 20))
 }
 
-/// Gives out one GPU's memory.
-///
 /// A plain `cuMemFree` waits for all work in the context, other code's included. A free into a
 /// memory pool does not, so a pool is used wherever the GPU has them. Ours keeps nothing back.
 #[derive(Debug)]
-pub struct Allocator {
-    pub context: Arc<Context>,
-    pool: Option<Arc<MemoryPool>>,
-}
-
-#[derive(Debug)]
-struct MemoryPool {
+pub struct MemoryPool {
     /// It holds only allocations and frees, so a wait for it is short.
-    stream: Stream,
+    pub stream: Stream,
     handle: Owned<PoolHandle>,
 }
 
@@ -40,8 +33,9 @@ impl Drop for PoolHandle {
     }
 }
 
-impl Allocator {
-    pub fn new(context: &Arc<Context>) -> Result<Self> {
+impl MemoryPool {
+    /// `None` if the GPU has no pools.
+    pub fn new(context: &Arc<Context>) -> Result<Option<Arc<Self>>> {
         /// `CUmemPoolProps`.
         #[repr(C)]
         struct Properties {
@@ -67,46 +61,10 @@ impl Allocator {
             Ok(PoolHandle(handle))
         };
         // A failure means that the GPU has no pools, or will show again in the next call.
-        let pool = match Owned::create(context, create) {
-            Ok(handle) => Some(Arc::new(MemoryPool { stream: Stream::new(context)?, handle })),
-            Err(_) => None,
-        };
-        Ok(Self { context: Arc::clone(context), pool })
+        let Ok(handle) = Owned::create(context, create) else { return Ok(None) };
+        Ok(Some(Arc::new(Self { stream: Stream::new(context)?, handle })))
     }
 
-    /// Memory with arbitrary contents, ready for any stream.
-    pub fn allocate(&self, bytes: usize) -> Result<DeviceMemory> {
-        let could_fit = (1..=self.context.info.total_memory).contains(&bytes);
-        if let Some(pool) = self.pool.as_ref().filter(|_| could_fit) {
-            match Owned::create(&self.context, || pool.allocate(bytes)) {
-                Ok(block) => {
-                    return pool.stream.wait().map(|()| DeviceMemory(Block::Pooled(block)));
-                }
-                // A pool grows in large steps, so a plain allocation may still fit.
-                Err(failure) if failure.code == OUT_OF_MEMORY => {}
-                Err(failure) => return Err(self.explain(failure, bytes)),
-            }
-        }
-        // SAFETY: the host only ever sees the contents as plain numbers, copied out.
-        let allocate = || call(|| unsafe { DeviceBuffer::uninitialized(bytes) });
-        let buffer = Owned::create(&self.context, allocate);
-        Ok(DeviceMemory(Block::Plain(buffer.map_err(|failure| self.explain(failure, bytes))?)))
-    }
-
-    fn explain(&self, failure: FailedCall, bytes: usize) -> Error {
-        let (needed, gpu) = (mebibytes(bytes), &self.context.info);
-        if failure.code != OUT_OF_MEMORY {
-            return failure.during(format_args!("allocating {needed} on {gpu}"));
-        }
-        let free =
-            self.context.free_memory().map_or_else(|_| "an unknown amount".into(), mebibytes);
-        let message = format!("{gpu} is out of memory: {needed} needed, {free} free");
-        let fix = "use less data, or end what nvidia-smi shows to be holding memory";
-        failure.attach_to(Error::new(ErrorKind::OutOfMemory, message).note(fix))
-    }
-}
-
-impl MemoryPool {
     fn allocate(self: &Arc<Self>, bytes: usize) -> CallResult<PooledBlock> {
         let (mut start, pool) = (0u64, self.handle.0 as *mut c_void);
         // SAFETY: the pool and the stream are live, and `start` has room for an address.
@@ -139,21 +97,50 @@ impl Drop for PooledBlock {
 }
 
 /// Device memory. Its owner waits for all work on it before dropping it.
-#[derive(Debug)]
-pub struct DeviceMemory(Block);
+#[derive(Debug, Default)]
+pub struct DeviceMemory {
+    pub start: DevicePointer,
+    pub bytes: usize,
+    block: Option<Block>,
+}
 
 #[derive(Debug)]
+#[expect(dead_code, reason = "each frees its memory when dropped")]
 enum Block {
     Pooled(Owned<PooledBlock>),
     Plain(Owned<DeviceBuffer<u8>>),
+    Compressible(Owned<Option<CompressibleBlock>>),
 }
 
 impl DeviceMemory {
-    pub fn start(&self) -> DevicePointer {
-        match &self.0 {
-            Block::Pooled(block) => block.start,
-            Block::Plain(buffer) => DevicePointer(buffer.as_device_ptr().as_raw()),
-        }
+    /// It is ready once the pool's stream has been waited for.
+    pub fn pooled(
+        context: &Arc<Context>,
+        pool: &Arc<MemoryPool>,
+        bytes: usize,
+    ) -> CallResult<Self> {
+        let block = Owned::create(context, || pool.allocate(bytes))?;
+        Ok(Self { start: block.start, bytes, block: Some(Block::Pooled(block)) })
+    }
+
+    pub fn plain(context: &Arc<Context>, bytes: usize) -> CallResult<Self> {
+        // SAFETY: the host only ever sees the contents as plain numbers, copied out.
+        let allocate = || call(|| unsafe { DeviceBuffer::uninitialized(bytes) });
+        let buffer = Owned::create(context, allocate)?;
+        let start = DevicePointer(buffer.as_device_ptr().as_raw());
+        Ok(Self { start, bytes, block: Some(Block::Plain(buffer)) })
+    }
+
+    /// `None` after any refusal. A real fault will show again with ordinary memory.
+    pub fn compressible(context: &Arc<Context>, bytes: usize) -> Option<Self> {
+        let allocate = || CompressibleBlock::allocate(context.device.as_raw(), bytes);
+        let block = Owned::create(context, allocate).ok()?;
+        let &CompressibleBlock { start, bytes, .. } = block.as_ref()?;
+        Some(Self { start, bytes, block: Some(Block::Compressible(block)) })
+    }
+
+    pub fn is_compressible(&self) -> bool {
+        matches!(self.block, Some(Block::Compressible(_)))
     }
 }
 

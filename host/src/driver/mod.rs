@@ -13,7 +13,9 @@
 //! What makes it a good guest: our streams do not wait for the default stream, no call waits for
 //! the whole context, and no call disturbs another thread's graph capture.
 
+mod allocator;
 mod codes;
+mod compressible;
 mod context;
 mod diagnosis;
 mod event;
@@ -26,14 +28,17 @@ mod module;
 mod order;
 mod ownership;
 mod result;
+mod spares;
 mod start;
 mod stream;
 
+pub(crate) use allocator::Allocator;
 pub(crate) use context::{Context, Owned};
 pub(crate) use event::Event;
 pub use info::{DriverInfo, GpuInfo, Limits, driver_info, gpu_count, gpu_info};
-pub(crate) use memory::{Allocator, DeviceMemory, PinnedMemory};
+pub(crate) use memory::{DeviceMemory, PinnedMemory};
 pub(crate) use module::{Function, Module};
 pub(crate) use order::{Access, Resource, Timeline, Uses};
 pub(crate) use ownership::require_same_process;
+pub(crate) use spares::{Allocation, Keeper, Need};
 pub(crate) use stream::{Pending, Stream, on_device};

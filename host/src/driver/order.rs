@@ -2,7 +2,7 @@
 //!
 //! A borrow of an array ends when a call returns, but the work that it queued goes on. So each
 //! array remembers its latest read and write on each queue. New work first waits, on the GPU, for
-//! those that it conflicts with on other queues. A transfer or a drop waits for them on the host.
+//! those that it conflicts with on other queues. A transfer or a free waits for them on the host.
 
 use super::{event::Event, ownership::require_same_process, stream::Stream};
 use crate::base::{Result, lock};
@@ -200,6 +200,12 @@ impl Uses {
         let marks: Vec<Mark> =
             lock(&self.0).iter().filter(is_awaited).map(|used| used.mark.clone()).collect();
         marks.iter().map(Mark::wait).fold(Ok(()), Result::and)
+    }
+
+    /// Whether all of it has ended, or comes before the later work of `timeline`.
+    pub fn all_precede(&self, timeline: Option<&Timeline>) -> bool {
+        let is_ordered = |used: &Use| timeline.is_some_and(|line| used.comes_before(line.id));
+        lock(&self.0).iter().all(|used| is_ordered(used) || used.mark.has_ended())
     }
 
     /// Makes the later work of `timeline` wait for the uses that `access` conflicts with.

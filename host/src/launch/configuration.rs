@@ -2,19 +2,19 @@
 
 use super::limits::require_within_limits;
 use super::operands::{MOST_INPUTS, Operands};
+use super::tuning::{SMALL_BLOCK, Tuning};
 use crate::base::{DevicePointer, Error, ErrorKind, Pointer, Result};
 use crate::driver::{GpuInfo, Limits};
+use std::cmp::Ordering;
 use vecadd_device::Geometry;
 use vecadd_device::elementwise::Plan;
+use vecadd_device::pack::PACK_BYTES;
 
-const SMALL_BLOCK: u32 = 256;
 /// A launch that fills the GPU only this many times gains most from having every thread at work.
 const WAVES_OF_A_SHORT_LAUNCH: usize = 4;
 /// For two packs a thread. Small blocks leave the fewest places empty while a block ends.
 const PAIRED_BLOCK: u32 = 128;
-/// About what a multiprocessor moves when each thread has one load in flight. An H100's memory has
-/// less than this for each, and an H200's more.
-const BYTES_A_SECOND_WITH_ONE_LOAD: f64 = 30e9;
+const BLOCKS_ACROSS_LINK: u32 = 32;
 const MATRIX_BLOCK: [u32; 3] = [16, 16, 1];
 
 /// Which kernel adds. All give the same result, with any valid grid and block. Other element-wise
@@ -92,9 +92,7 @@ fn product(dimensions: [u32; 3]) -> u128 {
 pub struct ValidLaunch {
     launch: Launch,
     limits: Limits,
-    full_blocks: [u32; 2],
-    /// Whether the memory can serve more than one load from each thread at a time.
-    outruns_one_load: bool,
+    tuning: Tuning,
     multiprocessors: usize,
     threads_per_multiprocessor: usize,
 }
@@ -105,11 +103,7 @@ impl ValidLaunch {
         let valid = Self {
             launch,
             limits: gpu.map_or(Limits::CUDA, |gpu| gpu.limits),
-            full_blocks: gpu.map_or([SMALL_BLOCK; 2], full_blocks),
-            outruns_one_load: gpu.is_some_and(|gpu| {
-                let served = f64::from(gpu.multiprocessors) * BYTES_A_SECOND_WITH_ONE_LOAD;
-                gpu.peak_bytes_per_second.is_some_and(|peak| peak > served)
-            }),
+            tuning: Tuning::of(gpu),
             multiprocessors: gpu.map_or(1, |gpu| gpu.multiprocessors as usize),
             threads_per_multiprocessor: gpu
                 .map_or(0, |gpu| gpu.threads_per_multiprocessor as usize),
@@ -133,9 +127,16 @@ impl ValidLaunch {
         Self { launch: Launch::default(), ..*self }
     }
 
+    /// The launch for large arrays in pinned host memory. A grid that covers them would read all at
+    /// once and then write all at once, and use the link one way at a time.
+    pub(crate) fn across_link(&self) -> Self {
+        let launch = Launch::default().grid([BLOCKS_ACROSS_LINK, 1, 1]).block([SMALL_BLOCK, 1, 1]);
+        Self { launch, ..*self }
+    }
+
     /// The sizes of block that are chosen for one add or another, each once.
     pub fn default_blocks(&self) -> Vec<usize> {
-        let mut blocks = vec![SMALL_BLOCK, self.full_blocks[1], self.full_blocks[0]];
+        let mut blocks = vec![SMALL_BLOCK, self.tuning.long_block, self.tuning.full_block];
         blocks.dedup();
         blocks.into_iter().map(|threads| threads as usize).collect()
     }
@@ -192,38 +193,60 @@ impl ValidLaunch {
         // Smaller blocks might need more of them than a grid can have.
         let is_one_covering_line = self.launch.grid.is_none()
             && matches!(self.launch.block, None | Some([32..=u32::MAX, 1, 1]));
-        let places = plan.packs + edges;
-        let is_regular = is_one_covering_line && plan.suits_tuned_kernel();
-        let is_long = plan.packs
-            > WAVES_OF_A_SHORT_LAUNCH * self.multiprocessors * self.threads_per_multiprocessor;
-        let has_one_input = operands.inputs().len() == 1;
-        let has_loads_to_spare =
-            is_regular && is_long && !has_one_input && !self.launch.holds_inputs;
-        let full_block = self.full_blocks[usize::from(has_loads_to_spare)];
-        let fills_gpu = context.share.is_none_or(|share| share as usize >= self.multiprocessors)
-            && plan.packs >= self.multiprocessors * full_block as usize;
-        let block =
-            self.launch.block.unwrap_or([if fills_gpu { full_block } else { SMALL_BLOCK }, 1, 1]);
-        let needs_more_loads = (is_long && has_one_input && self.outruns_one_load)
-            || context.share.is_some_and(|share| 2 * share as usize <= self.multiprocessors);
-        let (shape, geometry) = if !is_regular {
-            (Shape::Any, self.cover(plan.packs.max(edges), block))
-        } else if needs_more_loads && self.launch.block.is_none() && !self.launch.holds_inputs {
-            (
-                Shape::TwoPacks,
-                Geometry::line(self.blocks(places, 2 * PAIRED_BLOCK, 0), PAIRED_BLOCK),
-            )
+        let (shape, block) = if is_one_covering_line && plan.suits_tuned_kernel() {
+            self.choose(plan.packs, operands.inputs().len(), context)
         } else {
-            (Shape::OnePack, self.cover(places, block))
+            (Shape::Any, self.block_for(plan.packs, context, self.tuning.full_block))
         };
-        if context.is_overlapped {
-            let multiprocessors =
-                context.share.map_or(self.multiprocessors, |share| share as usize);
-            plan.prefetched =
-                plan.packs.min(multiprocessors * self.resident_threads(geometry.block)) as u32;
+        let threads = match shape {
+            Shape::OnePack => plan.packs + edges,
+            Shape::TwoPacks => (plan.packs + edges).div_ceil(2),
+            Shape::Any => plan.packs.max(edges),
+        };
+        if context.is_overlapped && self.tuning.starts_next_early {
+            plan.prefetched = (self.share(context) * self.resident_threads(block)) as u32;
         }
         plan.holds_inputs = self.launch.holds_inputs.into();
-        Fit { plan, geometry, shape }
+        plan.is_backwards = (context.is_backwards && is_one_covering_line).into();
+        Fit { plan, geometry: self.cover(threads, block), shape }
+    }
+
+    /// The kernel and the block that put about as many loads in flight as the memory needs.
+    #[inline(always)]
+    fn choose(&self, packs: usize, inputs: usize, context: LaunchContext) -> (Shape, [u32; 3]) {
+        let Tuning { full_block, long_block, kibibytes_in_flight, .. } = self.tuning;
+        let one_pack = |block| (Shape::OnePack, self.block_for(packs, context, block));
+        let two_packs = (Shape::TwoPacks, [PAIRED_BLOCK, 1, 1]);
+        if self.launch.block.is_some() || self.launch.holds_inputs {
+            return one_pack(full_block);
+        }
+        if 2 * self.share(context) <= self.multiprocessors {
+            return two_packs;
+        }
+        if packs <= WAVES_OF_A_SHORT_LAUNCH * self.multiprocessors * self.threads_per_multiprocessor
+        {
+            return one_pack(full_block);
+        }
+        let in_flight = inputs * PACK_BYTES * self.threads_per_multiprocessor;
+        match in_flight.cmp(&(kibibytes_in_flight << 10)) {
+            Ordering::Less if in_flight > 0 => two_packs,
+            // Compressed data comes faster than the memory's peak, and so can use every load.
+            Ordering::Greater if !context.is_compressed => one_pack(long_block),
+            _ => one_pack(full_block),
+        }
+    }
+
+    /// The block that was asked for, or else `preferred` if such blocks fill the GPU.
+    #[inline]
+    fn block_for(&self, packs: usize, context: LaunchContext, preferred: u32) -> [u32; 3] {
+        let fills_gpu = self.share(context) >= self.multiprocessors
+            && packs >= self.multiprocessors * preferred as usize;
+        self.launch.block.unwrap_or([if fills_gpu { preferred } else { SMALL_BLOCK }, 1, 1])
+    }
+
+    #[inline]
+    fn share(&self, context: LaunchContext) -> usize {
+        context.share.map_or(self.multiprocessors, |share| share as usize)
     }
 
     /// Threads that a multiprocessor holds at once. Later ones have nothing to wait for, and a prefetch
@@ -256,17 +279,8 @@ pub struct LaunchContext {
     pub is_overlapped: bool,
     /// The multiprocessors that it may use, if not all.
     pub share: Option<u32>,
-}
-
-/// The block for arrays that fill the GPU, and the one for a long launch of the tuned kernel on
-/// two inputs or more.
-///
-/// Over such a launch, Hopper's memory is fastest with fewer loads in flight than a full
-/// multiprocessor makes, unless the inputs are held. Two blocks of 768 leave a quarter of its threads
-/// unused. No other family has been measured.
-fn full_blocks(gpu: &GpuInfo) -> [u32; 2] {
-    match (gpu.compute_capability.0, gpu.threads_per_multiprocessor) {
-        (9, 2048) => [1024, 768],
-        _ => [SMALL_BLOCK; 2],
-    }
+    /// Whether it should walk from the arrays' ends to their starts.
+    pub is_backwards: bool,
+    /// Whether its arrays are taken to be in compressible memory.
+    pub is_compressed: bool,
 }

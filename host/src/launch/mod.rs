@@ -7,6 +7,7 @@ mod limits;
 mod operands;
 mod program;
 mod signatures;
+mod tuning;
 
 pub use configuration::{Kernel, Launch};
 pub(crate) use {bound::*, configuration::*, limits::*, operands::*, program::*};

@@ -2,7 +2,7 @@
 
 use super::job::Job;
 use crate::base::{ErrorKind, Pointer, Result, lock};
-use crate::driver::{Allocator, DeviceMemory, Pending, Stream};
+use crate::driver::{Allocator, DeviceMemory, Need, Pending, Stream};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
@@ -30,7 +30,7 @@ impl Room {
     fn new(allocator: &Allocator) -> Result<Self> {
         let mut buffer_bytes = LARGEST_BUFFER;
         loop {
-            match allocator.allocate(STREAMS * buffer_bytes) {
+            match allocator.allocate(Need { bytes: STREAMS * buffer_bytes, compression: false }) {
                 Err(error)
                     if error.kind() == ErrorKind::OutOfMemory && buffer_bytes > SMALLEST_BUFFER =>
                 {
@@ -76,7 +76,7 @@ impl CopyEngines {
             (0..bytes).step_by(chunk).zip(self.streams.iter().enumerate().cycle())
         {
             let host = job.operands.part(start..bytes.min(start + chunk));
-            let buffer = memory.start().offset(number * buffer_bytes);
+            let buffer = memory.start.offset(number * buffer_bytes);
             let device = host.moved(|n, _| buffer.offset(n * chunk), buffer);
             // SAFETY: the lock makes the buffers ours, each stream reuses its own in order, and
             // `pending` outlasts the copies.

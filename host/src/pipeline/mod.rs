@@ -4,7 +4,7 @@
 //! | --- | --- |
 //! | pageable | [`staged`]: threads copy chunks into pinned slots, and kernels work on them there |
 //! | pinned | one kernel reads and writes it across the link |
-//! | pinned and large | [`copied`]: the copy engines, which are a little faster once under way |
+//! | pinned and large | that, or [`copied`]: the copy engines, whichever the [`race`] finds faster |
 //! | pageable, when nothing can be pinned | [`copied`], with the driver doing the staging |
 //!
 //! Every route has streams of its own, and has finished with the caller's memory when it returns
@@ -14,6 +14,7 @@ mod copied;
 mod job;
 mod lanes;
 mod pinned_ranges;
+mod race;
 mod routes;
 mod staged;
 mod staged_job;

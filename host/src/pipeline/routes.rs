@@ -4,6 +4,7 @@ use super::copied::CopyEngines;
 use super::job::Job;
 use super::lanes::{Lanes, SLOT_BYTES};
 use super::pinned_ranges::PinnedRanges;
+use super::race::Race;
 use super::staged;
 use super::staged_job::StagedJob;
 use super::transfer::{Direction, Transfer};
@@ -11,11 +12,14 @@ use crate::base::{DevicePointer, ErrorKind, HostPointer, Result};
 use crate::driver::{Allocator, Stream, require_same_process};
 use std::sync::Arc;
 
-/// From this many bytes of each pinned array, the copy engines repay their slow start.
-const COPY_ENGINE_BYTES: usize = 256 << 20;
-/// From this many pageable bytes, a transfer is staged on several threads, where the driver would
-/// use one.
-const STAGED_TRANSFER_BYTES: usize = 2 << 20;
+/// From this many bytes of each pinned array, the link is best used both ways at once.
+const TWO_WAY_BYTES: usize = 256 << 10;
+/// From this many, the copy engines may repay their slow start.
+const COPY_ENGINE_BYTES: usize = 64 << 20;
+/// From this many pageable bytes, staging on several threads always beats the driver, which uses one.
+const STAGED_TRANSFER_BYTES: usize = 8 << 20;
+/// Below this many, the driver sends an upload within the command itself, and nothing beats that.
+const INLINE_UPLOAD_BYTES: usize = 16 << 10;
 
 /// The buffers and streams that one GPU's routes reuse: at most 64 MiB pinned and 96 MiB on the
 /// device, allocated as they are first needed.
@@ -26,6 +30,9 @@ pub struct Pipeline {
     copy_engines: CopyEngines,
     /// For transfers that are not staged. It holds nothing else, so they wait for nothing else.
     transfers: Stream,
+    pinned_jobs: Race,
+    uploads: Race,
+    downloads: Race,
 }
 
 impl Pipeline {
@@ -35,6 +42,9 @@ impl Pipeline {
             lanes: Lanes::new(&allocator.context)?,
             copy_engines: CopyEngines::new(allocator)?,
             transfers: Stream::new(&allocator.context)?,
+            pinned_jobs: Race::new(),
+            uploads: Race::new(),
+            downloads: Race::new(),
         })
     }
 
@@ -51,25 +61,31 @@ impl Pipeline {
         if bytes == 0 {
             return Ok(());
         }
+        // SAFETY: the caller guarantees the operands.
+        let by_engines = || unsafe { self.copy_engines.run(job) };
+        let by_kernels = |staged: &StagedJob, chunk| {
+            // SAFETY: the caller guarantees the operands, and a chunk fits in a part of any slot it uses.
+            unsafe { staged::run(&self.lanes, bytes, chunk, staged) }.unwrap_or_else(by_engines)
+        };
         let staged = StagedJob::new(job, &self.pinned);
-        if staged.is_all_pinned() && bytes >= COPY_ENGINE_BYTES {
-            // SAFETY: the caller guarantees the operands.
-            match unsafe { self.copy_engines.run(job) } {
-                Err(error)
-                    if error.kind() == ErrorKind::OutOfMemory && !self.copy_engines.has_room() => {}
-                result => return result,
-            }
+        if !staged.is_all_pinned() {
+            return by_kernels(&staged, staged::chunk_size(bytes, SLOT_BYTES / job.buffer_parts()));
         }
         // With nothing to stage, the whole job is one chunk.
-        let chunk = match staged.is_all_pinned() {
-            true => bytes,
-            false => staged::chunk_size(bytes, SLOT_BYTES / job.buffer_parts()),
-        };
-        // SAFETY: the caller guarantees the operands, and a chunk fits in a part of any slot it uses.
-        unsafe {
-            staged::run(&self.lanes, bytes, chunk, &staged)
-                .unwrap_or_else(|| self.copy_engines.run(job))
+        let launch = if bytes < TWO_WAY_BYTES { job.launch } else { &job.launch.across_link() };
+        let by_one_kernel = || by_kernels(&staged.with_launch(launch), bytes);
+        if bytes < COPY_ENGINE_BYTES {
+            return by_one_kernel();
         }
+        let by_engines_if_they_fit = || match by_engines() {
+            Err(error)
+                if error.kind() == ErrorKind::OutOfMemory && !self.copy_engines.has_room() =>
+            {
+                by_one_kernel()
+            }
+            result => result,
+        };
+        self.pinned_jobs.run(bytes, [&by_one_kernel, &by_engines_if_they_fit])
     }
 
     /// # Safety
@@ -99,17 +115,24 @@ impl Pipeline {
     /// Both ranges are valid for the call, and the destination is exclusive.
     unsafe fn transfer(&self, transfer: Transfer) -> Result<()> {
         require_same_process()?;
-        let Transfer { host, bytes, .. } = transfer;
-        if bytes >= STAGED_TRANSFER_BYTES && !self.pinned.contains(host, bytes) {
+        let Transfer { host, bytes, direction, .. } = transfer;
+        let by_driver = || {
+            let pending = self.transfers.pending();
+            // SAFETY: the caller guarantees the ranges, and `pending` outlasts the copy.
+            unsafe { transfer.queue(&self.transfers)? };
+            pending.finish()
+        };
+        let by_slots = || {
             let chunk = staged::chunk_size(bytes, SLOT_BYTES);
             // SAFETY: the caller guarantees the ranges, and a chunk fits in a slot.
-            if let Some(result) = unsafe { staged::run(&self.lanes, bytes, chunk, &transfer) } {
-                return result;
-            }
+            unsafe { staged::run(&self.lanes, bytes, chunk, &transfer) }.unwrap_or_else(by_driver)
+        };
+        match (direction, bytes) {
+            (_, 0) | (Direction::Up, ..INLINE_UPLOAD_BYTES) => by_driver(),
+            _ if self.pinned.contains(host, bytes) => by_driver(),
+            (_, STAGED_TRANSFER_BYTES..) => by_slots(),
+            (Direction::Up, _) => self.uploads.run(bytes, [&by_driver, &by_slots]),
+            (Direction::Down, _) => self.downloads.run(bytes, [&by_driver, &by_slots]),
         }
-        let pending = self.transfers.pending();
-        // SAFETY: the caller guarantees the ranges, and `pending` outlasts the copy.
-        unsafe { transfer.queue(&self.transfers)? };
-        pending.finish()
     }
 }

@@ -5,7 +5,7 @@ use super::lanes::{SLOT_BYTES, Slot};
 use super::pinned_ranges::PinnedRanges;
 use super::staged::Staging;
 use crate::base::{Pointer, Result};
-use crate::launch::MOST_INPUTS;
+use crate::launch::{MOST_INPUTS, ValidLaunch};
 use std::ops::Range;
 
 /// The kernel uses pinned arrays where they are.
@@ -21,6 +21,10 @@ impl<'a> StagedJob<'a> {
         let input_is_pinned =
             std::array::from_fn(|n| job.operands.inputs().get(n).copied().is_none_or(is_pinned));
         Self { job, input_is_pinned, out_is_pinned: is_pinned(job.operands.out) }
+    }
+
+    pub fn with_launch(&self, launch: &'a ValidLaunch) -> Self {
+        Self { job: Job { launch, ..self.job }, ..*self }
     }
 
     pub fn is_all_pinned(&self) -> bool {

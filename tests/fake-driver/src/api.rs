@@ -11,10 +11,12 @@ use std::ffi::{CStr, c_char};
 use vecadd_device::Geometry;
 
 /// Calls that let go of something. When made to fail they still do, as no caller could recover it.
-const RELEASES: [&str; 6] = ["Free", "Destroy", "Unload", "Release", "PopCurrent", "SetCurrent"];
+const RELEASES: [&str; 7] =
+    ["Free", "Unmap", "Destroy", "Unload", "Release", "PopCurrent", "SetCurrent"];
 
 /// A green context's handle is its primary context's plus this.
 const GREEN: usize = 1000;
+const PAGE: usize = 2 << 20;
 
 fn dispatch(
     call: &'static str,
@@ -126,14 +128,40 @@ api! { state;
         put(out, state.allocate(bytes, false)?)
     };
     cuMemFreeAsync(address: usize, stream: usize) => state.free(address);
-    cuPointerGetAttribute(out: *mut usize, which: u32, address: usize) => {
-        let block = state.holding(address, 1).ok_or(INVALID_VALUE)?;
-        match which {
-            1 => put(out, block.gpu + 1),
-            2 => put(out.cast(), if block.is_pinned { 1u32 } else { 2 }),
-            _ => put(out.cast(), block.gpu as u32),
-        }
+    cuPointerGetAttributes(count: u32, which: *const u32, answers: *const *mut usize, address: usize) => {
+        let block = state.holding(address, 1);
+        (0..count as usize).try_for_each(|n| match (*which.add(n), *answers.add(n)) {
+            (1, out) => put(out, block.map_or(0, |block| block.gpu + 1)),
+            (2, out) => put(out.cast(), block.map_or(0, |block| if block.is_pinned { 1u32 } else { 2 })),
+            (9, out) => put(out.cast(), block.map_or(-2, |block| block.gpu as i32)),
+            _ => Err(INVALID_VALUE),
+        })
     };
+    cuMemGetAllocationGranularity(out: *mut usize, properties: usize, option: u32) => put(out, PAGE);
+    cuMemCreate(out: *mut usize, bytes: usize, properties: *const AllocationProperties, flags: u64) => {
+        let (gpu, asked) = (state.current()?, &*properties);
+        if !bytes.is_multiple_of(PAGE) || (asked.allocation_type, asked.location) != (1, [1, gpu as u32]) {
+            return state.violation(INVALID_VALUE, "memory was created in no whole pages of this GPU".into());
+        }
+        let is_compressible = asked.compression == 1 && state.config.gpus[gpu].compresses == Some(true);
+        put(out, state.create(Object::Pages { is_compressible })?)
+    };
+    cuMemGetAllocationPropertiesFromHandle(out: *mut AllocationProperties, pages: usize) => {
+        put(&raw mut (*out).compression, matches!(state.object(pages)?, Object::Pages { is_compressible: true }).into())
+    };
+    cuMemRelease(pages: usize) => state.destroy(pages);
+    // The reserved range is what holds the data here.
+    cuMemAddressReserve(out: *mut usize, bytes: usize, alignment: usize, hint: usize, flags: u64) => put(out, state.allocate(bytes, false)?);
+    cuMemMap(address: usize, bytes: usize, offset: usize, pages: usize, flags: u64) => {
+        let gpu = state.object(pages).map(drop).and(state.current())?;
+        state.check_reachable(gpu, address, bytes).map(|()| _ = state.mappings.insert(address))
+    };
+    cuMemSetAccess(address: usize, bytes: usize, access: *const [u32; 3], count: usize) => {
+        let gpu = state.current()? as u32;
+        if state.mappings.contains(&address) && *access == [1, gpu, 3] { Ok(()) } else { Err(INVALID_VALUE) }
+    };
+    cuMemUnmap(address: usize, bytes: usize) => state.mappings.remove(&address).then_some(()).ok_or(INVALID_VALUE);
+    cuMemAddressFree(address: usize, bytes: usize) => if state.mappings.contains(&address) { Err(INVALID_VALUE) } else { state.free(address) };
     cuMemsetD8Async(to: usize, value: u8, bytes: usize, stream: usize) => state.queue(stream, Work::Write { to, bytes: vec![value; bytes] });
     cuMemsetD8_v2(to: usize, value: u8, bytes: usize) => state.queue(0, Work::Write { to, bytes: vec![value; bytes] });
     cuMemcpyDtoDAsync_v2(to: usize, from: usize, bytes: usize, stream: usize) => state.queue(stream, Work::Copy { from, to, bytes });
@@ -211,6 +239,15 @@ api! { state;
 }
 
 #[repr(C)]
+struct AllocationProperties {
+    allocation_type: u32,
+    handle_types: u32,
+    location: [u32; 2],
+    win32_metadata: usize,
+    compression: u8,
+}
+
+#[repr(C)]
 struct LaunchConfig {
     grid: [u32; 3],
     block: [u32; 3],
@@ -259,6 +296,7 @@ fn attribute(which: u32, gpu: &GpuConfig) -> Outcome<i32> {
         75 => gpu.capability as i32 / 10,
         76 => gpu.capability as i32 % 10,
         81 => 228 << 10,
+        107 => gpu.compresses.is_some().into(),
         _ => return Err(INVALID_VALUE),
     })
 }

@@ -45,12 +45,16 @@ pub struct GpuConfig {
     pub name: String,
     pub capability: u32,
     pub memory: usize,
+    /// Reported as free, but another process is always quicker to take it.
+    pub contested_memory: usize,
     pub gb_per_s: f64,
     pub fault: Option<Fault>,
     /// Confines the fault to the kernel of this name.
     pub faulty_kernel: Option<String>,
     /// Whether it has memory pools, as most real GPUs do.
     pub pools: bool,
+    /// If it claims to have compressible memory, whether it gives any.
+    pub compresses: Option<bool>,
     /// Its events give this many times the true time.
     pub event_time_factor: f64,
     /// Makes every stream say that it is in a green context of this many multiprocessors.
@@ -74,10 +78,12 @@ impl Default for GpuConfig {
             name: "Fake GPU".into(),
             capability: 90,
             memory: 1 << 30,
+            contested_memory: 0,
             gb_per_s: 800.0,
             fault: None,
             faulty_kernel: None,
             pools: false,
+            compresses: None,
             event_time_factor: 1.0,
             green_multiprocessors: None,
             link_gb_per_s: 50.0,

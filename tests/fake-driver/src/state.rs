@@ -4,7 +4,7 @@ use crate::config::Config;
 use crate::result_cache::{Launch, ResultCache};
 use std::alloc::{self, Layout};
 use std::cell::{Cell, RefCell};
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::mem::MaybeUninit;
 use std::sync::{LazyLock, Mutex, MutexGuard};
 use vecadd_device::cpu::Entry;
@@ -45,6 +45,9 @@ pub enum Object {
     /// Its entries' PTX, by their names.
     Module(BTreeMap<String, String>),
     MemoryPool,
+    Pages {
+        is_compressible: bool,
+    },
     Graph(Vec<Work>),
 }
 
@@ -106,6 +109,7 @@ pub struct State {
     pub config: Config,
     pub retains: BTreeMap<usize, usize>,
     pub allocations: BTreeMap<usize, Allocation>,
+    pub mappings: BTreeSet<usize>,
     /// By handle, each with its GPU.
     pub objects: BTreeMap<usize, (usize, Object)>,
     pub streams: BTreeMap<usize, Stream>,
@@ -115,7 +119,9 @@ pub struct State {
     pub clock: f64,
     /// By the entry's name.
     pub launches: BTreeMap<String, usize>,
-    pub launches_holding_inputs: usize,
+    /// Of the add: those that hold their inputs, that walk backwards, and that let the next start early.
+    pub planned: [usize; 3],
+    pub most_packs_backwards: usize,
     pub result_cache: ResultCache,
     last_handle: usize,
     calls: BTreeMap<&'static str, usize>,
@@ -133,7 +139,8 @@ impl State {
         self.config = serde_json::from_str(json).unwrap();
         (self.sticky, self.calls, self.injected, self.violations, self.peak_bytes) =
             Default::default();
-        (self.launches, self.launches_holding_inputs, self.result_cache) = Default::default();
+        (self.launches, self.planned, self.most_packs_backwards, self.result_cache) =
+            Default::default();
     }
 
     pub fn report(&self) -> String {
@@ -142,7 +149,9 @@ impl State {
         let report = serde_json::json!({
             "calls": self.calls, "violations": self.violations,
             "live": live, "peak_bytes": self.peak_bytes,
-            "launches": self.launches, "launches_holding_inputs": self.launches_holding_inputs,
+            "launches": self.launches, "launches_holding_inputs": self.planned[0],
+            "launches_backwards": self.planned[1], "launches_starting_the_next": self.planned[2],
+            "most_packs_backwards": self.most_packs_backwards,
         });
         report.to_string()
     }
@@ -231,7 +240,8 @@ impl State {
         if bytes == 0 {
             return self.violation(INVALID_VALUE, "an allocation of no bytes".into());
         }
-        if bytes > if is_pinned { 1 << 32 } else { self.free_memory(gpu) } {
+        let room = self.free_memory(gpu).saturating_sub(self.config.gpus[gpu].contested_memory);
+        if bytes > if is_pinned { 1 << 32 } else { room } {
             return Err(OUT_OF_MEMORY);
         }
         // SAFETY: the size is not zero, and the fill stays within it.
