@@ -222,6 +222,7 @@ fn bad_input_exits_2() {
         ("--sizes 2^50", "cannot fit"),
         ("--op sum", "give all, or any of copy, scale"),
         ("--op all --dtype f32,u8", "copy takes f32 and f64, and not u8"),
+        ("--dtype f32,u8 --fill 1,300", "not a number that u8 can hold"),
         ("--csv --json", "choose one"),
         ("--plot chart.png", "should end in .svg"),
         ("--plot no/chart.svg", "cannot write no/chart.svg"),
@@ -234,4 +235,46 @@ fn bad_input_exits_2() {
     ] {
         machine.run(&format!("bench {flags}")).exits(2).says(message);
     }
+}
+
+#[test]
+fn compressed_rates_name_their_data_and_are_no_share_of_the_peak() {
+    let machine = Machine::new(json!({ "gpus": [{ "compresses": true, "memory": 32 << 20 }] }));
+    let flags = "bench --op copy --sizes 100 --compress --fill 1.5,-2";
+    let saved = machine.run(&format!("{flags} --json --plot chart.svg")).exits(0);
+    let report = saved.json();
+    assert_eq!(json!([report["compressed"], report["fill"]]), json!([true, "1.5,-2"]));
+    assert!(rows(&report).iter().all(|row| row["percent_of_peak"].is_null()));
+    let (chart, label) = (machine.read("chart.svg"), "--fill 1.5,-2, in compressed memory");
+    assert!(chart.contains(label) && !chart.contains("peak"));
+    machine.run(flags).exits(0).says(label);
+
+    machine.write("packed.json", saved.stdout).write("plain.json", tuned_baseline("Fake GPU"));
+    machine.run("bench --baseline packed.json").exits(2).says("--fill 1.5,-2 and with --compress");
+    machine.run("compare plain.json packed.json").exits(2).says("measured on other data");
+
+    let text = machine.run("run -n 99 --compress --fill 1.5,-2").exits(0).says(label).stdout;
+    assert!(!text.contains("peak"), "{text}");
+}
+
+#[test]
+fn where_nothing_compresses_it_says_so_and_gives_ordinary_figures() {
+    for machine in [small_gpu("Fake GPU", 50.0), with_no_gpu()] {
+        for command in ["bench --op copy --sizes 100", "run -n 99"] {
+            let run = machine.run(&format!("{command} --compress --json")).exits(0);
+            assert_ne!(run.says("ordinary memory is used").json()["compressed"], true);
+        }
+    }
+}
+
+#[test]
+fn no_cold_figure_comes_from_a_launch_that_turns_round() {
+    let machine = small_gpu("Fake GPU", 50.0);
+    machine.run("run -n 2^19").exits(0);
+    assert_eq!(machine.most("/launches_backwards"), 0);
+    // This fills the arrays, so the cold rows have no other window to go to. Only the warm one turns.
+    machine.run("bench --sizes 2^21").exits(0);
+    let (backwards, all) =
+        (machine.most("/launches_backwards"), machine.most("/launches/tuned_f32_add"));
+    assert!(backwards > 0 && 4 * backwards < all, "{backwards} of {all}");
 }

@@ -110,11 +110,11 @@ impl Machine {
         command
     }
 
-    /// The most calls of a driver function that one process has made.
-    pub fn calls_of(&self, function: &str) -> u64 {
+    /// The greatest figure at this JSON pointer in the fake driver's report on any process.
+    pub fn most(&self, pointer: &str) -> u64 {
         let log = fs::read_to_string(self.root.path().join("log")).unwrap();
-        let calls = |line| serde_json::from_str::<Value>(line).unwrap()["calls"][function].as_u64();
-        log.lines().filter_map(calls).max().unwrap()
+        let figure = |line| serde_json::from_str::<Value>(line).unwrap().pointer(pointer)?.as_u64();
+        log.lines().filter_map(figure).max().unwrap()
     }
 
     /// Runs a command, which must leak nothing and break none of the driver's rules.

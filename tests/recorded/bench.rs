@@ -51,7 +51,7 @@ fn a_gpus_name_stays_text_in_csv_and_svg() {
     report.machine.gpu.as_mut().unwrap().name = name.into();
     let text = csv::render(&report).unwrap();
     let mut reader = ::csv::Reader::from_reader(text.as_bytes());
-    let header = "dtype,length,contender,seconds,spread,samples,gb_per_s,percent_of_peak,speedup_over_cpu_loop,mismatches,gpu,cpu,op,clock,created";
+    let header = "dtype,length,contender,seconds,spread,samples,gb_per_s,percent_of_peak,speedup_over_cpu_loop,mismatches,gpu,cpu,op,clock,created,fill,compressed";
     assert_eq!(reader.headers().unwrap(), &header.split(',').collect::<Vec<_>>());
     let gpus: Vec<String> = reader.records().map(|record| record.unwrap()[10].into()).collect();
     assert_eq!((gpus.len(), gpus[0].as_str(), &gpus[2]), (28, "", &format!("'{name}")));

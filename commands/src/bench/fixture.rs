@@ -3,8 +3,8 @@
 use super::contender::Contender::{self, *};
 use super::op::Op;
 use super::workload::Workload;
-use crate::shared::data;
 use crate::shared::measure::{Clock, Effort, KernelTimer, Link, LinkRates, Rotation};
+use crate::shared::{Fill, Value, data};
 use anyhow::{Result, bail};
 use serde::Serialize;
 use std::hint::black_box;
@@ -13,7 +13,9 @@ use std::rc::Rc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 use vecadd_host::base::{Dtype, Number};
-use vecadd_host::probe::{LoadPlain, copy_across_link, info_of, release_held_inputs};
+use vecadd_host::probe::{
+    LoadPlain, always_forwards, copy_across_link, info_of, release_held_inputs,
+};
 use vecadd_host::{
     Backend, Cpu, DeviceArray, DeviceViewMut, Element, ErrorKind, Gpu, Kernel, Launch,
     PinnedBuffer, plain, with_dtype,
@@ -35,6 +37,9 @@ pub trait Fixture {
     fn choose(&mut self, op: Op);
 
     fn contenders(&self) -> Vec<Contender>;
+
+    /// Whether each of the three arrays is in compressible memory.
+    fn compressed_arrays(&self) -> [bool; 3];
 
     /// The seconds for `repeats` operations. Each takes the next window of the arrays, or for a
     /// warm contender the same one.
@@ -58,10 +63,11 @@ pub fn prepare(
     gpu: Option<&Gpu>,
     load_plain: LoadPlain,
     len: usize,
+    fill: &Fill,
 ) -> Result<Box<dyn Fixture>> {
     Ok(match dtype {
         Dtype::F32 => {
-            let mut arenas = Arenas::<f32>::new(gpu, len, Workload::of)?;
+            let mut arenas = Arenas::<f32>::new(gpu, len, fill, Workload::of)?;
             if let Some(on_gpu) = arenas.on_gpu.as_mut().filter(|_| len <= plain::LONGEST) {
                 let plain = load_plain(&on_gpu.tuned)?;
                 on_gpu.plain =
@@ -69,8 +75,10 @@ pub fn prepare(
             }
             Box::new(arenas)
         }
-        Dtype::F64 => Box::new(Arenas::<f64>::new(gpu, len, Workload::of)?),
-        _ => with_dtype!(dtype, T => Box::new(Arenas::<T>::new(gpu, len, |_| Workload::add())?)),
+        Dtype::F64 => Box::new(Arenas::<f64>::new(gpu, len, fill, Workload::of)?),
+        _ => {
+            with_dtype!(dtype, T => Box::new(Arenas::<T>::new(gpu, len, fill, |_| Workload::add())?))
+        }
     })
 }
 
@@ -88,6 +96,8 @@ type PlainSteps<T> = dyn Fn(&[T], &[T], &mut [T], [DeviceViewMut<T>; 3]) -> veca
 struct OnGpu<T> {
     /// The plain kernel is for `f32`. Other types make the same copies around the tuned one.
     plain: Option<Box<PlainSteps<T>>>,
+    /// The only one that may turn round: that would warm the others' data.
+    warm: Gpu,
     tuned: Gpu,
     simple: Gpu,
     holding: Gpu,
@@ -98,9 +108,14 @@ struct OnGpu<T> {
     pinned: Option<[PinnedBuffer<T>; 3]>,
 }
 
-impl<T: Element> Arenas<T> {
-    fn new(gpu: Option<&Gpu>, len: usize, workload_of: fn(Op) -> Workload<T>) -> Result<Self> {
-        let [a, b] = data::generate_pair::<T>(len, |i| data::random_pair(0, i))?;
+impl<T: Value> Arenas<T> {
+    fn new(
+        gpu: Option<&Gpu>,
+        len: usize,
+        fill: &Fill,
+        workload_of: fn(Op) -> Workload<T>,
+    ) -> Result<Self> {
+        let [a, b] = fill.inputs::<T>(len, 0)?;
         let out = data::generate(len, |i| a[i])?;
         let host = [a, b, out];
         let on_gpu = gpu.map(|gpu| OnGpu::new(gpu, &host)).transpose()?;
@@ -187,8 +202,10 @@ impl<T: Element> OnGpu<T> {
             Err(error) if error.kind() == ErrorKind::OutOfMemory => None,
             pinned => Some(pinned?),
         };
+        let (warm, gpu) = (gpu.clone(), &always_forwards(gpu));
         Ok(Self {
             plain: None,
+            warm,
             tuned: gpu.clone(),
             simple: gpu.with_launch(Launch::new(Kernel::Simple))?,
             holding: gpu.with_launch(Launch::default().hold_inputs(true))?,
@@ -210,6 +227,7 @@ impl<T: Element> OnGpu<T> {
         let gpu = match contender {
             Simple | SimpleSingle => &self.simple,
             TunedHolding => &self.holding,
+            _ if contender.is_warm() => &self.warm,
             _ => &self.tuned,
         };
         let [on_a, on_b, on_out] = &mut self.arrays;
@@ -240,7 +258,7 @@ impl<T: Element> OnGpu<T> {
     }
 }
 
-impl<T: Element> Fixture for Arenas<T> {
+impl<T: Value> Fixture for Arenas<T> {
     fn choose(&mut self, op: Op) {
         self.workload = (self.workload_of)(op);
     }
@@ -254,6 +272,12 @@ impl<T: Element> Fixture for Arenas<T> {
             .filter(|contender| contender.does(self.workload.op))
             .filter(can_run)
             .collect()
+    }
+
+    fn compressed_arrays(&self) -> [bool; 3] {
+        self.on_gpu
+            .as_ref()
+            .map_or([false; 3], |on| on.arrays.each_ref().map(DeviceArray::is_compressible))
     }
 
     fn time(&mut self, contender: Contender, len: usize, repeats: usize) -> Result<f64> {

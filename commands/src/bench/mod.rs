@@ -4,6 +4,7 @@ pub(crate) mod comparison;
 mod conclusions;
 mod contender;
 mod fixture;
+mod inputs;
 mod machine;
 mod op;
 mod report;

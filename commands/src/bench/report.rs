@@ -3,6 +3,7 @@
 use super::comparison::Comparison;
 use super::conclusions::{self, Conclusion};
 use super::fixture::Ceilings;
+use super::inputs::Inputs;
 use super::machine::{GpuState, Machine};
 use super::row::{self, Row};
 use crate::shared::Exit;
@@ -16,6 +17,8 @@ pub struct BenchReport {
     pub created: String,
     #[serde(flatten)]
     pub machine: Machine,
+    #[serde(flatten)]
+    pub inputs: Inputs,
     pub gpu_state: Option<GpuState>,
     pub ceilings: Option<Ceilings>,
     pub rows: Vec<Row>,
@@ -34,6 +37,7 @@ impl BenchReport {
             )
             .to_string(),
             machine,
+            inputs: Inputs::default(),
             gpu_state: None,
             ceilings: None,
             rows: Vec::new(),
@@ -46,8 +50,13 @@ impl BenchReport {
 
     /// Takes the rows of one operation, type and length.
     pub fn add_case(&mut self, mut rows: Vec<Row>) {
-        row::relate(&mut rows, self.machine.gpu.as_ref().and_then(|gpu| gpu.peak_gb_per_s));
+        row::relate(&mut rows, self.peak_gb_per_s());
         self.rows.extend(rows);
+    }
+
+    /// The memory's peak, unless compression makes it no limit.
+    pub fn peak_gb_per_s(&self) -> Option<f64> {
+        self.machine.gpu.as_ref()?.peak_gb_per_s.filter(|_| !self.inputs.compressed)
     }
 
     pub fn conclude(&mut self) {

@@ -4,6 +4,7 @@
 //! name, and has a default for each that the first release lacked.
 
 use super::contender::Contender;
+use super::inputs::Inputs;
 use super::op::Op;
 use super::row::{Case, Row};
 use super::selection::Selection;
@@ -22,6 +23,8 @@ const LARGEST_FILE: u64 = 64 << 20;
 pub struct SavedRun {
     #[serde(flatten)]
     pub hardware: Hardware,
+    #[serde(flatten)]
+    pub inputs: Inputs,
     pub created: Option<String>,
     pub(crate) rows: Vec<SavedRow>,
     #[serde(skip)]
@@ -95,7 +98,7 @@ impl SavedRow {
     }
 
     pub fn is_in(&self, selection: &Selection) -> bool {
-        let Selection { ops, dtypes, sizes, is_cpu_only } = selection;
+        let Selection { ops, dtypes, sizes, is_cpu_only, .. } = selection;
         (ops.is_empty() || ops.iter().any(|op| op.name() == self.op_name()))
             && (dtypes.is_empty() || dtypes.iter().any(|dtype| dtype.name() == self.dtype))
             && (sizes.is_empty() || sizes.contains(&self.length))

@@ -2,6 +2,7 @@
 
 use super::contender::Contender;
 use super::fixture::{self, Fixture};
+use super::inputs::Inputs;
 use super::machine::{Machine, Watch};
 use super::op::Op;
 use super::report::BenchReport;
@@ -11,11 +12,11 @@ use super::selection::Selection;
 use super::sizes::{self, Sizes};
 use super::warnings;
 use crate::shared::measure::{self, Effort};
-use crate::shared::{Progress, bad_input, units};
+use crate::shared::{NOT_COMPRESSED_WARNING, Progress, bad_input, units};
 use anyhow::Result;
-use vecadd_host::Gpu;
 use vecadd_host::base::Dtype;
 use vecadd_host::probe::LoadPlain;
+use vecadd_host::{Gpu, with_dtype};
 
 /// What is measured on the arrays of one type.
 struct Stage {
@@ -40,6 +41,10 @@ pub fn sweep(
     baseline: Option<&SavedRun>,
     progress: &dyn Progress,
 ) -> Result<BenchReport> {
+    let asked = Inputs { fill: selection.fill.to_string(), compressed: selection.compress };
+    baseline.map_or(Ok(()), |old| asked.require_as_in(&old.inputs, &old.file))?;
+    let gpu = gpu.map(|gpu| gpu.with_compression(selection.compress));
+    let gpu = gpu.as_ref();
     let stages = plan(selection, gpu, baseline)?;
     let cases = || stages.iter().flat_map(Stage::cases);
     if let Some(baseline) =
@@ -50,11 +55,18 @@ pub fn sweep(
 
     let mut watch = Watch::new(gpu);
     let mut report = BenchReport::new(Machine::describe(gpu)?);
+    report.inputs.fill = asked.fill;
     let (task, mut done) = (progress.begin(cases().count() as u64), 0);
     for stage in &stages {
         report.warnings.extend_from_slice(&stage.sizes.warnings);
         task.describe(format!("{}: preparing", stage.dtype));
-        let mut fixture = fixture::prepare(stage.dtype, gpu, load_plain, stage.sizes.arena)?;
+        let mut fixture =
+            fixture::prepare(stage.dtype, gpu, load_plain, stage.sizes.arena, &selection.fill)?;
+        let compressed = fixture.compressed_arrays();
+        report.inputs.compressed |= compressed.contains(&true);
+        if selection.compress && compressed.contains(&false) {
+            report.warnings.push(format!("{}: {NOT_COMPRESSED_WARNING}", stage.dtype));
+        }
         if report.ceilings.is_none() {
             report.ceilings = fixture.ceilings()?;
         }
@@ -118,6 +130,7 @@ fn plan(
                 "{op} takes f32 and f64, and not {dtype}\n  change --op or --dtype"
             ));
         }
+        with_dtype!(dtype, T => selection.fill.constants::<T>().map(drop))?;
         let lengths = choose(&selection.sizes, of_type().map(|case| case.length), None);
         Ok(Stage { dtype, ops, sizes: sizes::plan(&lengths, dtype, gpu)? })
     };

@@ -33,6 +33,7 @@ impl CompareReport {
 
 /// With `is_cpu_only`, the GPU's rows are left out.
 pub fn compare_runs(old: &SavedRun, new: &SavedRun, is_cpu_only: bool) -> Result<CompareReport> {
+    new.inputs.require_as_in(&old.inputs, &old.file)?;
     let selection = Selection { is_cpu_only, ..Selection::default() };
     if old.needs_gpu(&selection) && !new.needs_gpu(&selection) {
         let message = format!(
@@ -43,8 +44,9 @@ pub fn compare_runs(old: &SavedRun, new: &SavedRun, is_cpu_only: bool) -> Result
     }
     let mut rows: Vec<Row> =
         new.rows.iter().filter(|row| row.is_in(&selection)).filter_map(SavedRow::row).collect();
-    rows.chunk_by_mut(|x, y| x.case() == y.case())
-        .for_each(|rows| row::relate(rows, new.hardware.peak_gb_per_s()));
+    rows.chunk_by_mut(|x, y| x.case() == y.case()).for_each(|rows| {
+        row::relate(rows, new.hardware.peak_gb_per_s().filter(|_| !new.inputs.compressed))
+    });
     // The new run chose its operations, types and sizes. One with no date is from the first
     // release, which had fewer contenders.
     let was_asked_for = |saved: &SavedRow| {

@@ -7,5 +7,5 @@ mod request;
 mod trial;
 
 pub use report::{GpuFigures, RunReport};
-pub use request::{Fill, Request};
+pub use request::Request;
 pub use trial::run;

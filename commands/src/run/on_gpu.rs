@@ -7,7 +7,9 @@ use crate::shared::measure::{self, Clock, Effort, HOST_CLOCK_WARNING, KernelTime
 use crate::shared::{Identity, host_memory, units};
 use anyhow::Result;
 use std::ops::Range;
-use vecadd_host::probe::{free_memory_of, geometry_of_add, info_of, queue_device_copy};
+use vecadd_host::probe::{
+    always_forwards, free_memory_of, geometry_of_add, info_of, queue_device_copy,
+};
 use vecadd_host::{DeviceArray, Element, Geometry, Gpu, Verification};
 
 /// Starting this many threads takes a large GPU several seconds, even with nothing to add.
@@ -26,7 +28,9 @@ pub struct DeviceArrays<T> {
 
 impl<T: Element> DeviceArrays<T> {
     pub fn new(gpu: &Gpu, request: &Request, what: &str) -> Result<Self> {
-        let (gpu, len) = (gpu.with_launch(request.launch)?, request.len);
+        let gpu =
+            always_forwards(&gpu.with_launch(request.launch)?.with_compression(request.compress));
+        let len = request.len;
         let info = info_of(&gpu);
         // An integrated GPU's memory must also hold the host's three arrays.
         let for_host = if info.is_integrated { 3 * len * size_of::<T>() } else { 0 };
@@ -39,6 +43,10 @@ impl<T: Element> DeviceArrays<T> {
         let arena = || gpu.zeros(len.max(rotated / bytes_a_place));
         let (a, b, out) = ((!request.in_place).then(arena).transpose()?, arena()?, arena()?);
         Ok(Self { gpu, a, b, out, len })
+    }
+
+    pub fn arrays(&self) -> impl Iterator<Item = &DeviceArray<T>> {
+        self.a.iter().chain([&self.b, &self.out])
     }
 
     pub fn measure(
@@ -89,10 +97,12 @@ impl<T: Element> DeviceArrays<T> {
 
         let gpu = Identity::from(info_of(&self.gpu));
         let kernel_gb_per_s = units::add_gb_per_s(size_of_val(&host.a[..]), kernel_seconds);
-        let percent_of_peak = gpu.percent_of_peak(kernel_gb_per_s);
+        let compressed = self.arrays().any(DeviceArray::is_compressible);
+        let percent_of_peak = gpu.percent_of_peak(kernel_gb_per_s).filter(|_| !compressed);
         let figures = GpuFigures {
             ordinal: self.gpu.ordinal(),
             gpu,
+            compressed,
             upload_seconds,
             kernel_seconds,
             kernel_clock: timer.clock(),

@@ -14,6 +14,7 @@ pub struct RunReport {
     pub array_bytes: usize,
     pub shape: Option<[usize; 2]>,
     pub in_place: bool,
+    pub fill: String,
     pub kernel: &'static str,
     pub grid: [u32; 3],
     pub block: [u32; 3],
@@ -32,6 +33,8 @@ pub struct RunReport {
 pub struct GpuFigures {
     pub ordinal: usize,
     pub gpu: Identity,
+    /// Whether any of the arrays was in compressible memory.
+    pub compressed: bool,
     pub upload_seconds: f64,
     pub kernel_seconds: f64,
     pub kernel_clock: Clock,

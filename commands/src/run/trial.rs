@@ -3,8 +3,8 @@
 use super::arrays::{HostArrays, timed};
 use super::on_gpu::DeviceArrays;
 use super::report::RunReport;
-use super::request::{Fill, Request, constant};
-use crate::shared::{Value, bad_input, data, host_memory, units};
+use super::request::Request;
+use crate::shared::{Fill, NOT_COMPRESSED_WARNING, Value, bad_input, data, host_memory, units};
 use anyhow::{Context, Result};
 use std::any::Any;
 use std::time::Duration;
@@ -12,7 +12,7 @@ use vecadd_host::base::Number;
 use vecadd_host::probe::{LoadPlain, PlainPath};
 use vecadd_host::verifier::reference_add;
 use vecadd_host::work::Simulator;
-use vecadd_host::{Gpu, Verification, with_dtype};
+use vecadd_host::{DeviceArray, Gpu, Verification, with_dtype};
 
 const MOST_SUMS_SHOWN: usize = 16;
 
@@ -37,18 +37,19 @@ fn run_typed<T: Value>(
     warn: &dyn Fn(String),
 ) -> Result<RunReport> {
     let simulator = Simulator::new(request.launch)?;
-    let constants = constants::<T>(request)?;
+    require_telling_constants::<T>(request)?;
     let len = request.len;
     let what = format!("an add of {} {}", units::grouped(len as u128), T::DTYPE);
     host_memory::require(3 * len as u128 * size_of::<T>() as u128, &what)?;
 
     let on_gpu = open()?.map(|gpu| DeviceArrays::<T>::new(&gpu, request, &what)).transpose()?;
 
-    let [a, b] = match (constants, &request.fill) {
-        (Some(pair), _) => data::generate_pair(len, |_| pair)?,
-        (None, Fill::Ramp) => data::generate_pair(len, data::ramp_pair)?,
-        (None, _) => data::generate_pair(len, |i| data::random_pair(request.seed, i))?,
-    };
+    if request.compress
+        && !on_gpu.as_ref().is_some_and(|on| on.arrays().all(DeviceArray::is_compressible))
+    {
+        warn(NOT_COMPRESSED_WARNING.into());
+    }
+    let [a, b] = request.fill.inputs(len, request.seed)?;
     let out = data::generate(len, |i| a[i])?;
     let mut arrays = HostArrays { a, b, out, in_place: request.in_place };
     let ((), cpu_loop_seconds) =
@@ -76,6 +77,7 @@ fn run_typed<T: Value>(
         array_bytes: len * size_of::<T>(),
         shape: request.shape,
         in_place: request.in_place,
+        fill: request.fill.to_string(),
         kernel: request.kernel_name,
         grid: geometry.grid,
         block: geometry.block,
@@ -108,15 +110,17 @@ fn run_plain<T: Value>(
     Ok(Some(time.as_secs_f64()))
 }
 
-fn constants<T: Value>(request: &Request) -> Result<Option<(T, T)>> {
-    let Fill::Constants(a_text, b_text) = &request.fill else { return Ok(None) };
-    let (a, b) = (constant::<T>(a_text)?, constant::<T>(b_text)?);
-    if request.in_place && a.reference_sum(b).is_same(a) {
+fn require_telling_constants<T: Value>(request: &Request) -> Result<()> {
+    if let (Some((a, b)), Fill::Constants(a_text, b_text)) =
+        (request.fill.constants::<T>()?, &request.fill)
+        && request.in_place
+        && a.reference_sum(b).is_same(a)
+    {
         return Err(bad_input!(
             "in {}, adding {b_text} leaves {a_text} as it is, so in place a skipped add would pass\n  \
              choose other constants, or leave --in-place out",
             T::DTYPE
         ));
     }
-    Ok(Some((a, b)))
+    Ok(())
 }

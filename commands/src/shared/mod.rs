@@ -2,6 +2,7 @@
 
 pub mod data;
 pub mod dtype;
+mod fill;
 pub(crate) mod host_memory;
 mod identity;
 pub mod measure;
@@ -13,4 +14,4 @@ pub mod units;
 mod value;
 pub mod visible;
 
-pub use {identity::*, output_file::*, problem::*, progress::*, value::*};
+pub use {fill::*, identity::*, output_file::*, problem::*, progress::*, value::*};

@@ -23,6 +23,8 @@ struct Record<'a> {
     op: Op,
     clock: Clock,
     created: &'a str,
+    fill: String,
+    compressed: bool,
 }
 
 pub fn render(report: &BenchReport) -> Result<String> {
@@ -45,6 +47,8 @@ pub fn render(report: &BenchReport) -> Result<String> {
             op: row.op,
             clock: row.clock,
             created: &report.created,
+            fill: as_text(&report.inputs.fill),
+            compressed: report.inputs.compressed && gpu.is_some(),
         })?;
     }
     Ok(String::from_utf8(writer.into_inner()?)?)

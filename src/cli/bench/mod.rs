@@ -16,7 +16,7 @@ use anyhow::{Context, Result};
 use clap::Args;
 use std::path::PathBuf;
 use vecadd_commands::bench::{Op, SavedRun, Selection, sweep};
-use vecadd_commands::shared::{Exit, OutputFile, bad_input, dtype};
+use vecadd_commands::shared::{Exit, Fill, OutputFile, bad_input, dtype};
 use vecadd_host::base::Dtype;
 
 #[derive(Args)]
@@ -32,6 +32,14 @@ pub struct Options {
     /// Types to measure [default: the baseline's, or f32]
     #[arg(long, value_name = "T,...", value_delimiter = ',', value_parser = dtype::parse)]
     dtype: Vec<Dtype>,
+
+    /// The inputs: random, ramp (i and 2i+1), or two constants A,B
+    #[arg(long, default_value = "random", allow_hyphen_values = true)]
+    fill: Fill,
+
+    /// Let the GPU compress the arrays: regular data then passes the memory's peak, and random data gains nothing
+    #[arg(long)]
+    compress: bool,
 
     /// Show every row, in place of the short table
     #[arg(long)]
@@ -77,6 +85,8 @@ pub fn main(options: &Options, common: &Common) -> Result<Exit> {
         ops: options.op.concat(),
         dtypes: options.dtype.clone(),
         sizes: options.sizes.clone(),
+        fill: options.fill.clone(),
+        compress: options.compress,
         is_cpu_only: common.device == Some(Choice::Cpu),
     };
     let backend = match baseline.as_ref().filter(|old| old.needs_gpu(&selection)) {

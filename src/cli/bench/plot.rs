@@ -54,13 +54,15 @@ fn draw_panel(
     let (gpu, cpu) = (report.machine.gpu.as_ref(), &report.machine.cpu);
     let hardware =
         format!("{}; {}, {} threads", gpu.map_or("no GPU", |gpu| &gpu.name), cpu.name, cpu.threads);
-    let panel = panel
-        .margin(12, 8, 8, 0)
-        .titled(&xml_safe(&format!("{} {}: {hardware}", rows[0].dtype, rows[0].op)), (FONT, 21))?;
+    let data = report.inputs.label().map(|label| format!(" ({label})")).unwrap_or_default();
+    let panel = panel.margin(12, 8, 8, 0).titled(
+        &xml_safe(&format!("{} {}{data}: {hardware}", rows[0].dtype, rows[0].op)),
+        (FONT, 21),
+    )?;
     let (graph, legend) = panel.split_horizontally(WIDTH - LEGEND_WIDTH);
 
     let point = |row: &Row| ((row.length as f64).log2(), row.gb_per_s);
-    let peak = gpu.and_then(|gpu| gpu.peak_gb_per_s);
+    let peak = report.peak_gb_per_s();
     let speeds = || rows.iter().map(|row| row.gb_per_s).chain(peak);
     let decade = |speed: f64| 10f64.powf(speed.log10().floor());
     let (bottom, top) =

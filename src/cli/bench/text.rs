@@ -25,6 +25,7 @@ impl Report for Shown<'_, BenchReport> {
         let cpu = &machine.cpu;
         writeln!(f, "CPU: {}, {} threads, {}", cpu.name, cpu.threads, cpu.instruction_set)?;
         writeln!(f, "Measured at {}", report.created)?;
+        report.inputs.label().iter().try_for_each(|label| writeln!(f, "Data: {label}"))?;
 
         let has_several = report.series().count() > 1;
         report.conclusions.iter().try_for_each(|conclusion| answer::write(f, conclusion))?;

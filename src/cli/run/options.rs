@@ -3,8 +3,8 @@
 use crate::cli::parse;
 use clap::{Args, ValueEnum};
 use vecadd::{Kernel, Launch};
-use vecadd_commands::run::{Fill, Request};
-use vecadd_commands::shared::dtype;
+use vecadd_commands::run::Request;
+use vecadd_commands::shared::{Fill, dtype};
 use vecadd_host::base::Dtype;
 
 #[derive(Args)]
@@ -29,6 +29,10 @@ pub struct Options {
     /// Seeds the random inputs
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
+
+    /// Let the GPU compress the arrays: regular data then passes the memory's peak, and random data gains nothing
+    #[arg(long)]
+    compress: bool,
 
     /// Add the second array to the first
     #[arg(long)]
@@ -75,6 +79,7 @@ impl Options {
             fill: self.fill.clone(),
             seed: self.seed,
             in_place: self.in_place,
+            compress: self.compress,
             launch: self.block.map_or(launch, |block| launch.block(block)),
             kernel_name,
         }

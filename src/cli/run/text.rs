@@ -71,6 +71,8 @@ fn write_times(report: &RunReport, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let share = on.percent_of_peak.zip(on.gpu.peak_gb_per_s);
         let share = share
             .map(|(percent, peak)| format!("   {percent:.0}% of the {} GB/s peak", rounded(peak)));
+        let share = share
+            .or(on.compressed.then(|| format!("   --fill {}, in compressed memory", report.fill)));
         line("upload", on.upload_seconds, gb_per_s(2 * size, on.upload_seconds), "")?;
         line("kernel", on.kernel_seconds, on.kernel_gb_per_s, &share.unwrap_or_default())?;
         line("download", on.download_seconds, gb_per_s(size, on.download_seconds), "")?;

@@ -46,17 +46,14 @@ fn a_soak_that_slows_down_is_a_warning_and_its_timeline_shows_why() {
 
 #[test]
 fn a_soak_covers_most_of_the_memory_or_says_that_it_did_not() {
-    let gpu = json!({ "memory": 128 << 20 });
-    let first = Machine::new(json!({ "gpus": [gpu] }));
+    let first = Machine::new(json!({ "gpus": [{ "memory": 128 << 20 }] }));
     first.run("check --for 1us --strict").exits(0).says("0 errors in 1.0 passes over 115 MiB");
-    let all = first.calls_of("cuMemAlloc_v2");
-    let machine = Machine::new(
-        json!({ "gpus": [gpu], "fail": [{ "call": "cuMemAlloc_v2", "code": 2, "after": all - 4 }] }),
-    );
-    machine
+    // Neither the soak's slabs nor the timed add's arrays, which are the only ones this long, turn round.
+    assert!(first.most("/most_packs_backwards") < (8 << 20) / 16);
+    Machine::new(json!({ "gpus": [{ "memory": 128 << 20, "contested_memory": 28 << 20 }] }))
         .run("check --for 1us --strict")
         .exits(1)
-        .says("WARNING soak_coverage: the soak covered 86.4 MiB of the 128 MiB");
+        .says("WARNING soak_coverage: the soak covered 93.6 MiB of the 128 MiB");
 }
 
 #[test]

@@ -17,6 +17,7 @@ use std::io::{BufRead, Write};
 use std::time::Instant;
 use vecadd_host::base::Dtype;
 use vecadd_host::driver::gpu_info;
+use vecadd_host::probe::always_forwards;
 use vecadd_host::{Gpu, gpu_count, with_dtype};
 
 /// Opens a GPU, with this PTX in place of the embedded kernels if there is one.
@@ -107,6 +108,8 @@ fn check(parent: &mut Parent, ordinal: usize, settings: &Settings, open: Open) -
     test(parent, "a chain of adds", |_| chain::check(gpu))?;
     test(parent, "adds of host memory", |_| transfers::host_adds(gpu))?;
 
+    // The speeds must be the memory's own, with no help from the L2.
+    let gpu = &always_forwards(gpu);
     let mut figures = Figures { floor_gb_per_s, ..Figures::default() };
     test(parent, "memory bandwidth", |parent| {
         bandwidth::of_memory(gpu, &identity, &mut figures, parent)

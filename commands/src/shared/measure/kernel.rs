@@ -6,11 +6,12 @@ use serde::{Deserialize, Serialize};
 use std::cell::Cell;
 use std::time::Instant;
 use vecadd_host::Gpu;
-use vecadd_host::probe::{Stopwatch, info_of};
+use vecadd_host::probe::{Stopwatch, compresses, info_of};
 
 /// No launch is quicker than this.
 const LEAST_LAUNCH_SECONDS: f64 = 1e-7;
-/// How far above the memory's peak a launch can seem: if its data fits the L2, and if it cannot.
+/// How far above the memory's peak a launch can seem: if its data fits the L2 or is compressed,
+/// and otherwise.
 const MOST_OVER_PEAK: [f64; 2] = [20.0, 1.25];
 /// The GPU's time lies within the host's. This much more is put down to the two clocks' own errors.
 const MOST_SECONDS_OVER_HOST: f64 = 0.25;
@@ -83,7 +84,8 @@ impl KernelTimer {
 
     fn least_seconds(&self, bytes: usize) -> f64 {
         let gpu = info_of(&self.gpu);
-        let over_peak = MOST_OVER_PEAK[usize::from(bytes > 8 * gpu.l2_size)];
+        let over_peak =
+            MOST_OVER_PEAK[usize::from(bytes > 8 * gpu.l2_size && !compresses(&self.gpu))];
         let in_memory =
             gpu.peak_bytes_per_second.map_or(0.0, |peak| bytes as f64 / (peak * over_peak));
         // Empty arrays launch nothing.
