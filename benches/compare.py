@@ -4,6 +4,7 @@ import argparse
 
 import conditions
 import from_host
+import natural
 import resident
 import stream
 import torch
@@ -13,9 +14,13 @@ PARTS = {
     "resident": resident.against_peers,
     "alignment": resident.off_alignment,
     "conditions": conditions.against_cub,
+    "new": natural.into_new_arrays,
+    "chains": natural.in_chains,
+    "compressed": natural.in_compressed_memory,
     "stream": stream.against_peers,
     "host": from_host.against_peers,
     "sizes": from_host.at_every_size,
+    "transfers": from_host.transfers,
     "tenfold": from_host.at_ten_times_the_size,
 }
 

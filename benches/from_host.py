@@ -74,17 +74,48 @@ def against_peers(native: Native) -> None:
 
 
 def at_every_size(native: Native) -> None:
-    print("\nPageable f64: the pipeline's speed over that of copy, add, copy in CUDA C++")
+    print(
+        "\nf64 from host to host: microseconds for copy, add, copy in CUDA C++, then for vecadd from"
+    )
+    print("pageable memory and from pinned memory, each with its speed over the column before")
     arrays = random_arrays(1 << 27)
+    pinned = [native.pinned_copy(array) for array in arrays]
     for power in range(10, 28):
         windows = Windows(arrays, 1 << power)
-        ours, theirs = native.race(
+        theirs, ours, ours_pinned = native.race(
             [
-                native.contender("vecadd", "vecadd_host_to_host", windows),
                 native.contender("copy, add, copy", "copy_add_copy", windows),
+                native.contender("pageable", "vecadd_host_to_host", windows),
+                native.contender("pinned", "vecadd_host_to_host", Windows(pinned, 1 << power)),
             ]
         ).values()
-        print(f"2^{power} {ours * 1e6:10.1f} us {theirs * 1e6:10.1f} us {theirs / ours:6.2f}x")
+        print(
+            f"2^{power} {theirs * 1e6:10.1f} {ours * 1e6:10.1f} {theirs / ours:6.2f}x",
+            f"{ours_pinned * 1e6:10.1f} {ours / ours_pinned:6.2f}x",
+        )
+
+
+def transfers(native: Native) -> None:
+    print(
+        "\nPageable f32, up and then down: our GB/s, over the driver's own copy, and of the link's"
+    )
+    arrays = [array.view(torch.float32) for array in random_arrays(1 << 26)]
+    pinned = [native.pinned_copy(array) for array in arrays]
+    for power in range(10, 27, 2):
+        windows, on_link = (Windows(each, 1 << power, op="copy") for each in (arrays, pinned))
+        figures = []
+        for is_download in (False, True):
+            ours, driver, link = native.race(
+                [
+                    native.contender("vecadd", "vecadd_transfer", windows, is_download),
+                    native.contender("driver", "driver_transfer", windows, is_download),
+                    native.contender("link", "driver_transfer", on_link, is_download),
+                ]
+            ).values()
+            figures.append(
+                f"{(4 << power) / ours / 1e9:9.2f} {driver / ours:6.3f}x {link / ours:5.0%}"
+            )
+        print(f"2^{power}", *figures)
 
 
 def at_ten_times_the_size(native: Native) -> None:

@@ -41,6 +41,8 @@ class Batch(ctypes.Structure):
         ("op", Size),
         ("stream", ctypes.c_void_p),
         ("neighbour", ctypes.c_void_p),
+        ("chain", Size),
+        ("switch", ctypes.c_bool),
     )
 
 
@@ -58,6 +60,8 @@ class Windows:
         # A stream for the native contenders to share, and a C function that follows each launch.
         self.stream: int | None = None
         self.neighbour: int | None = None
+        # As the Rust `Batch` says.
+        self.chain = 0
         self.stride = -(-length // 256) * 256 + (256 if any(offsets) else 0)
         self.count = min(MOST_WINDOWS, max(1, len(arrays[0]) // self.stride))
         self.views = [
@@ -77,11 +81,11 @@ class Windows:
         first, self.next = self.next, (self.next + adds) % self.count
         return first
 
-    def batch(self, repeats: int) -> Batch:
+    def batch(self, repeats: int, switch: bool = False) -> Batch:
         a = self.views[0][0]
         addresses = (Size * 3)(*(view.data_ptr() for view in self.views[0]))
         stride, first = self.stride * a.element_size(), self.take(repeats + 1)
-        work = (repeats, list(OPS).index(self.op), self.stream, self.neighbour)
+        work = (repeats, list(OPS).index(self.op), self.stream, self.neighbour, self.chain, switch)
         return Batch(DTYPES[a.dtype], addresses, len(a), stride, self.count, first, *work)
 
 
@@ -111,10 +115,14 @@ class Native:
         self.ours.vecadd_footprint.restype = Size
         self.ours.vecadd_sample.restype = ctypes.c_bool
 
-    def contender(self, name: str, function: str, windows: Windows) -> Contender:
+    def contender(
+        self, name: str, function: str, windows: Windows, switch: bool = False
+    ) -> Contender:
         call = getattr(self.ours if function.startswith("vecadd") else self.peers, function)
         call.restype = ctypes.c_double
-        return Contender(name, windows, lambda n: float(call(ctypes.byref(windows.batch(n)))))
+        return Contender(
+            name, windows, lambda n: float(call(ctypes.byref(windows.batch(n, switch))))
+        )
 
     def stream_on(self, multiprocessors: int) -> int:
         """A stream in a green context of that many multiprocessors, or with 0 an ordinary one."""

@@ -18,6 +18,8 @@ struct Batch {
   Op op;
   cudaStream_t stream;
   void (*neighbour)(cudaStream_t);
+  size_t chain;
+  bool is_switched;
 
   template <class T> T *array(int which, size_t add) const {
     return reinterpret_cast<T *>(addresses[which] + (first_window + add) % windows * stride);
@@ -97,7 +99,10 @@ template <class T, class Add> double time_launches(const Batch &batch, Add add) 
   Queue &q = queue();
   cudaStream_t stream = batch.stream ? batch.stream : q.stream;
   for (size_t n = 0; n <= batch.repeats; n++) {
-    add(batch.array<const T>(0, n), batch.array<const T>(1, n), batch.array<T>(2, n), batch.len, stream);
+    T *a = batch.array<T>(0, n), *out = batch.array<T>(2, n);
+    if (batch.chain == 1) a = out = reinterpret_cast<T *>(batch.addresses[2]);
+    if (batch.chain == 2) a = out, out = batch.array<T>(2, n + 1);
+    add(static_cast<const T *>(a), batch.array<const T>(1, n), out, batch.len, stream);
     if (batch.neighbour) batch.neighbour(stream);
     if (n == 0) cudaEventRecord(q.start, stream);
   }
@@ -217,4 +222,20 @@ extern "C" double link_floor(const Batch *batch) {
     cudaStreamSynchronize(up);
     cudaStreamSynchronize(down);
   });
+}
+
+// The driver's own copy of f32, and a wait for it. It does as vecadd_transfer does.
+extern "C" double driver_transfer(const Batch *batch) {
+  size_t bytes = batch->len * sizeof(float);
+  auto device = reinterpret_cast<CUdeviceptr>(queue().reserve(batch->len));
+  CUstream stream = queue().stream;
+  auto copy = [=](bool is_download, size_t n) {
+    CUresult queued = is_download ? cuMemcpyDtoHAsync(batch->array<float>(2, n), device, bytes, stream)
+                                  : cuMemcpyHtoDAsync(device, batch->array<float>(0, n), bytes, stream);
+    return queued == CUDA_SUCCESS && cuStreamSynchronize(stream) == CUDA_SUCCESS;
+  };
+  bool is_sound = batch->is_switched ? copy(false, 0) : cuMemsetD8Async(device, 0, bytes, stream) == CUDA_SUCCESS;
+  cuStreamSynchronize(stream);
+  double seconds = time_on_host(*batch, [&, n = size_t{0}](auto...) mutable { is_sound &= copy(batch->is_switched, n++); });
+  return is_sound && (batch->is_switched || copy(true, 0)) ? seconds : NAN;
 }

@@ -2,6 +2,9 @@
 //!
 //! A function that fails prints why, and returns NaN, null or false.
 
+mod natural;
+mod transfers;
+
 use anyhow::{Result, bail, ensure};
 use std::ffi::c_void;
 use std::slice;
@@ -36,6 +39,10 @@ pub struct Batch {
     stream: *mut c_void,
     /// Queues other work on that stream, after each launch.
     neighbour: Option<extern "C" fn(*mut c_void)>,
+    /// 0 if each add has windows of its own, 1 for `out += b`, and 2 if each sum is the next one's input.
+    chain: usize,
+    /// What the function's own documentation says.
+    switch: bool,
 }
 
 impl Batch {
