@@ -1,5 +1,5 @@
 //! Local, shared, global and unified memory. The kernels are in
-//! kernels/src/lessons/memory_spaces.rs and vector_add.rs.
+//! kernels/src/lessons/memory_spaces.rs and device_functions.rs.
 
 mod common;
 
@@ -62,7 +62,7 @@ fn ask_the_driver(CustGpu { module, stream, .. }: &CustGpu, values: &[u32]) -> R
     a.iter_mut().zip(values).for_each(|(a, &value)| *a = f64::from(value));
     let [x, y, sum] = [&mut a, &mut b, &mut out].map(|buffer| buffer.as_unified_ptr());
     // SAFETY: three arrays of `LEN`, which the host leaves alone until the wait has returned.
-    unsafe { launch!(module.add_by_value<<<GRID, BLOCK as u32, 0, stream>>>(x, y, sum, LEN))? };
+    unsafe { launch!(module.add_by<<<GRID, BLOCK as u32, 0, stream>>>(0u32, x, y, sum, LEN))? };
     stream.synchronize()?;
     ensure!(vecadd::verify(&a, &b, &out)?.passed(), "the unified sum is wrong");
     println!("unified: {LEN} elements added with no copy call; verified");

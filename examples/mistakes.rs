@@ -98,7 +98,7 @@ fn pass_a_host_pointer(CustGpu { module, stream, device, .. }: &CustGpu) -> Resu
     let address = on_host.as_ptr() as usize;
     // SAFETY: the kernel only reads the host's vector, and faults if it cannot.
     unsafe {
-        launch!(module.add_by_value<<<4, BLOCK, 0, stream>>>(address, address, out.as_device_ptr(), LEN))?
+        launch!(module.add_by<<<4, BLOCK, 0, stream>>>(0u32, address, address, out.as_device_ptr(), LEN))?
     };
     if device.get_attribute(PageableMemoryAccess)? == 0 {
         let fault = stream.synchronize().err().context("the kernel did not fault")?;
@@ -115,13 +115,14 @@ fn pass_a_host_pointer(CustGpu { module, stream, device, .. }: &CustGpu) -> Resu
 
 fn time_too_early(CustGpu { module, stream, .. }: &CustGpu) -> Result<()> {
     const LONG: usize = 1 << 25;
-    let (kernel, buffer) =
-        (module.get_function("add_by_value")?, DeviceBuffer::<f64>::zeroed(LONG)?);
+    let (kernel, buffer) = (module.get_function("add_by")?, DeviceBuffer::<f64>::zeroed(LONG)?);
     let (values, done) = (buffer.as_device_ptr(), Event::new(EventFlags::DEFAULT)?);
     stream.synchronize()?;
     let start = Instant::now();
     // SAFETY: one array of `LONG`, doubled in place, which outlives the wait. Blocks of 8 are slow.
-    unsafe { launch!(kernel<<<LONG as u32 / 8, 8, 0, stream>>>(values, values, values, LONG))? };
+    unsafe {
+        launch!(kernel<<<LONG as u32 / 8, 8, 0, stream>>>(0u32, values, values, values, LONG))?
+    };
     let too_early = start.elapsed();
     done.record(stream)?;
     let was_running = done.query()? == EventStatus::NotReady;
