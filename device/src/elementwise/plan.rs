@@ -26,9 +26,10 @@ pub struct Plan {
     /// launch ends. With 0, the next launch does not start early either.
     pub prefetched: u32,
     /// 1 to load the inputs as the last to be evicted from the L2, or 0.
-    pub holds_inputs: u16,
-    /// 1 if the first block to start takes the arrays' end, or 0.
-    pub is_backwards: u16,
+    pub holds_inputs: u32,
+    /// Block `n` does the work of block `first_block + n * block_step`, which is one instruction.
+    first_block: u32,
+    block_step: i32,
 }
 
 // SAFETY: it is a `repr(C)` struct of integers, with no padding.
@@ -48,16 +49,27 @@ impl Plan {
             packs: (bytes - head).saturating_sub(margin) / PACK_BYTES,
             prefetched: 0,
             holds_inputs: 0,
-            is_backwards: 0,
+            first_block: 0,
+            block_step: 1,
         }
     }
 
-    /// The thread whose work this one does: itself, or its like in the block as far from the other end.
+    /// Has the first block to start take the arrays' end. The grid must be a line of this many blocks.
+    #[inline]
+    pub fn turn_round(&mut self, blocks: u32) {
+        self.first_block = blocks - 1;
+        self.block_step = -1;
+    }
+
+    pub fn is_backwards(&self) -> bool {
+        self.block_step < 0
+    }
+
+    /// The thread whose work this one does.
     #[inline(always)]
     pub fn place_of(&self, mut thread: Thread) -> Thread {
-        if self.is_backwards != 0 {
-            thread.block_idx.x = thread.grid_dim.x - 1 - thread.block_idx.x;
-        }
+        let steps = thread.block_idx.x.wrapping_mul(self.block_step as u32);
+        thread.block_idx.x = self.first_block.wrapping_add(steps);
         thread
     }
 

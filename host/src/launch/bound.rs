@@ -3,12 +3,13 @@
 use crate::base::{DevicePointer, Result, fault};
 use std::ffi::c_void;
 use vecadd_device::cpu::Entry;
+use vecadd_device::elementwise::Plan;
 use vecadd_device::{Arguments, Declaration, Extent, Geometry};
 
 const MOST_ARGUMENTS: usize = 16;
 
-/// Room for any argument, aligned for it.
-type Slot = [u64; 3];
+/// Room for any argument, aligned for it. A plan is the largest.
+type Slot = [u64; size_of::<Plan>() / size_of::<u64>()];
 
 /// A kernel, its arguments and its grid.
 #[derive(Clone, Copy)]

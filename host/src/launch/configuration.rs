@@ -207,8 +207,11 @@ impl ValidLaunch {
             plan.prefetched = (self.share(context) * self.resident_threads(block)) as u32;
         }
         plan.holds_inputs = self.launch.holds_inputs.into();
-        plan.is_backwards = (context.is_backwards && is_one_covering_line).into();
-        Fit { plan, geometry: self.cover(threads, block), shape }
+        let geometry = self.cover(threads, block);
+        if context.is_backwards && is_one_covering_line {
+            plan.turn_round(geometry.grid[0]);
+        }
+        Fit { plan, geometry, shape }
     }
 
     /// The kernel and the block that put about as many loads in flight as the memory needs.

@@ -94,7 +94,7 @@ impl Launch {
             // SAFETY: an element-wise kernel's plan follows its arrays.
             let plan: Plan =
                 unsafe { arguments[extents.len()].as_ptr().cast::<Plan>().read_unaligned() };
-            let asked = [plan.holds_inputs != 0, plan.is_backwards != 0, plan.prefetched != 0];
+            let asked = [plan.holds_inputs != 0, plan.is_backwards(), plan.prefetched != 0];
             state.planned.iter_mut().zip(asked).for_each(|(count, is)| *count += usize::from(is));
             state.most_packs_backwards =
                 state.most_packs_backwards.max(plan.packs * usize::from(asked[1]));
