@@ -48,8 +48,13 @@ impl Context {
         self.inner.as_raw().cast()
     }
 
-    fn push(&self) -> CallResult<()> {
-        call(|| ContextStack::push(&*self.inner))
+    /// A program that also uses the CUDA runtime has this context current already.
+    #[inline]
+    fn as_current<T>(&self, calls: impl FnOnce() -> CallResult<T>) -> CallResult<T> {
+        match call(CurrentContext::get_current) {
+            Ok(current) if current.get_inner() == self.inner.as_raw() => calls(),
+            _ => call(|| ContextStack::push(&*self.inner)).and_then(|()| then_pop(calls)),
+        }
     }
 
     /// Runs `calls` with this context current, and leaves the thread as it found it.
@@ -57,7 +62,7 @@ impl Context {
         if belongs_to_parent() {
             check("the driver, after a fork,", NOT_INITIALIZED)?;
         }
-        self.push().and_then(|()| then_pop(|| beside_captures(calls)))
+        self.as_current(|| beside_captures(calls))
     }
 
     /// As [`enter`](Self::enter), with a failure explained as happening while `doing`.
@@ -69,16 +74,11 @@ impl Context {
         self.enter(calls).during(format_args!("{doing} on {}", self.info))
     }
 
-    /// As [`run`](Self::run), in fewer calls, since every add pays for them. No capture forbids a
-    /// launch, and a program that also uses the CUDA runtime has this context current already.
+    /// As [`run`](Self::run), in fewer calls, since every add pays for them. No capture forbids a launch.
     #[inline]
     pub(super) fn run_launch(&self, launch: impl FnOnce() -> CallResult<()>) -> Result<()> {
         require_same_process()?;
-        let launched = match call(CurrentContext::get_current) {
-            Ok(current) if current.get_inner() == self.inner.as_raw() => launch(),
-            _ => self.push().and_then(|()| then_pop(launch)),
-        };
-        launched.during(format_args!("launching a kernel on {}", self.info))
+        self.as_current(launch).during(format_args!("launching a kernel on {}", self.info))
     }
 
     /// Waits for some work with the call `block`. Even if this fails, that work is over: it has

@@ -71,6 +71,12 @@ struct Stock {
     spare_streams: Vec<[Stream; 2]>,
 }
 
+impl Stock {
+    fn is_empty(&self) -> bool {
+        self.idle.is_empty() && self.spare_streams.is_empty()
+    }
+}
+
 impl Lanes {
     /// Memory is pinned when it is first needed. The streams are made now, since making one later
     /// might wait for other code's work.
@@ -86,8 +92,7 @@ impl Lanes {
     ///
     /// No thread waits for another while it has a lease, so this cannot deadlock.
     pub fn lease(&self) -> Option<Lease<'_>> {
-        let is_empty = |stock: &mut Stock| stock.idle.is_empty() && stock.spare_streams.is_empty();
-        let stock = self.changed.wait_while(lock(&self.stock), is_empty);
+        let stock = self.changed.wait_while(lock(&self.stock), |stock| stock.is_empty());
         self.take(stock.unwrap_or_else(PoisonError::into_inner))
     }
 
@@ -103,11 +108,19 @@ impl Lanes {
         let streams = stock.spare_streams.pop()?;
         drop(stock);
         let Ok(memory) = PinnedMemory::allocate(&self.context, 2 * SLOT_BYTES) else {
-            lock(&self.stock).spare_streams.push(streams);
-            self.changed.notify_one();
+            self.stock_to_refill().spare_streams.push(streams);
             return None;
         };
         Some(Lease { lanes: self, lane: Some(Lane::new(streams, memory)) })
+    }
+
+    /// A wake-up is a system call, which a small transfer would notice. None waits unless it is empty.
+    fn stock_to_refill(&self) -> MutexGuard<'_, Stock> {
+        let stock = lock(&self.stock);
+        if stock.is_empty() {
+            self.changed.notify_all();
+        }
+        stock
     }
 }
 
@@ -125,7 +138,6 @@ impl Lease<'_> {
 
 impl Drop for Lease<'_> {
     fn drop(&mut self) {
-        lock(&self.lanes.stock).idle.extend(self.lane.take());
-        self.lanes.changed.notify_one();
+        self.lanes.stock_to_refill().idle.extend(self.lane.take());
     }
 }

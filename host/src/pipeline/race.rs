@@ -4,8 +4,6 @@ use crate::base::{Result, lock};
 use std::sync::Mutex;
 use std::time::Instant;
 
-/// Each route is first taken this often. Its very first time may include setting it up.
-const TRIALS: u32 = 2;
 /// The slower route is tried again as often as this share of the time pays for.
 const TIME_FOR_RETRIES: f64 = 0.002;
 /// How far one time moves a route's pace.
@@ -17,6 +15,7 @@ pub struct Race([Mutex<Heat>; usize::BITS as usize]);
 
 #[derive(Debug, Default)]
 struct Heat {
+    trials: u32,
     runs: [u32; 2],
     /// Seconds a byte.
     paces: [f64; 2],
@@ -26,16 +25,17 @@ struct Heat {
 
 impl Heat {
     fn choose(&mut self) -> usize {
-        if let Some(untried) = self.runs.iter().position(|&runs| runs < TRIALS) {
+        if let Some(untried) = self.runs.iter().position(|&runs| runs < self.trials) {
             return untried;
         }
         let faster = usize::from(self.paces[1] < self.paces[0]);
         self.credit += TIME_FOR_RETRIES * self.paces[faster];
         // A retry has a price even in a tie, or the faster route would never be timed again.
-        if self.credit < self.paces[1 - faster] - 0.95 * self.paces[faster] {
+        let price = self.paces[1 - faster] - 0.95 * self.paces[faster];
+        if self.credit < f64::from(self.trials) * price {
             return faster;
         }
-        self.credit = 0.0;
+        (self.credit, self.runs[1 - faster]) = (0.0, 0);
         1 - faster
     }
 
@@ -43,18 +43,18 @@ impl Heat {
         let known = self.paces[route];
         self.paces[route] = match self.runs[route] {
             0 => pace,
-            1..TRIALS => pace.min(known),
+            runs if runs < self.trials => pace.min(known),
             // A pause in the caller's thread says little about the route.
-            _ if pace > known => known + WEIGHT * (pace.min(2.0 * known) - known),
-            _ => known + 4.0 * WEIGHT * (pace - known),
+            _ => known + WEIGHT * (pace.min(2.0 * known) - known),
         };
-        self.runs[route] = TRIALS.min(self.runs[route] + 1);
+        self.runs[route] = self.trials.min(self.runs[route] + 1);
     }
 }
 
 impl Race {
-    pub fn new() -> Self {
-        Self(std::array::from_fn(|_| Mutex::default()))
+    /// A route is tried this many times in a row, since the first may set it up and wake its threads.
+    pub fn new(trials: u32) -> Self {
+        Self(std::array::from_fn(|_| Mutex::new(Heat { trials, ..Heat::default() })))
     }
 
     /// Moves `bytes`, which is not 0, by one of the routes. The first is the likelier to be faster.
@@ -85,11 +85,11 @@ mod tests {
 
     #[test]
     fn the_faster_route_is_found_kept_through_a_pause_and_left_when_the_other_overtakes_it() {
-        let heat = &mut Heat::default();
-        assert_eq!(shares(heat, 4, [1.5, 1.0]), [2, 2]);
+        let heat = &mut Heat { trials: 6, ..Heat::default() };
+        assert_eq!(shares(heat, 12, [1.5, 1.0]), [6, 6]);
         shares(heat, 1, [1000.0; 2]);
-        assert!(shares(heat, 1000, [1.5, 1.0])[0] < 10);
-        shares(heat, 1000, [0.5, 1.0]);
-        assert!(shares(heat, 1000, [0.5, 1.0])[1] < 10);
+        assert!(shares(heat, 5000, [1.5, 1.0])[0] < 25);
+        shares(heat, 5000, [0.5, 1.0]);
+        assert!(shares(heat, 5000, [0.5, 1.0])[1] < 25);
     }
 }

@@ -42,9 +42,9 @@ impl Pipeline {
             lanes: Lanes::new(&allocator.context)?,
             copy_engines: CopyEngines::new(allocator)?,
             transfers: Stream::new(&allocator.context)?,
-            pinned_jobs: Race::new(),
-            uploads: Race::new(),
-            downloads: Race::new(),
+            pinned_jobs: Race::new(2),
+            uploads: Race::new(6),
+            downloads: Race::new(6),
         })
     }
 
