@@ -107,7 +107,7 @@ pub fn a_kernel_of_the_same_name_with_other_parameters_is_never_launched(gpu: &G
     let twins = unsafe { Kernels::new((env!("CARGO_PKG_NAME"), Ok(&[((5, 2), PTX)]))) };
     let error = gpu.with_kernels(twins).unwrap().map(add, [&[1f32]], ()).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::InvalidPtx);
-    assert!(error.to_string().contains("declared with parameters of [16, 16, 24]"), "{error}");
+    assert!(error.to_string().contains("declared with parameters of [16, 16, 32]"), "{error}");
 }
 
 pub fn a_type_that_is_not_listed_gives_one_error_everywhere(gpu: &Gpu) {

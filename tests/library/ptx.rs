@@ -87,14 +87,14 @@ fn the_fake_notices_each_way_to_touch_memory_before_the_wait() {
 fn ptx_whose_parameters_are_not_the_declarations_is_refused_when_it_is_loaded() {
     let _fake = Fake::new(json!({}));
     for (from, to, sizes) in [
-        ("tuned_u8_add(", "tuned_u8_add(.param .u64 extra,", "[8, 16, 16, 16, 24]"),
-        ("tuned_u8_add_param_0[16]", "tuned_u8_add_param_0[8]", "[8, 16, 16, 24]"),
+        ("tuned_u8_add(", "tuned_u8_add(.param .u64 extra,", "[8, 16, 16, 16, 32]"),
+        ("tuned_u8_add_param_0[16]", "tuned_u8_add_param_0[8]", "[8, 16, 16, 32]"),
     ] {
         // SAFETY: the fake driver never runs the PTX.
         let error = unsafe { vecadd::open_gpu_with_ptx(0, &HOPPER.replace(from, to)) }.unwrap_err();
         let expected = format!(
             "tuned_u8_add takes parameters of {sizes} bytes, \
-             but is declared with parameters of [16, 16, 16, 24] bytes"
+             but is declared with parameters of [16, 16, 16, 32] bytes"
         );
         assert_eq!(error.kind(), ErrorKind::InvalidPtx);
         assert!(error.to_string().contains(&expected), "{error}");
@@ -111,7 +111,7 @@ fn the_fake_notices_a_missing_argument_and_one_of_a_wrong_size() {
         (
             &narrowed,
             empty.as_ptr(),
-            "tuned_u8_add takes arguments of [8, 16, 16, 24] bytes, unlike its declaration",
+            "tuned_u8_add takes arguments of [8, 16, 16, 32] bytes, unlike its declaration",
         ),
     ] {
         let fake = Fake::new(json!({}));
