@@ -224,11 +224,12 @@ extern "C" double link_floor(const Batch *batch) {
   });
 }
 
-// The driver's own copy of f32, and a wait for it. It does as vecadd_transfer does.
+// The driver's own copy of f32, and a wait for it. It does as vecadd_transfer does, and with a pool's memory too.
 extern "C" double driver_transfer(const Batch *batch) {
   size_t bytes = batch->len * sizeof(float);
-  auto device = reinterpret_cast<CUdeviceptr>(queue().reserve(batch->len));
   CUstream stream = queue().stream;
+  CUdeviceptr device;
+  if (cuMemAllocAsync(&device, bytes, stream) != CUDA_SUCCESS) return NAN;
   auto copy = [=](bool is_download, size_t n) {
     CUresult queued = is_download ? cuMemcpyDtoHAsync(batch->array<float>(2, n), device, bytes, stream)
                                   : cuMemcpyHtoDAsync(device, batch->array<float>(0, n), bytes, stream);
@@ -237,5 +238,8 @@ extern "C" double driver_transfer(const Batch *batch) {
   bool is_sound = batch->is_switched ? copy(false, 0) : cuMemsetD8Async(device, 0, bytes, stream) == CUDA_SUCCESS;
   cuStreamSynchronize(stream);
   double seconds = time_on_host(*batch, [&, n = size_t{0}](auto...) mutable { is_sound &= copy(batch->is_switched, n++); });
-  return is_sound && (batch->is_switched || copy(true, 0)) ? seconds : NAN;
+  is_sound &= batch->is_switched || copy(true, 0);
+  cuMemFreeAsync(device, stream);
+  cuStreamSynchronize(stream);
+  return is_sound ? seconds : NAN;
 }

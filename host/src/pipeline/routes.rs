@@ -19,7 +19,7 @@ const COPY_ENGINE_BYTES: usize = 64 << 20;
 /// From this many pageable bytes, staging on several threads always beats the driver, which uses one.
 const STAGED_TRANSFER_BYTES: usize = 8 << 20;
 /// Below this many, the driver sends an upload within the command itself, and nothing beats that.
-const INLINE_UPLOAD_BYTES: usize = 16 << 10;
+const INLINE_UPLOAD_BYTES: usize = 32 << 10;
 
 /// The buffers and streams that one GPU's routes reuse: at most 64 MiB pinned and 96 MiB on the
 /// device, allocated as they are first needed.
