@@ -126,7 +126,7 @@ impl Lanes {
 
 /// Returns its lane to the pool when dropped.
 pub struct Lease<'a> {
-    lanes: &'a Lanes,
+    pub lanes: &'a Lanes,
     lane: Option<Lane>,
 }
 

@@ -63,9 +63,10 @@ impl Pipeline {
         }
         // SAFETY: the caller guarantees the operands.
         let by_engines = || unsafe { self.copy_engines.run(job) };
-        let by_kernels = |staged: &StagedJob, chunk| {
+        let by_kernels = |staged: &StagedJob, chunk| match self.lanes.lease() {
             // SAFETY: the caller guarantees the operands, and a chunk fits in a part of any slot it uses.
-            unsafe { staged::run(&self.lanes, bytes, chunk, staged) }.unwrap_or_else(by_engines)
+            Some(lane) => unsafe { staged::run(lane, bytes, chunk, staged) },
+            None => by_engines(),
         };
         let staged = StagedJob::new(job, &self.pinned);
         if !staged.is_all_pinned() {
@@ -122,10 +123,13 @@ impl Pipeline {
             unsafe { transfer.queue(&self.transfers)? };
             pending.finish()
         };
-        let by_slots = || {
-            let chunk = staged::chunk_size(bytes, SLOT_BYTES);
+        // The lanes may all be busy with another thread's long add, which this must not wait for.
+        let by_slots = || match self.lanes.try_lease() {
             // SAFETY: the caller guarantees the ranges, and a chunk fits in a slot.
-            unsafe { staged::run(&self.lanes, bytes, chunk, &transfer) }.unwrap_or_else(by_driver)
+            Some(lane) => unsafe {
+                staged::run(lane, bytes, staged::chunk_size(bytes, SLOT_BYTES), &transfer)
+            },
+            None => by_driver(),
         };
         match (direction, bytes) {
             (_, 0) | (Direction::Up, ..INLINE_UPLOAD_BYTES) => by_driver(),

@@ -1,6 +1,6 @@
 //! Passes a range through the pinned slots in chunks, on several threads.
 
-use super::lanes::{Lanes, Lease, MOST_LANES, Slot};
+use super::lanes::{Lease, MOST_LANES, Slot};
 use crate::base::{Chunks, Result, threads};
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -24,17 +24,12 @@ pub fn chunk_size(bytes: usize, largest: usize) -> usize {
     (bytes / MOST_LANES).next_power_of_two().clamp(SMALLEST_CHUNK, largest)
 }
 
-/// Runs `staging` over `0..bytes`. `None`, with nothing done, if no memory can be pinned.
+/// Runs `staging` over `0..bytes`, on the caller's lane and on those that are free for helpers.
 ///
 /// # Safety
 /// The memory that `staging` uses is valid for the whole call, and it can take chunks of this size.
-pub unsafe fn run(
-    lanes: &Lanes,
-    bytes: usize,
-    chunk: usize,
-    staging: &dyn Staging,
-) -> Option<Result<()>> {
-    let mut own_lease = Some(lanes.lease()?);
+pub unsafe fn run(own: Lease, bytes: usize, chunk: usize, staging: &dyn Staging) -> Result<()> {
+    let (lanes, mut own_lease) = (own.lanes, Some(own));
     let chunks = Chunks::new(bytes, chunk);
     let first_error = OnceLock::new();
     let work = |lease: Lease| {
@@ -49,7 +44,7 @@ pub unsafe fn run(
         &mut || own_lease.take().map_or((), work),
         &|| lanes.try_lease().map_or((), work),
     );
-    Some(first_error.into_inner().map_or(Ok(()), Err))
+    first_error.into_inner().map_or(Ok(()), Err)
 }
 
 /// One thread's loop: keeps both slots busy until the chunks run out.
