@@ -1,7 +1,7 @@
 //! Where new arrays get their memory, and when it goes back.
 
 use crate::fake::Fake;
-use crate::other_code::{TheirStream, enter_context};
+use crate::other_code::{TheirStream, enter_context, is_busy};
 use serde_json::json;
 use vecadd::{Gpu, open_gpu};
 use vecadd_host::probe::free_memory_of;
@@ -62,6 +62,22 @@ fn busy_memory_goes_to_no_other_queue_no_upload_and_no_graph() {
     drop(theirs.capture(|| others.push(borrowed.zeros(100).unwrap())));
     assert!(others.iter().all(|array| array.device_ptr() != address));
     assert_eq!(borrowed.zeros::<u8>(100).unwrap().device_ptr(), address);
+}
+
+#[test]
+fn a_drop_waits_for_work_that_also_uses_other_codes_memory() {
+    let (_fake, gpu) = small_gpu();
+    let (_context, theirs) = (enter_context(0), TheirStream::new());
+    let (ours, lent) = (gpu.upload(&[1u8; 100]).unwrap(), gpu.upload(&[0u8; 100]).unwrap());
+    // SAFETY: the stream and the lent array outlive the queue, which alone uses that array.
+    unsafe {
+        let borrowed = gpu.with_queue(&gpu.borrow_stream(theirs.raw()).unwrap()).unwrap();
+        let view = || borrowed.queue().view_mut::<u8>(lent.device_ptr(), 100).unwrap();
+        (0..50).for_each(|_| borrowed.add_arrays_in_place(view(), &ours).unwrap());
+    }
+    assert!(is_busy(theirs.raw()));
+    drop(ours);
+    assert!(!is_busy(theirs.raw()));
 }
 
 #[test]

@@ -60,6 +60,8 @@ fn run_typed<T: Value>(
             let gpu = on_gpu.gpu.clone();
             let (geometry, mut found, mut figures) = on_gpu.measure(&mut arrays, warn)?;
             if found.passed() && request.suits_plain_add() {
+                // cust allocates for itself, and knows nothing of our spares.
+                gpu.release_spare_memory();
                 figures.plain_seconds = run_plain(&load_plain(&gpu)?, &mut arrays, &mut found)?;
             }
             (geometry, found, Some(figures))

@@ -12,6 +12,7 @@ use std::sync::Arc;
 /// An array in a GPU's memory, from [`Gpu::upload`](crate::Gpu::upload) or
 /// [`Gpu::zeros`](crate::Gpu::zeros). It keeps that GPU open. It may be dropped while queued work
 /// still uses it, and its memory is then [kept for a new array](crate::Gpu::release_spare_memory).
+/// The drop waits for that work if it also uses a [view of other code's memory](crate::Queue::view).
 ///
 /// ```no_run
 /// let gpu = vecadd::open_gpu(0)?;

@@ -2,11 +2,11 @@
 //!
 //! What keeps it sound:
 //!
-//! - Every resource holds its [`Context`] alive, so they can be dropped in any order.
+//! - Every resource holds its `Context` alive, so they can be dropped in any order.
 //! - A context is current per thread, so each call and each `Drop` enters it, and on leaving
 //!   restores the one that the thread had.
 //! - Queued work borrows nothing. Queuing is therefore `unsafe`, and a caller that lends memory
-//!   holds a [`Pending`], which waits for the stream however the caller leaves.
+//!   holds a `Pending`, which waits for the stream however the caller leaves.
 //! - A wait returns only when its work has ended or the context is dead, even if it fails.
 //! - In a forked child, every call fails and nothing is released.
 //!

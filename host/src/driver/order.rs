@@ -6,7 +6,7 @@
 
 use super::{event::Event, ownership::require_same_process, stream::Stream};
 use crate::base::{Result, lock};
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
 /// With this many uses on record, the driver is asked which have ended.
@@ -74,7 +74,7 @@ impl Timeline {
         work: impl FnOnce(&Stream) -> Result<()>,
     ) -> Result<()> {
         require_same_process()?;
-        let (mut has_array, mut must_finish) = (false, false);
+        let (mut has_array, mut has_foreign, mut must_finish) = (false, false, false);
         for (resource, _) in resources.clone() {
             match resource {
                 Resource::Array(_) => has_array = true,
@@ -84,7 +84,7 @@ impl Timeline {
                     home.wait()?;
                     must_finish = true;
                 }
-                _ => {}
+                Resource::Foreign(_) => has_foreign = true,
             }
         }
         let is_capturing = has_array && self.stream.is_capturing()?;
@@ -104,6 +104,9 @@ impl Timeline {
             for (resource, access) in resources {
                 if let Resource::Array(uses) = resource {
                     uses.note(self.id, access, number, mark);
+                    if has_foreign {
+                        uses.has_met_foreign.store(true, Ordering::Relaxed);
+                    }
                 }
             }
             program.inspect(|uses| uses.note(self.id, Access::Read, number, mark));
@@ -186,7 +189,11 @@ impl Use {
 
 /// The queued work that may still use one resource. Dropping this waits for all of it.
 #[derive(Debug, Default)]
-pub struct Uses(Mutex<Vec<Use>>);
+pub struct Uses {
+    records: Mutex<Vec<Use>>,
+    /// Whether some of that work may use other code's memory too.
+    has_met_foreign: AtomicBool,
+}
 
 impl Uses {
     /// Waits on the host, except for work that already comes before the timeline `spared`. Even on
@@ -198,19 +205,27 @@ impl Uses {
                 && !spared.is_some_and(|timeline| used.comes_before(timeline))
         };
         let marks: Vec<Mark> =
-            lock(&self.0).iter().filter(is_awaited).map(|used| used.mark.clone()).collect();
+            lock(&self.records).iter().filter(is_awaited).map(|used| used.mark.clone()).collect();
         marks.iter().map(Mark::wait).fold(Ok(()), Result::and)
+    }
+
+    /// For an array that is dropped. Other code may then read or free the memory that it lent.
+    pub fn finish_with_foreign_memory(&self) {
+        if self.has_met_foreign.swap(false, Ordering::Relaxed) {
+            // A fault stays with the context, for the next call to report.
+            let _ = self.wait_for(Access::Write, None);
+        }
     }
 
     /// Whether all of it has ended, or comes before the later work of `timeline`.
     pub fn all_precede(&self, timeline: Option<&Timeline>) -> bool {
         let is_ordered = |used: &Use| timeline.is_some_and(|line| used.comes_before(line.id));
-        lock(&self.0).iter().all(|used| is_ordered(used) || used.mark.has_ended())
+        lock(&self.records).iter().all(|used| is_ordered(used) || used.mark.has_ended())
     }
 
     /// Makes the later work of `timeline` wait for the uses that `access` conflicts with.
     fn make_stream_wait(&self, timeline: &Timeline, access: Access) -> Result<()> {
-        for used in lock(&self.0).iter_mut() {
+        for used in lock(&self.records).iter_mut() {
             if used.conflicts_with(access) && !used.comes_before(timeline.id) {
                 used.mark.make_stream_wait(&timeline.stream)?;
                 used.followers.push(timeline.id);
@@ -221,7 +236,7 @@ impl Uses {
 
     /// Records a use. It replaces those that come before it and conflict with no more than it does.
     fn note(&self, timeline: u64, access: Access, number: Option<u64>, mark: &dyn Fn() -> Mark) {
-        let mut uses = lock(&self.0);
+        let mut uses = lock(&self.records);
         // The usual case, of one queue that does the same again, only moves a number on.
         if let (
             [Use { timeline: same, access: alike, mark: Mark::Numbered(_, last), followers }],

@@ -36,10 +36,12 @@ impl Allocation {
     }
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Spares {
     most_bytes: usize,
     stock: Mutex<Stock>,
+    /// Held until released memory is back with the driver, so that a second caller also finds it there.
+    releasing: Mutex<()>,
 }
 
 #[derive(Debug, Default)]
@@ -56,7 +58,7 @@ impl Stock {
 
 impl Spares {
     pub fn new(total_memory: usize) -> Arc<Self> {
-        Arc::new(Self { most_bytes: total_memory / SHARE_OF_MEMORY, stock: Mutex::default() })
+        Arc::new(Self { most_bytes: total_memory / SHARE_OF_MEMORY, ..Self::default() })
     }
 
     /// The newest spare that would hold up no work on `timeline`, or with `None`, no work at all.
@@ -71,6 +73,7 @@ impl Spares {
         if belongs_to_parent() || !(1..=self.most_bytes).contains(&allocation.memory.bytes) {
             return;
         }
+        allocation.uses.finish_with_foreign_memory();
         // Declared first, so that they are freed after the lock is given back.
         let mut evicted = Vec::new();
         let mut stock = lock(&self.stock);
@@ -91,6 +94,7 @@ impl Spares {
         if belongs_to_parent() {
             return 0;
         }
+        let _releasing = lock(&self.releasing);
         let spares = std::mem::take(&mut lock(&self.stock).oldest_first);
         spares.into_iter().map(|spare| spare.memory.bytes).sum()
     }
