@@ -250,8 +250,12 @@ fn compressed_rates_name_their_data_and_are_no_share_of_the_peak() {
     machine.run(flags).exits(0).says(label);
 
     machine.write("packed.json", saved.stdout).write("plain.json", tuned_baseline("Fake GPU"));
-    machine.run("bench --baseline packed.json").exits(2).says("--fill 1.5,-2 and with --compress");
+    machine
+        .run("bench --baseline packed.json")
+        .exits(2)
+        .says("--fill 1.5,-2 and compressed memory");
     machine.run("compare plain.json packed.json").exits(2).says("measured on other data");
+    machine.run("compare packed.json packed.json").exits(0).says(label);
 
     let text = machine.run("run -n 99 --compress --fill 1.5,-2").exits(0).says(label).stdout;
     assert!(!text.contains("peak"), "{text}");

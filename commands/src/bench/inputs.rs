@@ -30,9 +30,10 @@ impl Inputs {
         if self == baseline {
             return Ok(());
         }
-        let compress = if baseline.compressed { "with" } else { "without" };
+        let memory =
+            if baseline.compressed { "compressed memory (--compress)" } else { "ordinary memory" };
         Err(bad_input!(
-            "{file} was measured on other data\n  measure with --fill {} and {compress} --compress",
+            "{file} was measured on other data\n  it had --fill {} and {memory}",
             baseline.fill.escape_debug()
         ))
     }

@@ -4,7 +4,7 @@ pub(crate) mod comparison;
 mod conclusions;
 mod contender;
 mod fixture;
-mod inputs;
+pub(crate) mod inputs;
 mod machine;
 mod op;
 mod report;

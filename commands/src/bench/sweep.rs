@@ -2,7 +2,6 @@
 
 use super::contender::Contender;
 use super::fixture::{self, Fixture};
-use super::inputs::Inputs;
 use super::machine::{Machine, Watch};
 use super::op::Op;
 use super::report::BenchReport;
@@ -41,8 +40,6 @@ pub fn sweep(
     baseline: Option<&SavedRun>,
     progress: &dyn Progress,
 ) -> Result<BenchReport> {
-    let asked = Inputs { fill: selection.fill.to_string(), compressed: selection.compress };
-    baseline.map_or(Ok(()), |old| asked.require_as_in(&old.inputs, &old.file))?;
     let gpu = gpu.map(|gpu| gpu.with_compression(selection.compress));
     let gpu = gpu.as_ref();
     let stages = plan(selection, gpu, baseline)?;
@@ -55,7 +52,7 @@ pub fn sweep(
 
     let mut watch = Watch::new(gpu);
     let mut report = BenchReport::new(Machine::describe(gpu)?);
-    report.inputs.fill = asked.fill;
+    report.inputs.fill = selection.fill.to_string();
     let (task, mut done) = (progress.begin(cases().count() as u64), 0);
     for stage in &stages {
         report.warnings.extend_from_slice(&stage.sizes.warnings);
@@ -64,6 +61,7 @@ pub fn sweep(
             fixture::prepare(stage.dtype, gpu, load_plain, stage.sizes.arena, &selection.fill)?;
         let compressed = fixture.compressed_arrays();
         report.inputs.compressed |= compressed.contains(&true);
+        baseline.map_or(Ok(()), |old| report.inputs.require_as_in(&old.inputs, &old.file))?;
         if selection.compress && compressed.contains(&false) {
             report.warnings.push(format!("{}: {NOT_COMPRESSED_WARNING}", stage.dtype));
         }

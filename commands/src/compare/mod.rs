@@ -1,6 +1,7 @@
 //! Compares two saved runs, with no measuring.
 
 use crate::bench::comparison::{Change, Comparison};
+use crate::bench::inputs::Inputs;
 use crate::bench::row::{self, Row};
 use crate::bench::saved::{SavedRow, SavedRun};
 use crate::bench::selection::Selection;
@@ -12,6 +13,9 @@ use serde::Serialize;
 pub struct CompareReport {
     pub old: RunName,
     pub new: RunName,
+    /// The same in both runs.
+    #[serde(flatten)]
+    pub inputs: Inputs,
     /// As `bench --baseline OLD` would have given it, had it measured NEW.
     pub baseline: Comparison,
     pub changes: Vec<Change>,
@@ -68,6 +72,7 @@ pub fn compare_runs(old: &SavedRun, new: &SavedRun, is_cpu_only: bool) -> Result
     Ok(CompareReport {
         old: name(old),
         new: name(new),
+        inputs: new.inputs.clone(),
         baseline,
         changes: rows.iter().filter_map(|row| old.change(row)).collect(),
         verified: rows.iter().all(|row| row.mismatches == 0),
