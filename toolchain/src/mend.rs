@@ -27,6 +27,8 @@ fn replacement(statement: &str) -> Option<String> {
     Some(match (instruction, &operands[..]) {
         // The assembler negates in 32 bits, and forgets to narrow the result: -i16::MIN is 32768.
         ("neg.s16", [to, from]) => format!("mul.lo.s16 {to}, {from}, -1;"),
+        // It makes the same negation of this, once it has worked out that `a` is 0.
+        ("sub.s16", [to, a, b]) => format!("mad.lo.s16 {to}, {b}, -1, {a};"),
         // It takes `abs` to be never negative, which that of the least integer is.
         ("abs.s16" | "abs.s32" | "abs.s64", [to, from]) => {
             let bits = &instruction["abs.s".len()..];

@@ -12,6 +12,7 @@ cases! { once_wrong |v, _thread|
     magnitude_of_i16: v.i16[0].wrapping_abs() as i64;
     magnitude_of_i8: v.i8[0].wrapping_abs() as i32;
     saturated_negation_of_i16: v.i16[0].saturating_neg() as i64;
+    difference_from_a_hidden_zero: ((v.u128[0] << 127 >> 6) as u16 as f64 as u8 as i16).saturating_sub(v.i16[0]) as u8;
     product_of_a_magnitude: v.i32[0].wrapping_abs().saturating_mul(-256);
     wide_product_of_a_magnitude: v.i32[0].wrapping_abs() as i64 * -256;
     nan_into_the_unit_range: v.f32[0].min(1.0).max(0.0) + 0.0;
