@@ -30,9 +30,9 @@ fn each_mend_shows_in_the_ptx() {
     // The type, the Rust, what its PTX has, and what it has not.
     let cases = [
         ("i64", "(x >> 56) & 0xffff", "shr.s64", "bfe.u64"),
-        ("i64", "(x as i16).wrapping_neg()", "mul.lo.s16", "neg.s16"),
-        ("i64", "((x >> 16) as i16).saturating_sub(x as i16)", "mad.lo.s16", "sub.s16"),
-        ("i64", "(x as i16).wrapping_abs()", "min.u16", "abs.s16"),
+        ("i16", "x.wrapping_neg()", "mul.lo.s16", "neg.s16"),
+        ("i16", "x.swap_bytes().saturating_sub(x)", "mad.lo.s16", "sub.s16"),
+        ("i16", "x.wrapping_abs()", "min.u16", "abs.s16"),
         ("i32", "x.wrapping_abs().saturating_mul(-256)", "min.u32", "abs.s32"),
         ("f32", "x.min(1.0).max(0.0)", "max.f32", "min.f32"),
         ("f64", "x.min(1.0).max(0.0)", "max.f64", "min.f64"),
