@@ -111,6 +111,8 @@ class Machine:
         )
 
     def start(self, *command):
+        # Under nohup it would inherit an ignored SIGHUP.
+        command = ["env", "--default-signal", *command]
         return subprocess.Popen(command, env=self.environment, start_new_session=True)
 
     def hang_in(self, name):
@@ -245,7 +247,7 @@ def test_a_signal_ends_the_children_and_leaves_no_folder(machine, by_vecadd, kil
     setup = machine.start(*command, *machine.offer_archive())
     grandchild = child()
     kill(setup.pid, number)
-    assert setup.wait() != 0
+    assert setup.wait(timeout=60) != 0
     wait_until(lambda: not is_running(grandchild) and not any((machine.root / "tmp").iterdir()))
     assert machine.installed() == before and not (machine.prefix / "tmp").exists()
 
