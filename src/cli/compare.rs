@@ -49,11 +49,9 @@ impl Report for Shown<'_, CompareReport> {
                 run.created.as_ref().map(|date| format!(", measured at {}", date.escape_debug()));
             writeln!(f, "{which}: {}{}", run.file, date.unwrap_or_default())?;
         }
-        report
-            .inputs
-            .label()
-            .iter()
-            .try_for_each(|label| writeln!(f, "both: {}", label.escape_debug()))?;
+        if let Some(label) = report.inputs.label() {
+            writeln!(f, "both: {}", label.escape_debug())?;
+        }
         let is_faster = |speed: f64, allowed: f64| speed > 1.0 + allowed / 100.0;
         let mut heading = Some(format!("\n{:<44}{:>10}{:>10}{:>9}\n", "", "old", "new", "speed"));
         for change in &report.changes {

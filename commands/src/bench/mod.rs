@@ -4,7 +4,6 @@ pub(crate) mod comparison;
 mod conclusions;
 mod contender;
 mod fixture;
-pub(crate) mod inputs;
 mod machine;
 mod op;
 mod report;

@@ -3,10 +3,9 @@
 use super::comparison::Comparison;
 use super::conclusions::{self, Conclusion};
 use super::fixture::Ceilings;
-use super::inputs::Inputs;
 use super::machine::{GpuState, Machine};
 use super::row::{self, Row};
-use crate::shared::Exit;
+use crate::shared::{Exit, Inputs};
 use serde::Serialize;
 use std::time::SystemTime;
 

@@ -4,13 +4,12 @@
 //! name, and has a default for each that the first release lacked.
 
 use super::contender::Contender;
-use super::inputs::Inputs;
 use super::op::Op;
 use super::row::{Case, Row};
 use super::selection::Selection;
 use crate::SCHEMA;
 use crate::shared::measure::{Clock, Summary};
-use crate::shared::{bad_input, dtype};
+use crate::shared::{Inputs, bad_input, dtype};
 use anyhow::Result;
 use serde::Deserialize;
 use std::fs::File;

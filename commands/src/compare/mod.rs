@@ -1,11 +1,10 @@
 //! Compares two saved runs, with no measuring.
 
 use crate::bench::comparison::{Change, Comparison};
-use crate::bench::inputs::Inputs;
 use crate::bench::row::{self, Row};
 use crate::bench::saved::{SavedRow, SavedRun};
 use crate::bench::selection::Selection;
-use crate::shared::{Exit, Problem, bad_input};
+use crate::shared::{Exit, Inputs, Problem, bad_input};
 use anyhow::Result;
 use serde::Serialize;
 

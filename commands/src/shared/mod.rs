@@ -5,6 +5,7 @@ pub mod dtype;
 mod fill;
 pub(crate) mod host_memory;
 mod identity;
+mod inputs;
 pub mod measure;
 pub mod nvml;
 mod output_file;
@@ -14,4 +15,4 @@ pub mod units;
 mod value;
 pub mod visible;
 
-pub use {fill::*, identity::*, output_file::*, problem::*, progress::*, value::*};
+pub use {fill::*, identity::*, inputs::*, output_file::*, problem::*, progress::*, value::*};

@@ -3,10 +3,10 @@
 use crate::cli::output::Report;
 use std::fmt;
 use vecadd_commands::run::{GpuFigures, RunReport};
-use vecadd_commands::shared::Exit;
 use vecadd_commands::shared::units::{
     add_gb_per_s, bytes, dimensions, gb_per_s, grouped, rounded, time,
 };
+use vecadd_commands::shared::{Exit, Inputs};
 
 impl Report for RunReport {
     const COMMAND: &str = "run";
@@ -71,8 +71,9 @@ fn write_times(report: &RunReport, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let share = on.percent_of_peak.zip(on.gpu.peak_gb_per_s);
         let share = share
             .map(|(percent, peak)| format!("   {percent:.0}% of the {} GB/s peak", rounded(peak)));
-        let share = share
-            .or(on.compressed.then(|| format!("   --fill {}, in compressed memory", report.fill)));
+        let inputs = Inputs { fill: report.fill.clone(), compressed: on.compressed };
+        let label = inputs.label().filter(|_| on.compressed);
+        let share = share.or(label.map(|label| format!("   {label}")));
         line("upload", on.upload_seconds, gb_per_s(2 * size, on.upload_seconds), "")?;
         line("kernel", on.kernel_seconds, on.kernel_gb_per_s, &share.unwrap_or_default())?;
         line("download", on.download_seconds, gb_per_s(size, on.download_seconds), "")?;

@@ -1,6 +1,6 @@
 //! What a run's arrays held, and in what kind of memory.
 
-use crate::shared::{Fill, bad_input};
+use super::{fill::Fill, problem::bad_input};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
