@@ -345,10 +345,10 @@ pub fn a_chain_of_new_arrays_that_turns_round_is_right_in_either_memory(gpu: &Gp
     }
 }
 
-/// Both routes are tried within the first four.
+/// Each route is tried six times in a row. Uploads under 32 KiB have only one.
 pub fn repeated_transfers_are_right_by_every_route(gpu: &Gpu) {
     for (len, salt) in
-        [1, 20_001, 700_001].into_iter().flat_map(|len| (0..4).map(move |n| (len, n)))
+        [1, 20_001, 40_001, 700_001].into_iter().flat_map(|len| (0..12).map(move |n| (len, n)))
     {
         let values = noise::<u8>(len, salt);
         assert!(gpu.upload(&values).unwrap().download().unwrap() == values);
