@@ -1,26 +1,9 @@
 //! Device memory whose data the GPU compresses, with no loss, between the L2 cache and the memory.
 
+use super::header::*;
 use super::result::{CallResult, raw};
 use crate::base::DevicePointer;
 use std::ffi::c_void;
-
-const GENERIC_COMPRESSION_SUPPORTED: u32 = 107;
-const ON_DEVICE: u32 = 1;
-const PINNED: u32 = 1;
-const GENERIC_COMPRESSION: u8 = 1;
-const READ_AND_WRITE: u32 = 3;
-
-/// `CUmemAllocationProp`.
-#[derive(Default)]
-#[repr(C)]
-struct Properties {
-    allocation_type: u32,
-    handle_types: u32,
-    location: [u32; 2],
-    windows_metadata: usize,
-    compression: u8,
-    other_flags: [u8; 7],
-}
 
 /// Its context must be current when it is made and dropped.
 #[derive(Debug)]
@@ -34,11 +17,11 @@ pub struct CompressibleBlock {
 impl CompressibleBlock {
     /// `None` where the card or the driver will not compress.
     pub fn allocate(device: i32, bytes: usize) -> CallResult<Option<Self>> {
-        let mut properties = Properties {
-            allocation_type: PINNED,
-            location: [ON_DEVICE, device as u32],
-            compression: GENERIC_COMPRESSION,
-            ..Properties::default()
+        let mut properties = CUmemAllocationProp {
+            r#type: CU_MEM_ALLOCATION_TYPE_PINNED,
+            location: CUmemLocation::on(device),
+            allocFlags__compressionType: CU_MEM_ALLOCATION_COMP_GENERIC,
+            ..Default::default()
         };
         let properties_at: *mut c_void = (&raw mut properties).cast();
         let (mut is_supported, mut page, mut handle) = (0i32, 0usize, 0u64);
@@ -46,7 +29,11 @@ impl CompressibleBlock {
         // released once, and a mapping keeps its memory after that.
         unsafe {
             let answer = (&raw mut is_supported).cast();
-            raw!(cuDeviceGetAttribute(answer, GENERIC_COMPRESSION_SUPPORTED, device))?;
+            raw!(cuDeviceGetAttribute(
+                answer,
+                CU_DEVICE_ATTRIBUTE_GENERIC_COMPRESSION_SUPPORTED,
+                device
+            ))?;
             if is_supported == 0 {
                 return Ok(None);
             }
@@ -56,7 +43,8 @@ impl CompressibleBlock {
             // The driver may have given ordinary memory instead.
             let block = raw!(cuMemGetAllocationPropertiesFromHandle(properties_at, handle))
                 .and_then(|()| {
-                    let is_granted = properties.compression == GENERIC_COMPRESSION;
+                    let is_granted =
+                        properties.allocFlags__compressionType == CU_MEM_ALLOCATION_COMP_GENERIC;
                     is_granted.then(|| Self::map(device, handle, bytes)).transpose()
                 });
             raw!(cuMemRelease(handle)).and(block)
@@ -66,14 +54,15 @@ impl CompressibleBlock {
     /// # Safety
     /// `handle` is this many bytes of that device's memory.
     unsafe fn map(device: i32, handle: u64, bytes: usize) -> CallResult<Self> {
-        let (mut start, mut access) = (0u64, [ON_DEVICE, device as u32, READ_AND_WRITE]);
-        // SAFETY: the range is reserved for the caller's memory, and `access` is a `CUmemAccessDesc`.
+        let (mut start, location) = (0u64, CUmemLocation::on(device));
+        let mut access = CUmemAccessDesc { location, flags: CU_MEM_ACCESS_FLAGS_PROT_READWRITE };
+        // SAFETY: the range is reserved for the caller's memory, and `access` is the call's struct.
         unsafe {
             raw!(cuMemAddressReserve((&raw mut start).cast(), bytes, 0, 0, 0))?;
             let mut block = Self { start: DevicePointer(start), bytes, is_mapped: false };
             raw!(cuMemMap(start, bytes, 0, handle, 0))?;
             block.is_mapped = true;
-            raw!(cuMemSetAccess(start, bytes, access.as_mut_ptr().cast(), 1)).map(|()| block)
+            raw!(cuMemSetAccess(start, bytes, (&raw mut access).cast(), 1)).map(|()| block)
         }
     }
 }

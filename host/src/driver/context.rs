@@ -3,6 +3,7 @@
 use super::codes::{self, NOT_INITIALIZED, NOT_READY, OUT_OF_MEMORY};
 use super::diagnosis::During;
 use super::forwarding::through_cust;
+use super::header::*;
 use super::info::{GpuInfo, find, gpu_info};
 use super::ownership::{belongs_to_parent, require_same_process};
 use super::result::{CallResult, FailedCall, call, check, raw};
@@ -135,12 +136,12 @@ impl Context {
 
     /// Whether `address` is in this GPU's own memory, and this context can use it.
     pub fn owns(&self, address: DevicePointer) -> Result<bool> {
-        const CONTEXT: u32 = 1;
-        const MEMORY_TYPE: u32 = 2;
-        const DEVICE_ORDINAL: u32 = 9;
-        const TYPE_DEVICE: u32 = 2;
         require_same_process()?;
-        let mut asked = [CONTEXT, MEMORY_TYPE, DEVICE_ORDINAL];
+        let mut asked = [
+            CU_POINTER_ATTRIBUTE_CONTEXT,
+            CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
+            CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
+        ];
         let (mut context, mut memory_type, mut ordinal) = (0usize, 0u32, 0i32);
         let mut answers: [*mut c_void; 3] =
             [(&raw mut context).cast(), (&raw mut memory_type).cast(), (&raw mut ordinal).cast()];
@@ -156,7 +157,7 @@ impl Context {
         }
         .during(format_args!("finding a pointer's GPU on {}", self.info))?;
         // Memory from a pool belongs to the GPU, and to no context.
-        Ok((memory_type, ordinal) == (TYPE_DEVICE, self.info.ordinal as i32)
+        Ok((memory_type, ordinal) == (CU_MEMORYTYPE_DEVICE, self.info.ordinal as i32)
             && [0, self.raw().addr()].contains(&context))
     }
 }
@@ -180,8 +181,7 @@ pub(super) fn then_pop<T>(calls: impl FnOnce() -> CallResult<T>) -> CallResult<T
 /// While any thread captures a graph, the driver by default fails every other thread's waits and
 /// allocations, and with them the capture. Ours touch no captured stream, and this tells it so.
 fn beside_captures<T>(calls: impl FnOnce() -> CallResult<T>) -> CallResult<T> {
-    const RELAXED: u32 = 2;
-    let mut mode = RELAXED;
+    let mut mode = CU_STREAM_CAPTURE_MODE_RELAXED;
     // SAFETY: `mode` holds a capture mode, and has room for the one that it is exchanged for.
     let mut exchange =
         || unsafe { raw!(cuThreadExchangeStreamCaptureMode((&raw mut mode).cast())) };

@@ -1,6 +1,6 @@
 //! Turns the driver's codes into what is wrong with the machine, and the fix.
 
-use super::codes::{NOT_INITIALIZED, OUT_OF_MEMORY, STUB_LIBRARY};
+use super::codes::*;
 use super::result::{CallResult, FailedCall};
 use super::{library, ownership};
 use crate::base::{Error, ErrorKind, Result};
@@ -16,58 +16,58 @@ fn explain(code: u32) -> Option<(ErrorKind, &'static str, &'static str)> {
         OUT_OF_MEMORY => {
             (OutOfMemory, "the GPU is out of memory", "nvidia-smi shows what is using it")
         }
-        36 => {
+        CALL_REQUIRES_NEWER_DRIVER => {
             (DriverTooOld, "the driver is too old for this call", "install a newer NVIDIA driver")
         }
-        102 => (
+        DEVICE_NOT_LICENSED => (
             BrokenDriver,
             "the virtual GPU has no licence",
             "look at the licence in nvidia-smi -q, and at the service nvidia-gridd",
         ),
-        223 => (
+        JIT_COMPILATION_DISABLED => (
             BrokenDriver,
             "the driver's PTX compiler has been turned off",
             "unset CUDA_DISABLE_PTX_JIT and CUDA_DISABLE_JIT",
         ),
-        226 => (
+        CONTAINED => (
             Driver,
             "the GPU contained an error, which is a bad access to another GPU's memory, or a hardware fault",
             KERNEL_LOG,
         ),
-        805..=807 => (
+        MPS_CONNECTION_FAILED..=MPS_SERVER_NOT_READY => (
             BrokenDriver,
             "the server of the Multi-Process Service (MPS) cannot be reached, or is not ready",
             "check that nvidia-cuda-mps-control runs, and that CUDA_MPS_PIPE_DIRECTORY is its folder",
         ),
-        808 | 809 => (
+        MPS_MAX_CLIENTS_REACHED | MPS_MAX_CONNECTIONS_REACHED => (
             GpuBusy,
             "the Multi-Process Service (MPS) has no room for another client",
             "wait for one of its clients to end",
         ),
-        810 => (
+        MPS_CLIENT_TERMINATED => (
             Driver,
             "the server of the Multi-Process Service (MPS) ended this client",
             "see the server's log for the reason, and run this again",
         ),
-        222 => {
+        UNSUPPORTED_PTX_VERSION => {
             (DriverTooOld, "the driver is too old for this PTX", "install a newer NVIDIA driver")
         }
-        46 | 216 => (
+        DEVICE_UNAVAILABLE | CONTEXT_ALREADY_IN_USE => (
             GpuBusy,
             "the GPU is busy or unavailable: in exclusive mode it serves one process at a time",
             "wait for the process that nvidia-smi shows, choose another GPU, or have nvidia-smi -c DEFAULT run",
         ),
-        214 => (
+        ECC_UNCORRECTABLE => (
             Ecc,
             "the GPU's memory had an error that could not be corrected",
             "take the GPU out of service and read nvidia-smi -q -d ECC; replace it if this recurs after a reset",
         ),
-        221 => (
+        JIT_COMPILER_NOT_FOUND => (
             BrokenDriver,
             "the driver's PTX compiler is missing",
             "install libnvidia-ptxjitcompiler, which is part of the driver",
         ),
-        700 | 710 | 714..=719 => (
+        ILLEGAL_ADDRESS | ASSERT | HARDWARE_STACK_ERROR..=LAUNCH_FAILED => (
             KernelFault,
             "a kernel faulted, which the driver reports at the next wait",
             with_system_log!(
@@ -75,32 +75,32 @@ fn explain(code: u32) -> Option<(ErrorKind, &'static str, &'static str)> {
              if it is vecadd's own, "
             ),
         ),
-        701 => (
+        LAUNCH_OUT_OF_RESOURCES => (
             InvalidLaunch,
             "the kernel needs too many registers for this block",
             "use a smaller block",
         ),
-        702 => (
+        LAUNCH_TIMEOUT => (
             Driver,
             "the display's watchdog stopped a kernel that ran too long",
             "use a larger grid, less data, or a GPU with no display",
         ),
-        802 => (
+        SYSTEM_NOT_READY => (
             BrokenDriver,
             "the system is not ready for CUDA",
             "on a machine with NVSwitch, start nvidia-fabricmanager",
         ),
-        803 => (
+        SYSTEM_DRIVER_MISMATCH => (
             DriverMismatch,
             "the driver's library and its kernel module are of different versions",
             "reboot after a driver upgrade; in a container, remove the image's own libcuda",
         ),
-        804 => (
+        COMPAT_NOT_SUPPORTED_ON_DEVICE => (
             DriverMismatch,
             "the driver's library is a forward-compatibility one, which this GPU does not support",
             "take the cuda-compat folder off the library path, or upgrade the host's driver",
         ),
-        900..=908 => (
+        STREAM_CAPTURE_UNSUPPORTED..=STREAM_CAPTURE_WRONG_THREAD => (
             Capturing,
             "the driver refused this because a CUDA graph is being captured",
             "do it before the capture begins, or after it has ended",
@@ -148,7 +148,7 @@ pub fn of_start(failure: FailedCall) -> Error {
         |fix| Error::new(ErrorKind::BrokenDriver, "the driver could not be started").note(fix);
     failure.attach_to(match failure.code {
         STUB_LIBRARY => library::stub_error(library::path()),
-        100 | 101 => no_gpu(),
+        NO_DEVICE | INVALID_DEVICE => no_gpu(),
         NOT_INITIALIZED => broken(
             "it cannot be in the forked child of a process that has used CUDA; otherwise, check that nvidia-smi works",
         ),

@@ -5,7 +5,7 @@
 //! never stands between another library and the driver.
 #![allow(non_snake_case, clippy::too_many_arguments)]
 
-use super::codes::SYMBOL_NOT_FOUND;
+use super::codes::SHARED_OBJECT_SYMBOL_NOT_FOUND;
 use super::{forwarding, library};
 use std::ffi::c_void;
 use std::sync::OnceLock;
@@ -38,7 +38,7 @@ macro_rules! functions {
             unsafe {
                 match FUNCTION.get_or_init(|| library::symbol(stringify!($name))) {
                     Some(function) => function($($argument),*),
-                    None => SYMBOL_NOT_FOUND,
+                    None => SHARED_OBJECT_SYMBOL_NOT_FOUND,
                 }
             }
         }

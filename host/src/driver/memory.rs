@@ -3,6 +3,7 @@
 use super::codes::OUT_OF_MEMORY;
 use super::compressible::CompressibleBlock;
 use super::context::{Context, Owned};
+use super::header::*;
 use super::result::{CallResult, call, raw};
 use super::stream::Stream;
 use crate::base::{DevicePointer, Error, ErrorKind, HostPointer, Result};
@@ -36,21 +37,10 @@ impl Drop for PoolHandle {
 impl MemoryPool {
     /// `None` if the GPU has no pools.
     pub fn new(context: &Arc<Context>) -> Result<Option<Arc<Self>>> {
-        /// `CUmemPoolProps`.
-        #[repr(C)]
-        struct Properties {
-            allocation_type: u32,
-            handle_types: u32,
-            location_type: u32,
-            device: i32,
-            reserved: [u64; 9],
-        }
-        let mut on_device = Properties {
-            allocation_type: 1,
-            handle_types: 0,
-            location_type: 1,
-            device: context.device.as_raw(),
-            reserved: [0; 9],
+        let mut on_device = CUmemPoolProps {
+            allocType: CU_MEM_ALLOCATION_TYPE_PINNED,
+            location: CUmemLocation::on(context.device.as_raw()),
+            ..Default::default()
         };
         let create = || {
             let mut handle = 0usize;

@@ -21,6 +21,7 @@ mod diagnosis;
 mod event;
 mod forwarding;
 mod functions;
+mod header;
 mod info;
 mod library;
 mod memory;

@@ -4,6 +4,7 @@ use super::codes::{
     INVALID_IMAGE, INVALID_PTX, NO_BINARY_FOR_GPU, NOT_FOUND, UNSUPPORTED_PTX_VERSION,
 };
 use super::context::{Context, Owned};
+use super::header::*;
 use super::info::text_before_nul;
 use super::result::{CallResult, FailedCall, call, raw};
 use super::stream::Stream;
@@ -82,10 +83,8 @@ fn target_of(ptx: &str) -> Option<u32> {
 
 /// cust has no way to ask for the log, so the PTX is loaded again for it.
 fn compiler_log(ptx: &CStr) -> String {
-    const ERROR_LOG_BUFFER: u32 = 5;
-    const ERROR_LOG_BUFFER_SIZE: u32 = 6;
     let mut log = [0u8; 4096];
-    let mut options = [ERROR_LOG_BUFFER, ERROR_LOG_BUFFER_SIZE];
+    let mut options = [CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES];
     let mut values = [log.as_mut_ptr() as usize, log.len()];
     let mut module: *mut c_void = ptr::null_mut();
     let (image, out) = (ptx.as_ptr().cast_mut().cast(), (&raw mut module).cast());
@@ -143,32 +142,15 @@ impl Function {
         geometry: Geometry,
         arguments: &[*mut c_void],
     ) -> CallResult<()> {
-        /// `CUlaunchAttribute`.
-        #[repr(C)]
-        struct Attribute {
-            id: u32,
-            value: [u64; 8],
-        }
-        /// `CUlaunchConfig`.
-        #[repr(C)]
-        struct Config {
-            grid: [u32; 3],
-            block: [u32; 3],
-            shared_memory: u32,
-            stream: *mut c_void,
-            attributes: *const Attribute,
-            attribute_count: u32,
-        }
-        const PROGRAMMATIC_STREAM_SERIALIZATION: u32 = 6;
-        let allowed =
-            Attribute { id: PROGRAMMATIC_STREAM_SERIALIZATION, value: [1, 0, 0, 0, 0, 0, 0, 0] };
-        let mut config = Config {
-            grid: geometry.grid,
-            block: geometry.block,
-            shared_memory: 0,
-            stream: stream.raw(),
-            attributes: &allowed,
-            attribute_count: 1,
+        let id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
+        let allowed = CUlaunchAttribute { id, value: [1, 0, 0, 0, 0, 0, 0, 0] };
+        let mut config = CUlaunchConfig {
+            gridDimX: geometry.grid,
+            blockDimX: geometry.block,
+            sharedMemBytes: 0,
+            hStream: stream.raw(),
+            attrs: &allowed,
+            numAttrs: 1,
         };
         let (config, function) = ((&raw mut config).cast(), self.inner.to_raw().cast());
         // SAFETY: the structs have the layout of `cuda.h`, and the caller guarantees the arguments.

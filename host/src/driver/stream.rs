@@ -2,6 +2,7 @@
 
 use super::context::{Context, Owned, then_pop};
 use super::diagnosis::During;
+use super::header::*;
 use super::result::{CallResult, call, raw};
 use crate::base::{DevicePointer, Error, ErrorKind, HostPointer, Result};
 use cust::error::CudaResult;
@@ -56,14 +57,13 @@ pub(crate) unsafe fn on_device<T: DeviceCopy>(start: DevicePointer, len: usize) 
 /// # Safety
 /// `context` is a live context.
 unsafe fn multiprocessors_of(context: *mut c_void) -> Option<u32> {
-    const MULTIPROCESSORS: u32 = 1;
-    /// In a `CUdevResource`, the count follows the type and 92 bytes of padding.
-    const COUNT: usize = 96 / size_of::<u64>();
-    let mut resource = [0u64; 32];
-    // SAFETY: the caller guarantees the context, and `resource` is larger than that struct.
-    unsafe { raw!(cuCtxGetDevResource(context, resource.as_mut_ptr().cast(), MULTIPROCESSORS)) }
-        .ok()?;
-    Some(resource[COUNT] as u32).filter(|&count| count > 0)
+    let mut resource = CUdevResource::default();
+    // SAFETY: the caller guarantees the context, and `resource` is the call's struct.
+    unsafe {
+        raw!(cuCtxGetDevResource(context, (&raw mut resource).cast(), CU_DEV_RESOURCE_TYPE_SM))
+    }
+    .ok()?;
+    Some(resource.sm__smCount).filter(|&count| count > 0)
 }
 
 impl Stream {
@@ -71,11 +71,16 @@ impl Stream {
     ///
     /// Every few dozen streams, the driver waits for the whole GPU before it makes another.
     pub fn new(context: &Arc<Context>) -> Result<Self> {
-        const NON_BLOCKING: u32 = 1;
         let create = || {
             let mut handle: *mut c_void = ptr::null_mut();
             // SAFETY: `handle` has room for a stream's.
-            unsafe { raw!(cuStreamCreateWithPriority((&raw mut handle).cast(), NON_BLOCKING, 0))? };
+            unsafe {
+                raw!(cuStreamCreateWithPriority(
+                    (&raw mut handle).cast(),
+                    CU_STREAM_NON_BLOCKING,
+                    0
+                ))?
+            };
             Ok(wrap(handle))
         };
         let doing = format_args!("creating a stream on {}", context.info);

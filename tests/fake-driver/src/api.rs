@@ -1,12 +1,11 @@
 //! The driver's functions. Handles and addresses are all `usize`.
 
+use crate::codes::*;
 use crate::config::GpuConfig;
+use crate::header::*;
 use crate::ptx;
 use crate::result_cache::Launch;
-use crate::state::{
-    CAPTURE_MODE, CONTEXTS, Capture, Function, INVALID_VALUE, Object, Outcome, State, Work,
-};
-use crate::streams::NOT_READY;
+use crate::state::{CAPTURE_MODE, CONTEXTS, Capture, Function, Object, Outcome, State, Work};
 use std::ffi::{CStr, c_char};
 use vecadd_device::Geometry;
 
@@ -74,7 +73,7 @@ unsafe fn put_text(out: *mut u8, room: usize, text: &str) -> Outcome {
 }
 
 api! { state;
-    cuInit(flags: u32) => if visible_gpus(state) == 0 { Err(100) } else { Ok(()) };
+    cuInit(flags: u32) => if visible_gpus(state) == 0 { Err(NO_DEVICE) } else { Ok(()) };
     cuDriverGetVersion(out: *mut i32) => put(out, state.config.version);
     cuGetErrorName(code: u32, out: *mut *const c_char) => put(out, error_name(code)?.as_ptr());
     cuGetErrorString(code: u32, out: *mut *const c_char) => put(out, error_name(code)?.as_ptr());
@@ -102,7 +101,7 @@ api! { state;
         CONTEXTS.with_borrow_mut(|stack| stack.push(context % GREEN));
         Ok(())
     };
-    cuCtxPopCurrent_v2(out: *mut usize) => put(out, CONTEXTS.with_borrow_mut(Vec::pop).ok_or(201u32)?);
+    cuCtxPopCurrent_v2(out: *mut usize) => put(out, CONTEXTS.with_borrow_mut(Vec::pop).ok_or(INVALID_CONTEXT)?);
     cuCtxGetDevice(out: *mut i32) => put(out, state.current()? as i32);
     cuThreadExchangeStreamCaptureMode(mode: *mut u32) => put(mode, CAPTURE_MODE.replace(*mode));
     cuCtxSynchronize() => state.wait_for_all();
@@ -120,7 +119,7 @@ api! { state;
     cuMemFreeHost(address: usize) => state.free(address);
     cuMemPoolCreate(out: *mut usize, properties: usize) => {
         let gpu = state.current()?;
-        if state.config.gpus[gpu].pools { put(out, state.create(Object::MemoryPool)?) } else { Err(801) }
+        if state.config.gpus[gpu].pools { put(out, state.create(Object::MemoryPool)?) } else { Err(NOT_SUPPORTED) }
     };
     cuMemPoolDestroy(pool: usize) => state.destroy(pool);
     cuMemAllocFromPoolAsync(out: *mut usize, bytes: usize, pool: usize, stream: usize) => {
@@ -131,23 +130,23 @@ api! { state;
     cuPointerGetAttributes(count: u32, which: *const u32, answers: *const *mut usize, address: usize) => {
         let block = state.holding(address, 1);
         (0..count as usize).try_for_each(|n| match (*which.add(n), *answers.add(n)) {
-            (1, out) => put(out, block.map_or(0, |block| block.gpu + 1)),
-            (2, out) => put(out.cast(), block.map_or(0, |block| if block.is_pinned { 1u32 } else { 2 })),
-            (9, out) => put(out.cast(), block.map_or(-2, |block| block.gpu as i32)),
+            (CU_POINTER_ATTRIBUTE_CONTEXT, out) => put(out, block.map_or(0, |block| block.gpu + 1)),
+            (CU_POINTER_ATTRIBUTE_MEMORY_TYPE, out) => put(out.cast(), block.map_or(0, |block| if block.is_pinned { CU_MEMORYTYPE_HOST } else { CU_MEMORYTYPE_DEVICE })),
+            (CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, out) => put(out.cast(), block.map_or(-2, |block| block.gpu as i32)),
             _ => Err(INVALID_VALUE),
         })
     };
     cuMemGetAllocationGranularity(out: *mut usize, properties: usize, option: u32) => put(out, PAGE);
-    cuMemCreate(out: *mut usize, bytes: usize, properties: *const AllocationProperties, flags: u64) => {
+    cuMemCreate(out: *mut usize, bytes: usize, properties: *const CUmemAllocationProp, flags: u64) => {
         let (gpu, asked) = (state.current()?, &*properties);
-        if !bytes.is_multiple_of(PAGE) || (asked.allocation_type, asked.location) != (1, [1, gpu as u32]) {
+        if !bytes.is_multiple_of(PAGE) || asked.r#type != CU_MEM_ALLOCATION_TYPE_PINNED || !asked.location.is_on(gpu) {
             return state.violation(INVALID_VALUE, "memory was created in no whole pages of this GPU".into());
         }
-        let is_compressible = asked.compression == 1 && state.config.gpus[gpu].compresses == Some(true);
+        let is_compressible = asked.allocFlags__compressionType == CU_MEM_ALLOCATION_COMP_GENERIC && state.config.gpus[gpu].compresses == Some(true);
         put(out, state.create(Object::Pages { is_compressible })?)
     };
-    cuMemGetAllocationPropertiesFromHandle(out: *mut AllocationProperties, pages: usize) => {
-        put(&raw mut (*out).compression, matches!(state.object(pages)?, Object::Pages { is_compressible: true }).into())
+    cuMemGetAllocationPropertiesFromHandle(out: *mut CUmemAllocationProp, pages: usize) => {
+        put(&raw mut (*out).allocFlags__compressionType, matches!(state.object(pages)?, Object::Pages { is_compressible: true }).into())
     };
     cuMemRelease(pages: usize) => state.destroy(pages);
     // The reserved range is what holds the data here.
@@ -156,9 +155,9 @@ api! { state;
         let gpu = state.object(pages).map(drop).and(state.current())?;
         state.check_reachable(gpu, address, bytes).map(|()| _ = state.mappings.insert(address))
     };
-    cuMemSetAccess(address: usize, bytes: usize, access: *const [u32; 3], count: usize) => {
-        let gpu = state.current()? as u32;
-        if state.mappings.contains(&address) && *access == [1, gpu, 3] { Ok(()) } else { Err(INVALID_VALUE) }
+    cuMemSetAccess(address: usize, bytes: usize, access: *const CUmemAccessDesc, count: usize) => {
+        let is_allowed = (*access).location.is_on(state.current()?) && (*access).flags == CU_MEM_ACCESS_FLAGS_PROT_READWRITE;
+        if state.mappings.contains(&address) && is_allowed { Ok(()) } else { Err(INVALID_VALUE) }
     };
     cuMemUnmap(address: usize, bytes: usize) => state.mappings.remove(&address).then_some(()).ok_or(INVALID_VALUE);
     cuMemAddressFree(address: usize, bytes: usize) => if state.mappings.contains(&address) { Err(INVALID_VALUE) } else { state.free(address) };
@@ -170,7 +169,7 @@ api! { state;
     cuMemcpyHtoD_v2(to: usize, from: usize, bytes: usize) => upload(state, from, to, bytes, 0);
     cuMemcpyDtoH_v2(to: usize, from: usize, bytes: usize) => download(state, from, to, bytes, 0);
 
-    cuStreamCreateWithPriority(out: *mut usize, flags: u32, priority: i32) => put(out, state.create_stream(flags == 0)?);
+    cuStreamCreateWithPriority(out: *mut usize, flags: u32, priority: i32) => put(out, state.create_stream(flags == CU_STREAM_DEFAULT)?);
     cuStreamDestroy_v2(stream: usize) => state.destroy_stream(stream);
     cuStreamSynchronize(stream: usize) => state.wait(stream);
     cuStreamQuery(stream: usize) => state.end_of(stream).and_then(|end| state.query(end));
@@ -180,8 +179,8 @@ api! { state;
         let gpu = state.streams.get(&stream).map_or(gpu, |stream| stream.gpu);
         put(out, gpu + 1 + state.config.gpus[gpu].green_multiprocessors.map_or(0, |_| GREEN))
     };
-    cuCtxGetDevResource(context: usize, out: *mut u32, kind: u32) => {
-        put(out.add(24), state.config.gpus[context % GREEN - 1].green_multiprocessors.ok_or(INVALID_VALUE)?)
+    cuCtxGetDevResource(context: usize, out: *mut CUdevResource, kind: u32) => {
+        put(&raw mut (*out).sm__smCount, state.config.gpus[context % GREEN - 1].green_multiprocessors.ok_or(INVALID_VALUE)?)
     };
 
     cuStreamIsCapturing(stream: usize, out: *mut u32) => put(out, state.stream(stream)?.capture.is_some().into());
@@ -217,7 +216,7 @@ api! { state;
     cuModuleGetFunction(out: *mut usize, module: usize, name: *const c_char) => {
         let name = CStr::from_ptr(name).to_string_lossy().into_owned();
         if !matches!(state.object(module)?, Object::Module(entries) if entries.contains_key(&name)) {
-            return Err(500);
+            return Err(NOT_FOUND);
         }
         state.functions.push(Function { module, name, kernel: None });
         put(out, state.functions.len())
@@ -231,30 +230,11 @@ api! { state;
         let launch = Launch::new(state, function, geometry, arguments, false)?;
         state.queue(stream, Work::Launch(launch.into()))
     };
-    cuLaunchKernelEx(config: *const LaunchConfig, function: usize, arguments: *const *const u8, extra: usize) => {
-        let LaunchConfig { grid, block, stream, attribute_count, .. } = *config;
-        let launch = Launch::new(state, function, Geometry::new(grid, block), arguments, attribute_count > 0)?;
+    cuLaunchKernelEx(config: *const CUlaunchConfig, function: usize, arguments: *const *const u8, extra: usize) => {
+        let CUlaunchConfig { gridDimX: grid, blockDimX: block, hStream: stream, numAttrs, .. } = *config;
+        let launch = Launch::new(state, function, Geometry::new(grid, block), arguments, numAttrs > 0)?;
         state.queue(stream, Work::Launch(launch.into()))
     };
-}
-
-#[repr(C)]
-struct AllocationProperties {
-    allocation_type: u32,
-    handle_types: u32,
-    location: [u32; 2],
-    win32_metadata: usize,
-    compression: u8,
-}
-
-#[repr(C)]
-struct LaunchConfig {
-    grid: [u32; 3],
-    block: [u32; 3],
-    shared_memory: u32,
-    stream: usize,
-    attributes: usize,
-    attribute_count: u32,
 }
 
 /// Understands only lists that count up from 0, which is enough to hide GPUs.
@@ -267,13 +247,13 @@ fn visible_gpus(state: &State) -> usize {
 
 fn error_name(code: u32) -> Outcome<&'static CStr> {
     Ok(match code {
-        2 => c"CUDA_ERROR_OUT_OF_MEMORY",
-        46 => c"CUDA_ERROR_DEVICE_UNAVAILABLE",
-        100 => c"CUDA_ERROR_NO_DEVICE",
-        214 => c"CUDA_ERROR_ECC_UNCORRECTABLE",
-        700 => c"CUDA_ERROR_ILLEGAL_ADDRESS",
-        803 => c"CUDA_ERROR_SYSTEM_DRIVER_MISMATCH",
-        999 => c"CUDA_ERROR_UNKNOWN",
+        OUT_OF_MEMORY => c"CUDA_ERROR_OUT_OF_MEMORY",
+        DEVICE_UNAVAILABLE => c"CUDA_ERROR_DEVICE_UNAVAILABLE",
+        NO_DEVICE => c"CUDA_ERROR_NO_DEVICE",
+        ECC_UNCORRECTABLE => c"CUDA_ERROR_ECC_UNCORRECTABLE",
+        ILLEGAL_ADDRESS => c"CUDA_ERROR_ILLEGAL_ADDRESS",
+        SYSTEM_DRIVER_MISMATCH => c"CUDA_ERROR_SYSTEM_DRIVER_MISMATCH",
+        UNKNOWN => c"CUDA_ERROR_UNKNOWN",
         _ => return Err(INVALID_VALUE),
     })
 }
@@ -281,22 +261,24 @@ fn error_name(code: u32) -> Outcome<&'static CStr> {
 /// A small card: two multiprocessors, 256 KiB of L2, and a peak of 1,000 GB/s.
 fn attribute(which: u32, gpu: &GpuConfig) -> Outcome<i32> {
     Ok(match which {
-        1..=3 => 1024,
-        4 => 64,
-        5 => i32::MAX,
-        6 | 7 => 65_535,
-        8 => 48 << 10,
-        16 => 2,
-        18 => gpu.integrated.into(),
-        32 => 1,
-        36 => (4e9 / f64::from(gpu.bus_bits)) as i32,
-        37 => gpu.bus_bits,
-        38 => 256 << 10,
-        39 => 2048,
-        75 => gpu.capability as i32 / 10,
-        76 => gpu.capability as i32 % 10,
-        81 => 228 << 10,
-        107 => gpu.compresses.is_some().into(),
+        CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK
+        | CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X
+        | CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y => 1024,
+        CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z => 64,
+        CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X => i32::MAX,
+        CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y | CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z => 65_535,
+        CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK => 48 << 10,
+        CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT => 2,
+        CU_DEVICE_ATTRIBUTE_INTEGRATED => gpu.integrated.into(),
+        CU_DEVICE_ATTRIBUTE_ECC_ENABLED => 1,
+        CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE => (4e9 / f64::from(gpu.bus_bits)) as i32,
+        CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH => gpu.bus_bits,
+        CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE => 256 << 10,
+        CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR => 2048,
+        CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR => gpu.capability as i32 / 10,
+        CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR => gpu.capability as i32 % 10,
+        CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR => 228 << 10,
+        CU_DEVICE_ATTRIBUTE_GENERIC_COMPRESSION_SUPPORTED => gpu.compresses.is_some().into(),
         _ => return Err(INVALID_VALUE),
     })
 }
@@ -360,9 +342,9 @@ fn refusal(state: &mut State, ptx: &str) -> Outcome<Option<(u32, &'static str)>>
     let target =
         ptx.split_once(".target sm_").and_then(|(_, rest)| rest.get(..2)?.parse::<u32>().ok());
     Ok(match target {
-        None => Some((218, "fatal: missing .version directive")),
+        None => Some((INVALID_PTX, "fatal: missing .version directive")),
         Some(target) if target > state.config.newest_target => {
-            Some((222, "fatal: unsupported .version"))
+            Some((UNSUPPORTED_PTX_VERSION, "fatal: unsupported .version"))
         }
         Some(target) if target > state.config.gpus[gpu].capability => Some((
             218,

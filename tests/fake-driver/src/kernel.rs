@@ -1,15 +1,14 @@
 //! Runs a launch by its declaration's name, and plants faults in it.
 
+use crate::codes::*;
 use crate::config::{Fault, GpuConfig};
 use crate::ptx;
 use crate::result_cache::Launch;
-use crate::state::{Function, INVALID_VALUE, Kernel, Object, Outcome, State};
+use crate::state::{Function, Kernel, Object, Outcome, State};
 use vecadd_device::elementwise::Plan;
 use vecadd_device::{Extent, Geometry};
 
 /// What a real driver gives after a kernel has panicked.
-const LAUNCH_FAILED: u32 = 719;
-const LAUNCH_TIMEOUT: u32 = 702;
 /// What one thread waits for each element, when nothing else hides the wait.
 const MEMORY_LATENCY_SECONDS: f64 = 1e-6;
 

@@ -10,7 +10,9 @@
 #![allow(non_snake_case, clippy::missing_safety_doc, clippy::too_many_arguments)]
 
 mod api;
+mod codes;
 mod config;
+mod header;
 mod kernel;
 mod ptx;
 mod result_cache;

@@ -1,5 +1,6 @@
 //! The fake's resources, and the checks on them.
 
+use crate::codes::*;
 use crate::config::Config;
 use crate::result_cache::{Launch, ResultCache};
 use std::alloc::{self, Layout};
@@ -11,13 +12,6 @@ use vecadd_device::cpu::Entry;
 use vecadd_platform::memory::ask_for_huge_pages;
 
 pub type Outcome<T = ()> = Result<T, u32>;
-
-pub const INVALID_VALUE: u32 = 1;
-pub const OUT_OF_MEMORY: u32 = 2;
-const INVALID_CONTEXT: u32 = 201;
-pub const INVALID_HANDLE: u32 = 400;
-const ILLEGAL_ADDRESS: u32 = 700;
-const UNKNOWN: u32 = 999;
 
 thread_local! {
     /// The thread's contexts, the current one last. A context's handle is its GPU's number plus 1.
@@ -172,8 +166,10 @@ impl State {
         let is_chosen = |(name, nth): &(String, usize)| name == call && *nth == count;
         let numbered =
             self.config.fail_call.as_ref().is_some_and(is_chosen).then_some(Some(UNKNOWN));
-        let failure =
-            rule.map(|rule| rule.code).or(numbered).or(self.config.stub.then_some(Some(34)));
+        let failure = rule
+            .map(|rule| rule.code)
+            .or(numbered)
+            .or(self.config.stub.then_some(Some(STUB_LIBRARY)));
         self.injected |= failure.is_some();
         failure
     }

@@ -3,17 +3,11 @@
 //! Work runs only when something waits for it, so a missing wait gives a wrong result, and a
 //! needless one shows as work that has run.
 
+use crate::codes::*;
 use crate::config::GpuConfig;
-use crate::state::{
-    CAPTURE_MODE, Capture, INVALID_HANDLE, Object, Outcome, Position, State, Stream, Work,
-};
+use crate::header::*;
+use crate::state::{CAPTURE_MODE, Capture, Object, Outcome, Position, State, Stream, Work};
 use std::fs::File;
-
-pub const NOT_READY: u32 = 600;
-const CAPTURE_UNSUPPORTED: u32 = 900;
-const CAPTURE_INVALIDATED: u32 = 901;
-const CAPTURE_ISOLATION: u32 = 905;
-const RELAXED: u32 = 2;
 
 const LAUNCH_SECONDS: f64 = 2e-6;
 
@@ -74,7 +68,7 @@ impl State {
         match &mut stream.capture {
             Some(capture) if matches!(work, Work::After(_)) => {
                 capture.is_ruined = true;
-                return Err(CAPTURE_ISOLATION);
+                return Err(STREAM_CAPTURE_ISOLATION);
             }
             Some(capture) => capture.work.push(work),
             None => stream.queued.extend(dependencies.chain([work])),
@@ -104,7 +98,7 @@ impl State {
         match &mut stream.capture {
             Some(capture) => {
                 capture.is_ruined = true;
-                Err(CAPTURE_UNSUPPORTED)
+                Err(STREAM_CAPTURE_UNSUPPORTED)
             }
             None => Ok((key, stream.end())),
         }
@@ -146,20 +140,20 @@ impl State {
     /// Fails a call, and ruins every capture, where the real driver would.
     pub fn guard_captures(&mut self, call: &str) -> Outcome {
         let is_forbidden = call == "cuCtxSynchronize"
-            || (CAPTURE_MODE.get() != RELAXED
+            || (CAPTURE_MODE.get() != CU_STREAM_CAPTURE_MODE_RELAXED
                 && FORBIDDEN_BY_CAPTURES.iter().any(|word| call.contains(word)));
         if !is_forbidden {
             return Ok(());
         }
         let captures = self.streams.values_mut().filter_map(|stream| stream.capture.as_mut());
         let ruined = captures.map(|capture| capture.is_ruined = true).count();
-        if ruined > 0 { Err(CAPTURE_UNSUPPORTED) } else { Ok(()) }
+        if ruined > 0 { Err(STREAM_CAPTURE_UNSUPPORTED) } else { Ok(()) }
     }
 
     pub fn end_capture(&mut self, stream: usize) -> Outcome<usize> {
         match self.stream(stream)?.capture.take() {
             Some(Capture { work, is_ruined: false }) => self.create(Object::Graph(work)),
-            _ => Err(CAPTURE_INVALIDATED),
+            _ => Err(STREAM_CAPTURE_INVALIDATED),
         }
     }
 

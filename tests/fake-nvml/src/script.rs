@@ -4,8 +4,6 @@ use serde_json::Value;
 use std::collections::HashMap;
 use std::sync::{LazyLock, Mutex};
 
-pub const NOT_SUPPORTED: u32 = 3;
-
 static SCRIPT: LazyLock<Value> = LazyLock::new(|| {
     serde_json::from_str(&std::env::var("FAKE_NVML").unwrap_or("{}".into())).unwrap()
 });

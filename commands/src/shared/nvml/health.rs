@@ -1,10 +1,13 @@
 //! What a card has recorded of its own faults.
 
 use super::card::Card;
-use super::library::reason;
+use super::header::{NVML_GPU_RECOVERY_ACTION_GPU_RESET, NVML_NVLINK_MAX_LINKS};
+use super::library::{FAILED, reason};
 use super::raw;
 use super::sample::Sample;
-use nvml_wrapper::enum_wrappers::device::{EccCounter, MemoryError, RetirementCause};
+use nvml_wrapper::enum_wrappers::device::{
+    Clock, EccCounter, GpuVirtualizationMode, MemoryError, RetirementCause,
+};
 use nvml_wrapper::enums::device::SampleValue;
 use nvml_wrapper::enums::event::XidError;
 use nvml_wrapper::error::NvmlError;
@@ -16,11 +19,8 @@ use std::collections::BTreeMap;
 
 type Reading<T> = Result<T, NvmlError>;
 
-const MOST_NVLINKS: u32 = 36;
 /// A card that has failed may send events without end.
 const MOST_EVENTS: usize = 1000;
-/// NVML's number for the recovery action "reset the GPU".
-const RESET: u64 = 1;
 
 /// A value is `None` where NVML cannot say. The counts of errors are since the driver was loaded.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -38,6 +38,9 @@ pub struct Health {
     pub unrepairable_memory: Option<bool>,
     pub sram_threshold_exceeded: Option<bool>,
     pub inforom_corrupt: Option<bool>,
+    pub max_sm_clock_mhz: Option<u32>,
+    pub virtual_machine: Option<bool>,
+    pub c2c: Option<bool>,
     pub max_pcie_generation: Option<u32>,
     pub max_pcie_width: Option<u32>,
     pub pcie_replays: Option<u64>,
@@ -45,8 +48,10 @@ pub struct Health {
     pub nvlinks_up: Option<u32>,
     /// The driver's numbers for the faults that it has logged since the first reading.
     pub xids: Option<Vec<u64>>,
-    /// The compute processes at the first reading.
+    /// These three are from the first reading, before we took any memory.
     pub other_processes: Option<Vec<u32>>,
+    pub used_memory_bytes: Option<u64>,
+    pub desktop: Option<bool>,
     /// Why each missing value is missing, by its name.
     pub unavailable: BTreeMap<String, String>,
 }
@@ -78,14 +83,15 @@ impl Inspector {
         let (device, mut health) = (&card.device, Health::default());
         let register = |set| raw::watch_for_xids(device, &set).map(|()| set);
         let events = health.note("xids", nvml.create_event_set().and_then(register));
-        let processes = match &card.instance {
-            Some(Ok(instance)) => instance.running_compute_processes(),
-            Some(Err(_)) => Err(NvmlError::NotSupported),
-            None if raw::is_under_wddm(device) => Err(NvmlError::NotSupported),
-            None => device.running_compute_processes(),
-        };
+        let is_guest =
+            |mode| matches!(mode, GpuVirtualizationMode::PassThrough | GpuVirtualizationMode::Vgpu);
         read! { health;
-            other_processes = processes.map(|all| all.iter().map(|process| process.pid).collect());
+            other_processes = card.computing_processes();
+            used_memory_bytes = card.used_memory_bytes();
+            desktop = card.has_desktop();
+            max_sm_clock_mhz = device.max_clock_info(Clock::SM);
+            virtual_machine = device.virtualization_mode().map(is_guest);
+            c2c = raw::is_on_c2c(device);
             max_pcie_generation = device.max_pcie_link_gen();
             max_pcie_width = device.max_pcie_link_width();
         }
@@ -125,6 +131,20 @@ impl Health {
         let (mut health, reason) = (Self::default(), format!("NVML cannot open the card: {error}"));
         health.note::<()>("card", Err(error));
         if health.lost || health.recovery_action.is_some() { Ok(health) } else { Err(reason) }
+    }
+
+    /// How NVML failed, if it did so and answered no question about the card's faults.
+    pub fn blindness(&self) -> Option<&str> {
+        let faults = [
+            "uncorrectable_errors",
+            "row_remap_pending",
+            "page_retirement_pending",
+            "recovery_action",
+            "pcie_replays",
+        ];
+        let reasons: Option<Vec<_>> =
+            faults.iter().map(|&name| self.unavailable.get(name)).collect();
+        reasons?.into_iter().find(|reason| reason.starts_with(FAILED)).map(String::as_str)
     }
 
     fn read_faults(&mut self, device: &Device) {
@@ -170,7 +190,8 @@ impl Health {
     fn heed(&mut self, error: &NvmlError) {
         self.lost |= matches!(error, NvmlError::GpuLost);
         if matches!(error, NvmlError::ResetRequired) {
-            self.recovery_action = self.recovery_action.max(Some(RESET));
+            self.recovery_action =
+                self.recovery_action.max(Some(NVML_GPU_RECOVERY_ACTION_GPU_RESET));
         }
     }
 }
@@ -188,13 +209,14 @@ fn field(device: &Device, id: u32) -> Reading<u64> {
 
 /// Whether each link that the card has is up.
 fn nvlinks_up(device: &Device) -> Reading<Vec<bool>> {
-    let links =
-        (0..MOST_NVLINKS).filter_map(|link| match device.link_wrapper_for(link).is_active() {
+    let links = (0..NVML_NVLINK_MAX_LINKS).filter_map(|link| {
+        match device.link_wrapper_for(link).is_active() {
             Err(NvmlError::InvalidArg | NvmlError::NotSupported) => None,
             // A state beyond up and down is a link that sleeps to save power.
             Err(NvmlError::UnexpectedVariant(_)) => Some(Ok(true)),
             state => Some(state),
-        });
+        }
+    });
     Some(links.collect::<Reading<Vec<_>>>()?)
         .filter(|links| !links.is_empty())
         .ok_or(NvmlError::NotSupported)

@@ -9,6 +9,7 @@ use vecadd_platform::library::{NVML, load};
 
 const PATIENCE: Duration = Duration::from_secs(10);
 pub const UNREPORTED: &str = "NVML does not report this for the card";
+pub const FAILED: &str = "NVML failed";
 
 static STARTED: LazyLock<Result<Nvml, NvmlError>> = LazyLock::new(|| {
     // The wrapper would search more widely. It finds a library that is already loaded first.
@@ -40,6 +41,8 @@ pub fn start_in_time() -> Option<&'static Nvml> {
 pub struct Survey {
     /// Why NVML cannot be had.
     pub absence: Option<String>,
+    /// Whether that is because there is no library, as in a container that is given only CUDA.
+    pub is_missing: bool,
     pub driver_version: Option<String>,
     /// How many GPUs cannot be reached, and how many need a reset first. CUDA just leaves both out.
     pub lost: usize,
@@ -52,7 +55,8 @@ pub fn survey() -> Survey {
         Ok(nvml) => nvml,
         Err(reason) => {
             let lost = matches!(*STARTED, Err(GpuLost)).into();
-            return Survey { absence: Some(reason), lost, ..Survey::default() };
+            let is_missing = matches!(*STARTED, Err(NvmlError::LibraryNotFound));
+            return Survey { absence: Some(reason), is_missing, lost, ..Survey::default() };
         }
     };
     let opened = (0..nvml.device_count().unwrap_or(0)).map(|index| nvml.device_by_index(index));
@@ -60,6 +64,7 @@ pub fn survey() -> Survey {
     let count = |is_it: fn(&&NvmlError) -> bool| refusals.iter().filter(is_it).count();
     Survey {
         absence: None,
+        is_missing: false,
         driver_version: nvml.sys_driver_version().ok(),
         // A GPU that has fallen off the bus often shows only as an unknown error.
         lost: count(|error| matches!(error, GpuLost | Unknown | InsufficientPower | IrqIssue)),
@@ -74,6 +79,6 @@ pub fn reason(error: &NvmlError) -> String {
         NvmlError::FailedToLoadSymbol(_) | NvmlError::FunctionNotFound => {
             "the driver's NVML lacks this".into()
         }
-        error => format!("NVML failed: {error}"),
+        error => format!("{FAILED}: {error}"),
     }
 }

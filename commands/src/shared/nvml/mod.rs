@@ -2,8 +2,10 @@
 //! though a container may be given only CUDA. Nothing here changes a setting.
 
 mod card;
+pub mod header;
 mod health;
 mod library;
+mod occupants;
 mod raw;
 mod sample;
 

@@ -4,21 +4,25 @@ use nvml_wrapper::bitmasks::event::EventTypes;
 use nvml_wrapper::error::{NvmlError, nvml_sym, nvml_try};
 use nvml_wrapper::{Device, EventSet};
 use nvml_wrapper_sys::bindings::{
-    nvmlDevice_t, nvmlDriverModel_enum_NVML_DRIVER_WDDM, nvmlEccSramErrorStatus_t,
-    nvmlRepairStatus_t,
+    nvmlC2cModeInfo_v1_t, nvmlDevice_t, nvmlDriverModel_enum_NVML_DRIVER_WDDM,
+    nvmlEccSramErrorStatus_t, nvmlRepairStatus_t,
 };
 use vecadd_platform::library::{NVML, load};
 
 type Query<T> = unsafe extern "C" fn(nvmlDevice_t, *mut T) -> u32;
 
+/// As `NVML_STRUCT_VERSION` gives it for a struct's first version.
+const fn version_of<T>() -> u32 {
+    size_of::<T>() as u32 | 1 << 24
+}
+
 /// # Safety
 /// `query` fills in a `T`, which holds only numbers, and whose first field is its version as a `u32`.
 unsafe fn ask_versioned<T>(device: &Device, query: Query<T>) -> Result<T, NvmlError> {
-    const VERSION_1: u32 = 1 << 24;
     // SAFETY: zeros are valid numbers, the caller guarantees the layout, and the handle is live.
     unsafe {
         let mut answer: T = std::mem::zeroed();
-        (&raw mut answer).cast::<u32>().write(size_of::<T>() as u32 | VERSION_1);
+        (&raw mut answer).cast::<u32>().write(version_of::<T>());
         nvml_try(query(device.handle(), &mut answer)).map(|()| answer)
     }
 }
@@ -37,16 +41,24 @@ pub fn is_repair_pending(device: &Device) -> Result<bool, NvmlError> {
     Ok(status.bChannelRepairPending != 0 || status.bTpcRepairPending != 0)
 }
 
-/// This function is newer than the bindings.
+/// This function is newer than the bindings. In `nvml.h` its struct is the flag alone, and in NVIDIA's
+/// Python binding a version comes first. So the flag is whichever word the library writes.
 pub fn has_unrepairable_memory(device: &Device) -> Result<bool, NvmlError> {
-    // SAFETY: the library is already loaded, so no code of its runs. In `nvml.h`, the function's struct
-    // is a version and a flag.
-    unsafe {
+    // SAFETY: the library is already loaded, so no code of its runs. Two words hold either struct.
+    let [first, second] = unsafe {
         let library = load(NVML).or(Err(NvmlError::LibraryNotFound))?;
         let query = library.get::<Query<[u32; 2]>>(b"nvmlDeviceGetUnrepairableMemoryFlag_v1");
-        let [_, flag] = ask_versioned(device, *query.or(Err(NvmlError::FunctionNotFound))?)?;
-        Ok(flag != 0)
-    }
+        ask_versioned(device, *query.or(Err(NvmlError::FunctionNotFound))?)?
+    };
+    Ok(if first == version_of::<[u32; 2]>() { second != 0 } else { first != 0 })
+}
+
+/// Whether it is joined to its processor by NVLink-C2C, which then carries the data in place of PCIe.
+pub fn is_on_c2c(device: &Device) -> Result<bool, NvmlError> {
+    let query = nvml_sym(device.nvml().lib().nvmlDeviceGetC2cModeInfoV.as_ref())?;
+    let mut mode = nvmlC2cModeInfo_v1_t { isC2cEnabled: 0 };
+    // SAFETY: the handle is live, and this is the function's own struct.
+    nvml_try(unsafe { query(device.handle(), &mut mode) }).map(|()| mode.isC2cEnabled != 0)
 }
 
 /// Why the clocks are low. New drivers have only the first name for it, and old ones only the second.

@@ -4,6 +4,7 @@ use super::card::{Card, watts};
 use super::raw;
 use nvml_wrapper::enum_wrappers::device::{Clock, TemperatureSensor};
 use nvml_wrapper::error::NvmlError;
+use nvml_wrapper_sys::bindings::*;
 use serde::{Deserialize, Serialize};
 
 /// Why a card holds its clocks down. Being idle, and a user's own clock setting, are left out.
@@ -21,13 +22,18 @@ pub enum Slowdown {
 
 impl Slowdown {
     fn all_in(reasons: u64) -> Vec<Self> {
-        let has = |bits: u64| reasons & bits != 0;
+        let has = |bits: u32| reasons & u64::from(bits) != 0;
+        let (heat, brake) = (
+            nvmlClocksThrottleReasonHwThermalSlowdown,
+            nvmlClocksThrottleReasonHwPowerBrakeSlowdown,
+        );
         [
-            has(0x04).then_some(Self::PowerCap),
-            has(0x20 | 0x40).then_some(Self::Thermal),
-            has(0x80).then_some(Self::PowerBrake),
+            has(nvmlClocksEventReasonSwPowerCap).then_some(Self::PowerCap),
+            has(nvmlClocksEventReasonSwThermalSlowdown | heat).then_some(Self::Thermal),
+            has(brake).then_some(Self::PowerBrake),
             // The hardware's own heat limit and the power brake both set this bit too.
-            (has(0x08) && !has(0x40 | 0x80)).then_some(Self::Hardware),
+            (has(nvmlClocksThrottleReasonHwSlowdown) && !has(heat | brake))
+                .then_some(Self::Hardware),
         ]
         .into_iter()
         .flatten()
