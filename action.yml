@@ -8,6 +8,9 @@ inputs:
   junit:
     description: A file to write a JUnit report to.
     default: ""
+  json:
+    description: A file to write the JSON report to, which `vecadd compare` reads.
+    default: ""
   release:
     description: The address of a folder with a release's archives and SHA256SUMS. By default, the GitHub release of the action's own tag.
     default: ""
@@ -20,4 +23,5 @@ runs:
       env:
         ARGUMENTS: ${{ inputs.arguments }}
         JUNIT: ${{ inputs.junit }}
+        JSON: ${{ inputs.json }}
         RELEASE: ${{ inputs.release || format('{0}/{1}/releases/download/{2}', github.server_url, github.action_repository, github.action_ref) }}

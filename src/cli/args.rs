@@ -10,7 +10,7 @@ use clap_complete::Shell;
 const EXIT_CODES: &str = "\
 Exit codes:
   0  done, and verified where that was asked for
-  1  a wrong result, slower than the floor or baseline, or a warning under --strict
+  1  a wrong result, slower than the floor, baseline or fleet, or a warning under --strict
   2  bad usage or bad input, including a size that cannot fit
   3  no usable GPU where one is required, or not as many as are expected
   4  the driver, the GPU or the operating system failed";
@@ -37,7 +37,7 @@ pub enum Command {
     Add(add::Options),
     /// Measure the GPU against the CPU, and say from what size it pays
     Bench(bench::Options),
-    /// Compare two saved runs of bench, with no GPU
+    /// Compare two saved runs of bench, or rank a fleet by its reports of check
     Compare(compare::Options),
     /// Check each GPU's results, speed and health
     Check(check::Options),
@@ -66,7 +66,8 @@ pub fn parse() -> Result<(Command, Common), clap::Error> {
         return Err(definition.error(ErrorKind::ArgumentConflict, message));
     }
     let cli = Cli::from_arg_matches(&matches)?;
-    Ok((cli.command.unwrap_or(Command::Run(cli.run)), cli.common))
+    let is_device_exported = matches.value_source("device") == Some(ValueSource::EnvVariable);
+    Ok((cli.command.unwrap_or(Command::Run(cli.run)), Common { is_device_exported, ..cli.common }))
 }
 
 pub fn completions(shell: Shell) -> String {

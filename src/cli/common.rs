@@ -14,6 +14,10 @@ pub struct Common {
     #[arg(long, global = true, env = "VECADD_DEVICE")]
     pub device: Option<Choice>,
 
+    /// Whether `device` is from the environment, and not from the flag.
+    #[arg(skip)]
+    pub is_device_exported: bool,
+
     /// Load this PTX in place of the embedded kernels
     #[arg(long, global = true, value_name = "FILE")]
     pub ptx: Option<PathBuf>,

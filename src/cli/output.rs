@@ -3,10 +3,12 @@
 
 use anyhow::{Context, Result};
 use serde::Serialize;
+use std::collections::HashMap;
 use std::fmt::{self, Display, Formatter};
 use std::io::{self, Write};
+use std::path::Path;
 use vecadd_commands::SCHEMA;
-use vecadd_commands::shared::{Exit, Problem};
+use vecadd_commands::shared::{Exit, Problem, bad_input};
 
 /// What a command found, as text and as JSON.
 pub trait Report: Serialize {
@@ -56,6 +58,26 @@ pub fn print(text: &str) -> Result<()> {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         written => written.context("writing to standard output"),
     }
+}
+
+/// Whether it is a pipe or a device, which keeps all that is written to it.
+pub fn is_stream(path: &Path) -> bool {
+    path.exists() && !path.is_file() && !path.is_dir()
+}
+
+/// Refuses two flags that name one file, since the second form would replace the first.
+pub fn require_distinct<'a>(
+    files: impl IntoIterator<Item = (&'a str, Option<&'a Path>)>,
+) -> Result<()> {
+    let mut flags = HashMap::new();
+    for (flag, path) in files {
+        if let Some(path) = path.filter(|path| !is_stream(path))
+            && let Some(earlier) = flags.insert(std::path::absolute(path)?, flag)
+        {
+            return Err(bad_input!("{earlier} and {flag} both name {}", path.display()));
+        }
+    }
+    Ok(())
 }
 
 pub fn to_stderr(text: impl Display) {

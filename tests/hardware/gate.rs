@@ -119,6 +119,8 @@ fn warns_of_another_process() {
         findings.find(|finding| finding["kind"] == "other_processes").unwrap()["status"],
         "warn"
     );
+    // Where NVML hides the process, this is what shows it.
+    assert!(report["gpus"][0]["health"]["used_memory_bytes"].as_u64().unwrap() > 96 << 20);
 }
 
 fn reads_what_nvidia_smi_reads() {
@@ -126,6 +128,7 @@ fn reads_what_nvidia_smi_reads() {
     let gpu = &report["gpus"][0];
     for (query, ours) in [
         ("driver_version", &report["driver"]["version"]),
+        ("clocks.max.sm", &gpu["health"]["max_sm_clock_mhz"]),
         ("pcie.link.gen.max", &gpu["health"]["max_pcie_generation"]),
         ("pcie.link.width.max", &gpu["health"]["max_pcie_width"]),
         ("pcie.link.width.current", &gpu["under_load"]["pcie_width"]),
@@ -134,7 +137,7 @@ fn reads_what_nvidia_smi_reads() {
     ] {
         let mut smi = std::process::Command::new("nvidia-smi");
         smi.args([
-            "--format=csv,noheader",
+            "--format=csv,noheader,nounits",
             "--id",
             gpu["pci_address"].as_str().unwrap(),
             "--query-gpu",

@@ -2,14 +2,17 @@
 //!
 //! It is a module of the binary, since the renderers are private to it.
 
-use super::{Options, junit, prometheus};
+#[path = "sound_machines.rs"]
+mod sound_machines;
+
+use super::{Options, github, junit, prometheus};
 use crate::cli::output::Report;
 use clap::{Args, FromArgMatches};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use vecadd_commands::check::{CheckReport, Finding, GpuReport, Machine, Observations, Status};
 use vecadd_commands::shared::Exit;
-use vecadd_commands::shared::nvml::{Sample, Slowdown};
+use vecadd_commands::shared::nvml::{Health, Sample, Slowdown};
 
 /// From `vecadd check --strict --for 1s --json`.
 fn recording() -> Value {
@@ -33,9 +36,14 @@ fn h200(change: impl FnOnce(&mut Observations)) -> Observations {
         ..Observations::default()
     };
     (gpu.nvml.before, gpu.nvml.after) = (read(&saved["health"]), read(&saved["health"]));
-    (gpu.memory.bus_bits, gpu.memory.has_ecc) = (6016, true);
+    (gpu.memory.bus_bits, gpu.memory.has_ecc, gpu.memory.bytes) = (6016, true, 140 << 30);
     change(&mut gpu);
     gpu
+}
+
+/// Changes both of NVML's readings.
+fn reading(gpu: &mut Observations, change: impl Fn(&mut Health)) {
+    gpu.nvml.before.iter_mut().chain(&mut gpu.nvml.after).for_each(change);
 }
 
 /// A card of another model, whose memory has a peak of 1,000 GB/s.
@@ -164,13 +172,13 @@ fn the_links_floor_is_a_share_of_its_peak_and_does_not_pass_where_that_is_unknow
 
 #[test]
 fn a_gpu_is_held_to_the_others_of_its_model() {
-    let with_a_broken_timer = card("B", 1140.0, 8.0);
+    let with_a_broken_timer = card("B", 1140.0, 18.0);
     let gpus = [
         card("A", 900.0, 50.0),
         card("A", 860.0, 35.0),
         card("A", 783.0, 50.0),
         card("A", 900.0, 25.0),
-        card("B", 700.0, 12.0),
+        card("B", 700.0, 22.0),
         with_a_broken_timer,
     ];
     assert_eq!(
@@ -253,5 +261,77 @@ fn a_gpus_name_stays_text_in_every_form() {
     );
 
     let report = judge([card("a\"} 1\nb\\", 800.0, 50.0)], "", Exit::Success);
-    assert!(prometheus::render(&report).contains(r#"model="a\"} 1\nb\\"} 1"#));
+    let metrics = prometheus::render(&report, "a\"b.prom".as_ref(), true);
+    assert!(metrics.contains(r#"model="a\"} 1\nb\\"} 1"#) && metrics.contains(r#"a\"b.prom"} 1"#));
+
+    let report = judge([card("50%\r# a\n::stop-commands::b", 100.0, 50.0)], "", Exit::Success);
+    let annotations = Vec::from_iter(github::annotations(&report));
+    assert!(annotations[0].contains("50%25%0D# a%0A::stop") && !annotations[0].contains('\n'));
+    let summary = github::summary(&report);
+    assert!(
+        summary.split(['\r', '\n']).skip(1).all(|line| line.is_empty() || line.starts_with("    "))
+    );
+}
+
+#[test]
+fn a_crawling_link_a_held_clock_and_an_impossible_speed_each_warn() {
+    let held = h200(|gpu| gpu.under_memory_load.as_mut().unwrap().sm_clock_mhz = Some(345));
+    let gpus = [card("A", 800.0, 3.15), held, card("B", 3000.0, 50.0)];
+    let report = judge(gpus, "--strict", Exit::Wrong);
+    assert_eq!(
+        alarms(&report),
+        ["link_speed warn configure", "low_clock warn configure", "impossible_speed warn reset"]
+    );
+    assert_says(&report, &["it runs at 345 of 1980 MHz"]);
+    assert_eq!(
+        report.to_text().lines().last().unwrap(),
+        "FAILED: 0 of 3 GPUs passed, with 3 warnings; GPU 0 at 0000:00:06.0 failed link_speed; \
+         GPU 1 at 0000:00:06.0 failed low_clock; GPU 2 at 0000:00:06.0 failed impossible_speed"
+    );
+    let report = judge([card("B", 3000.0, 50.0)], "--min-bandwidth 70%", Exit::Wrong);
+    assert_says(&report, &["impossible meets no floor"]);
+}
+
+#[test]
+fn memory_in_use_shows_a_process_that_nvml_hides() {
+    for (mebibytes, desktop, c2c, status) in [
+        (Some(4), false, false, Status::Pass),
+        (Some(520), false, false, Status::Warn),
+        (None, false, false, Status::Skip),
+        (Some(520), true, false, Status::Skip),
+        (Some(100 << 10), true, false, Status::Warn),
+        (Some(520), false, true, Status::Skip),
+    ] {
+        let used = mebibytes.map(|count: u64| count << 20);
+        let change = |it: &mut Health| {
+            (it.used_memory_bytes, it.desktop, it.c2c) = (used, Some(desktop), Some(c2c))
+        };
+        let report = judge([h200(|gpu| reading(gpu, change))], "", Exit::Success);
+        assert_eq!(finding(&report, "other_processes").status, status, "{mebibytes:?}");
+    }
+}
+
+#[test]
+fn a_required_check_may_not_be_skipped() {
+    judge([h200(|_| ())], "--require nvml,link_width,row_remap_pending", Exit::Success);
+    let report = judge([h200(|_| ())], "--require link_width,memory_behind_peers", Exit::Failed);
+    assert_eq!(alarms(&report), ["memory_behind_peers fail configure"]);
+    assert_says(&report, &["--require asks for it, but no other GPU"]);
+}
+
+#[test]
+fn github_is_shown_a_warning_as_an_error_only_if_it_fails_the_job() {
+    for (flags, exit, level, verdict) in
+        [("", Exit::Success, "warning", "PASSED"), ("--strict", Exit::Wrong, "error", "FAILED")]
+    {
+        let report = judge([h200(|_| ()), card("A", 100.0, 50.0)], flags, exit);
+        let [annotation] = &Vec::from_iter(github::annotations(&report))[..] else { panic!() };
+        assert!(annotation.starts_with(&format!("::{level} title=vecadd memory_speed::")));
+        assert!(annotation.contains("GPU 1: A") && annotation.ends_with("%0A  action: reset"));
+        let summary = github::summary(&report);
+        assert!(
+            summary.starts_with(&format!("### vecadd check {verdict}"))
+                && summary.contains("WARNING memory_speed")
+        );
+    }
 }

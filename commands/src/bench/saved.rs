@@ -7,16 +7,11 @@ use super::contender::Contender;
 use super::op::Op;
 use super::row::{Case, Row};
 use super::selection::Selection;
-use crate::SCHEMA;
 use crate::shared::measure::{Clock, Summary};
-use crate::shared::{Inputs, bad_input, dtype};
+use crate::shared::{Inputs, bad_input, dtype, saved_json};
 use anyhow::Result;
 use serde::Deserialize;
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
-
-const LARGEST_FILE: u64 = 64 << 20;
 
 #[derive(Deserialize)]
 pub struct SavedRun {
@@ -107,9 +102,8 @@ impl SavedRow {
 
 impl SavedRun {
     pub fn read(path: &Path) -> Result<Self> {
-        let (file, mut text) = (path.display().to_string(), String::new());
-        File::open(path)
-            .and_then(|opened| opened.take(LARGEST_FILE).read_to_string(&mut text))
+        let file = path.display().to_string();
+        let text = saved_json::read_text(path)
             .map_err(|error| bad_input!("cannot read the baseline {file}: {error}"))?;
         let run = Self::parse(&text).map_err(|cause| {
             bad_input!("{file} is not a baseline: {cause}\n  make one with: vecadd bench --json > baseline.json")
@@ -118,16 +112,9 @@ impl SavedRun {
     }
 
     pub(super) fn parse(text: &str) -> Result<Self, String> {
-        let text = text.trim_start_matches('\u{feff}');
         let document: serde_json::Value =
             serde_json::from_str(text).map_err(|error| error.to_string())?;
-        match document["schema"].as_u64() {
-            Some(schema) if schema == u64::from(SCHEMA) => {}
-            Some(schema) => {
-                return Err(format!("its schema is {schema}, and this version reads {SCHEMA}"));
-            }
-            None => return Err("it has no schema".into()),
-        }
+        saved_json::require_schema(document["schema"].as_u64())?;
         let run = Self::deserialize(document).map_err(|error| error.to_string())?;
         if run.rows.iter().any(|row| row.seconds <= 0.0 || row.spread < 0.0 || row.length == 0) {
             return Err("a row has an impossible time, spread or length".into());

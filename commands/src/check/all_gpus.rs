@@ -1,11 +1,11 @@
 //! Checks every GPU at once.
 
-use super::judge::{Machine, Policy};
+use super::judge::{Machine, Policy, Scope};
 use super::process::Spawner;
 use super::protocol::{Job, Message, Settings};
 use super::report::CheckReport;
 use super::supervisor::Supervisor;
-use super::threads::map_on_threads;
+use crate::shared::threads::map_on_threads;
 use crate::shared::{Exit, Problem, Progress, host_memory, units, visible};
 use std::process::Command;
 use std::sync::RwLock;
@@ -17,6 +17,8 @@ const HOST_BYTES_A_GPU: u128 = 450 << 20;
 pub struct Gate<'a> {
     /// One GPU, in place of all the visible ones.
     pub only: Option<usize>,
+    /// Whether `VECADD_DEVICE` chose that one, perhaps for some other command.
+    pub is_chosen_by_environment: bool,
     pub settings: Settings,
     pub policy: Policy,
     pub timeout: Duration,
@@ -27,8 +29,11 @@ pub struct Gate<'a> {
 impl Gate<'_> {
     pub fn check(&self, progress: &dyn Progress) -> CheckReport {
         let spawner = Spawner { command: self.worker, timeout: self.timeout };
-        let mut machine =
-            Machine::new(self.only.is_none() && std::env::var_os("CUDA_VISIBLE_DEVICES").is_none());
+        let mut machine = Machine::new(match self.only {
+            None => Scope::Visible,
+            Some(_) if self.is_chosen_by_environment => Scope::ByEnvironment,
+            Some(_) => Scope::ByFlag,
+        });
         let [list, survey] =
             [Job::List { only: self.only }, Job::Survey].map(|job| spawner.start(&job));
         let mut ordinals = Vec::new();

@@ -74,6 +74,7 @@ pub struct Period {
 /// What decides how fast a GPU's memory should be, and how much of it may be soaked.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Memory {
+    pub bytes: usize,
     pub bus_bits: u32,
     pub has_ecc: bool,
     pub is_the_hosts: bool,
@@ -81,6 +82,11 @@ pub struct Memory {
 }
 
 impl Memory {
+    /// Only HBM has a bus this wide.
+    pub fn is_hbm(self) -> bool {
+        self.bus_bits >= 1024
+    }
+
     /// Of what is free. The system needs room too where it has no memory of its own.
     pub fn percent_to_soak(self) -> usize {
         if self.is_the_hosts { 50 } else { 90 }

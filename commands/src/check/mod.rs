@@ -16,14 +16,16 @@ mod process;
 mod protocol;
 mod report;
 mod supervisor;
-mod threads;
 mod worker;
 
 pub use all_gpus::Gate;
 pub use figures::{Figures, Flaw, SoakFigures};
 pub use finding::{Action, Finding, Status};
 pub use floor::Floor;
-pub use judge::{Machine, Policy, warning_kinds};
+pub use judge::{
+    LINK_SHARE_OF_PEERS, MEMORY_SHARE_OF_PEERS, MOST_PERCENT_OF_PEAK, Machine, Policy, Scope,
+    all_kinds, warning_kinds,
+};
 pub use protocol::Settings;
 pub use report::{CheckReport, GpuReport};
 pub use supervisor::Observations;

@@ -30,6 +30,8 @@ pub struct Readings {
     pub after: Option<Health>,
     /// Why there is no `before`, or no `after`.
     pub gap: String,
+    /// Why NVML would not open the card.
+    pub refusal: Option<String>,
     /// How NVML hung or crashed.
     pub failure: Option<Problem>,
 }
@@ -37,6 +39,11 @@ pub struct Readings {
 impl Readings {
     pub fn latest(&self) -> Option<&Health> {
         self.after.as_ref().or(self.before.as_ref())
+    }
+
+    /// Why an NVML that was asked, and did not hang or crash, said nothing of the card's health.
+    pub fn blindness(&self) -> Option<&str> {
+        self.latest().map_or(self.refusal.as_deref(), Health::blindness)
     }
 }
 
@@ -83,7 +90,9 @@ impl Monitor {
 
     fn next_health(&mut self) -> Option<Health> {
         let Message::Inspected(health) = self.next()? else { return None };
-        health.map_err(|reason| self.readings.gap = reason).ok()
+        health
+            .map_err(|reason| self.readings.gap = self.readings.refusal.insert(reason).clone())
+            .ok()
     }
 
     fn next(&mut self) -> Option<Message> {

@@ -31,6 +31,7 @@ pub struct GpuReport {
     pub ordinal: usize,
     #[serde(flatten)]
     pub identity: Option<Identity>,
+    pub ecc: Option<bool>,
     pub passed: bool,
     pub findings: Vec<Finding>,
     pub seconds: f64,
@@ -62,28 +63,33 @@ impl CheckReport {
     ) -> Self {
         let findings: Vec<_> =
             gpus.iter().map(|gpu| judge_gpu(gpu, &gpus, settings, policy)).collect();
+        let of_machine = machine.judge(&gpus, policy);
         let gpus =
             gpus.into_iter().zip(findings).map(|(seen, findings)| GpuReport::new(seen, findings));
-        Self::of_machine(machine, gpus.collect(), policy)
+        Self::of_machine(machine, of_machine, gpus.collect(), policy)
     }
 
     /// For a check that did not get as far as the machine.
     pub fn failed(problem: Problem) -> Self {
-        Self::of_machine(
-            Machine { error: Some(problem), ..Machine::new(false) },
-            Vec::new(),
-            &Policy::default(),
-        )
+        let machine = Machine { error: Some(problem), ..Machine::default() };
+        let (policy, no_gpus) = (&Policy::default(), Vec::new());
+        let findings = machine.judge(&[], policy);
+        Self::of_machine(machine, findings, no_gpus, policy)
     }
 
-    fn of_machine(machine: Machine, gpus: Vec<GpuReport>, policy: &Policy) -> Self {
+    fn of_machine(
+        machine: Machine,
+        findings: Vec<Finding>,
+        gpus: Vec<GpuReport>,
+        policy: &Policy,
+    ) -> Self {
         let version = machine.survey.driver_version.clone();
         let report = Self {
             host: gethostname::gethostname().to_string_lossy().into(),
             time: SystemTime::now(),
             passed: false,
             strict: policy.is_strict,
-            findings: machine.judge(policy),
+            findings,
             error: machine.problem(),
             driver: machine.driver.map(|driver| Driver { version, ..driver }),
             gpus,
@@ -113,6 +119,7 @@ impl GpuReport {
     fn new(seen: Observations, findings: Vec<Finding>) -> Self {
         let health = seen.nvml.latest().cloned();
         let Sample { pcie_generation, pcie_width, .. } = seen.under_link_load.unwrap_or_default();
+        let ecc = seen.identity.as_ref().map(|_| seen.memory.has_ecc);
         let Observations { ordinal, identity, seconds, figures, error, tests, .. } = seen;
         let under_load =
             seen.under_memory_load.map(|sample| Sample { pcie_generation, pcie_width, ..sample });
@@ -120,6 +127,7 @@ impl GpuReport {
         Self {
             ordinal,
             identity,
+            ecc,
             passed,
             findings,
             seconds,

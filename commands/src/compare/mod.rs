@@ -1,79 +1,11 @@
-//! Compares two saved runs, with no measuring.
+//! Compares what was saved, with no measuring: two runs of `bench`, or any number of reports of `check`.
 
-use crate::bench::comparison::{Change, Comparison};
-use crate::bench::row::{self, Row};
-use crate::bench::saved::{SavedRow, SavedRun};
-use crate::bench::selection::Selection;
-use crate::shared::{Exit, Inputs, Problem, bad_input};
-use anyhow::Result;
-use serde::Serialize;
+mod fleet;
+mod ranking;
+mod runs;
+mod saved_checks;
 
-#[derive(Serialize)]
-pub struct CompareReport {
-    pub old: RunName,
-    pub new: RunName,
-    /// The same in both runs.
-    #[serde(flatten)]
-    pub inputs: Inputs,
-    /// As `bench --baseline OLD` would have given it, had it measured NEW.
-    pub baseline: Comparison,
-    pub changes: Vec<Change>,
-    /// Whether every output of the new run was right.
-    pub verified: bool,
-}
-
-#[derive(Serialize)]
-pub struct RunName {
-    pub file: String,
-    pub created: Option<String>,
-}
-
-impl CompareReport {
-    pub fn exit(&self) -> Exit {
-        Exit::gravest([self.baseline.exit(), Exit::verdict(self.verified)])
-    }
-}
-
-/// With `is_cpu_only`, the GPU's rows are left out.
-pub fn compare_runs(old: &SavedRun, new: &SavedRun, is_cpu_only: bool) -> Result<CompareReport> {
-    new.inputs.require_as_in(&old.inputs, &old.file)?;
-    let selection = Selection { is_cpu_only, ..Selection::default() };
-    if old.needs_gpu(&selection) && !new.needs_gpu(&selection) {
-        let message = format!(
-            "{} has GPU rows, and {} has none\n  to compare the CPU's rows alone, give --device cpu",
-            old.file, new.file
-        );
-        return Err(Problem::new("no_gpu", Exit::NoGpu, message).into());
-    }
-    let mut rows: Vec<Row> =
-        new.rows.iter().filter(|row| row.is_in(&selection)).filter_map(SavedRow::row).collect();
-    rows.chunk_by_mut(|x, y| x.case() == y.case()).for_each(|rows| {
-        row::relate(rows, new.hardware.peak_gb_per_s().filter(|_| !new.inputs.compressed))
-    });
-    // The new run chose its operations, types and sizes. One with no date is from the first
-    // release, which had fewer contenders.
-    let was_asked_for = |saved: &SavedRow| {
-        let is_known_there = |old: Row| {
-            new.created.is_some() || rows.iter().any(|row| row.contender == old.contender)
-        };
-        saved.is_in(&selection)
-            && new.cases().any(|case| Some(case) == saved.case())
-            && saved.row().is_none_or(is_known_there)
-    };
-    let baseline = old.compare(&rows, &new.hardware, was_asked_for).ok_or_else(|| {
-        bad_input!(
-            "{} and {} have no row in common\n  measure the same operations, types and sizes",
-            old.file,
-            new.file
-        )
-    })?;
-    let name = |run: &SavedRun| RunName { file: run.file.clone(), created: run.created.clone() };
-    Ok(CompareReport {
-        old: name(old),
-        new: name(new),
-        inputs: new.inputs.clone(),
-        baseline,
-        changes: rows.iter().filter_map(|row| old.change(row)).collect(),
-        verified: rows.iter().all(|row| row.mismatches == 0),
-    })
-}
+pub use fleet::{FleetReport, Named};
+pub use ranking::{Model, RankedGpu, Reading};
+pub use runs::{CompareReport, compare_runs};
+pub use saved_checks::SavedChecks;

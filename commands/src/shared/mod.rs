@@ -11,6 +11,8 @@ pub mod nvml;
 mod output_file;
 mod problem;
 mod progress;
+pub(crate) mod saved_json;
+pub(crate) mod threads;
 pub mod units;
 mod value;
 pub mod visible;

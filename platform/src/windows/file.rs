@@ -91,22 +91,24 @@ pub fn replace(new: &Path, destination: &Path) -> io::Result<()> {
     Err(io::Error::other("another program has it open, or you may not delete it"))
 }
 
+/// With no name for a backup, `ReplaceFileW` can delete the old file and then fail.
 fn replace_once(new: &Path, destination: &Path) -> io::Result<()> {
-    let [from, to] =
-        [new, destination].map(|path| Vec::from_iter(path.as_os_str().encode_wide().chain([0])));
-    // SAFETY: both names end in a zero, and the other pointers may be null.
-    let is_replaced = unsafe {
-        ReplaceFileW(
-            to.as_ptr(),
-            from.as_ptr(),
-            null(),
-            REPLACEFILE_IGNORE_MERGE_ERRORS,
-            null(),
-            null(),
-        )
-    } != 0;
+    let backup = new.with_added_extension("old");
+    let [from, to, aside] = [new, destination, &backup]
+        .map(|path| Vec::from_iter(path.as_os_str().encode_wide().chain([0])));
+    let flags = REPLACEFILE_IGNORE_MERGE_ERRORS;
+    // SAFETY: the three names end in a zero, and the other pointers may be null.
+    let is_replaced =
+        unsafe { ReplaceFileW(to.as_ptr(), from.as_ptr(), aside.as_ptr(), flags, null(), null()) }
+            != 0;
     // However that fails, `new` is still there. It always does if there is nothing to replace.
-    if is_replaced { Ok(()) } else { fs::rename(new, destination) }
+    let replaced = if is_replaced { Ok(()) } else { fs::rename(new, destination) };
+    if replaced.is_ok() {
+        let _if_it_is_held_open_it_stays = fs::remove_file(&backup);
+    } else if backup.exists() && fs::rename(&backup, destination).is_err() {
+        return Err(io::Error::other(format!("its old contents are now in {}", backup.display())));
+    }
+    replaced
 }
 
 /// Sets disk space aside. The file keeps its length.

@@ -1,14 +1,15 @@
 //! The report's files. However the command ends, none of them is left green from an earlier run.
 
 use super::{junit, prometheus};
-use crate::cli::output;
+use crate::cli::output::{self, is_stream};
 use anyhow::Result;
 use clap::Args;
 use clap_lex::OsStrExt;
 use std::ffi::OsString;
+use std::fs;
 use std::path::{Path, PathBuf};
 use vecadd_commands::check::CheckReport;
-use vecadd_commands::shared::{Exit, OutputFile, Problem, bad_input};
+use vecadd_commands::shared::{Exit, OutputFile, Problem};
 
 #[derive(Args)]
 pub struct ReportFiles {
@@ -19,50 +20,53 @@ pub struct ReportFiles {
     /// Also write metrics, as a text file for Prometheus's node_exporter
     #[arg(long, value_name = "FILE")]
     prometheus: Option<PathBuf>,
+
+    /// Also write the JSON document to a file
+    #[arg(long, value_name = "FILE")]
+    json_file: Option<PathBuf>,
 }
+
+const FLAGS: [&str; 3] = ["--junit", "--prometheus", "--json-file"];
 
 impl ReportFiles {
     /// For the start, since a job may be killed. A pipe would get both reports, so it gets only the last.
     pub fn mark_unfinished(&self) -> Result<()> {
-        let marked = match &self.junit {
-            Some(path) if self.junit == self.prometheus && is_no_pipe(path) => {
-                Err(bad_input!("--junit and --prometheus both name {}", path.display()))
-            }
-            _ => self.write_unfinished(),
-        };
-        // The one that can be written says that the check failed, and not that it is running.
-        marked.inspect_err(|error| _ = self.write(&CheckReport::failed(Problem::from(error))))
-    }
-
-    fn write_unfinished(&self) -> Result<()> {
-        let report = CheckReport::failed(Problem::new(
-            "interrupted",
-            Exit::Failed,
-            "the check did not finish",
-        ));
-        self.write_each(
-            is_no_pipe,
-            [junit::render(&report)?, prometheus::render_unfinished(&report)],
-        )
+        let unfinished = Problem::new("interrupted", Exit::Failed, "the check did not finish");
+        output::require_distinct(FLAGS.into_iter().zip(self.paths()))
+            .and_then(|()| self.write_each(&CheckReport::failed(unfinished), false))
+            // Those that can be written say that the check failed, and not that it is running.
+            .inspect_err(|error| _ = self.write(&CheckReport::failed(Problem::from(error))))
     }
 
     pub fn write(&self, report: &CheckReport) -> Result<()> {
-        self.write_each(|_| true, [junit::render(report)?, prometheus::render(report)])
+        self.write_each(report, true)
     }
 
-    /// One that cannot be written does not stop the other.
-    fn write_each(&self, is_wanted: impl Fn(&Path) -> bool, texts: [String; 2]) -> Result<()> {
-        let files = [&self.junit, &self.prometheus].into_iter().zip(texts);
-        let wanted = files
-            .filter_map(|(path, text)| Some((path.as_ref().filter(|path| is_wanted(path))?, text)));
-        wanted
-            .map(|(path, text)| OutputFile::create(path)?.commit_with(&text))
-            .fold(Ok(()), Result::and)
+    fn paths(&self) -> [Option<&Path>; 3] {
+        [&self.junit, &self.prometheus, &self.json_file].map(Option::as_deref)
     }
-}
 
-fn is_no_pipe(path: &Path) -> bool {
-    path.is_file() || path.is_dir() || !path.exists()
+    /// One that cannot be written does not stop the others.
+    fn write_each(&self, report: &CheckReport, has_finished: bool) -> Result<()> {
+        let [junit, metrics, json] =
+            self.paths().map(|path| path.filter(|path| has_finished || !is_stream(path)));
+        let write = |path: &Path, text: String| {
+            let written = OutputFile::create(path).and_then(|file| file.commit_with(&text));
+            if written.is_err() && !report.passed && path.is_file() {
+                // On a full disk, the old file's own room may do. An empty file is not green either.
+                let _ = fs::write(path, text).or_else(|_| fs::write(path, ""));
+            }
+            written
+        };
+        [
+            junit.map(|path| write(path, junit::render(report)?)),
+            metrics.map(|path| write(path, prometheus::render(report, path, has_finished))),
+            json.map(|path| write(path, output::to_json(report)?)),
+        ]
+        .into_iter()
+        .flatten()
+        .collect()
+    }
 }
 
 /// Makes the files red when the command line was refused. They are looked for among its bare words.
@@ -79,9 +83,11 @@ pub fn fail_on_usage_error(problem: Problem) {
             rest => rest.strip_prefix("=").map(PathBuf::from),
         })
     };
-    let [junit, prometheus] = ["--junit", "--prometheus"]
-        .map(|flag| value_of(flag).filter(|path| !path.as_os_str().is_empty()));
-    if let Err(error) = (ReportFiles { junit, prometheus }).write(&CheckReport::failed(problem)) {
+    let [junit, prometheus, json_file] =
+        FLAGS.map(|flag| value_of(flag).filter(|path| !path.as_os_str().is_empty()));
+    if let Err(error) =
+        (ReportFiles { junit, prometheus, json_file }).write(&CheckReport::failed(problem))
+    {
         output::fail(&error, false);
     }
 }

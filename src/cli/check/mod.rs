@@ -1,6 +1,7 @@
 //! `vecadd check`: a gate for GPU runners.
 
 mod files;
+mod github;
 mod junit;
 mod prometheus;
 #[cfg(test)]
@@ -15,13 +16,13 @@ use crate::cli::progress::Bars;
 use crate::cli::{device, output, parse};
 use anyhow::Result;
 use clap::Args;
-use clap::builder::PossibleValuesParser;
+use clap::builder::{FalseyValueParser, PossibleValuesParser};
 use files::ReportFiles;
 use std::io::{self, BufReader};
 use std::process::Command;
 use std::time::Duration;
 use vecadd_commands::check::{self, CheckReport, Floor, Gate, Policy, Settings};
-use vecadd_commands::shared::{Exit, Problem};
+use vecadd_commands::shared::{Exit, Problem, bad_input};
 
 /// The only argument of a worker. It is no part of the command line that users have.
 pub const WORKER_ARGUMENT: &str = "--internal-check-worker";
@@ -35,6 +36,10 @@ pub struct Options {
     /// Let these kinds of warning pass, where they are normal for the machine
     #[arg(long, value_name = "KIND,...", value_delimiter = ',', hide_possible_values = true, value_parser = PossibleValuesParser::new(check::warning_kinds()))]
     allow: Vec<String>,
+
+    /// Fail, with exit code 4, if a check of these kinds is skipped
+    #[arg(long, value_name = "KIND,...", value_delimiter = ',', hide_possible_values = true, value_parser = PossibleValuesParser::new(check::all_kinds()))]
+    require: Vec<String>,
 
     /// Exit with 3 unless this many GPUs are visible
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
@@ -56,6 +61,10 @@ pub struct Options {
     #[arg(long, value_name = "DURATION", default_value = "60s", value_parser = parse::duration)]
     timeout: Duration,
 
+    /// Also write annotations and a step summary for GitHub Actions
+    #[arg(long, env = "VECADD_GITHUB", value_parser = FalseyValueParser::new())]
+    github: bool,
+
     #[command(flatten)]
     files: ReportFiles,
 }
@@ -65,10 +74,27 @@ impl Options {
         Settings { ptx, floor: self.min_bandwidth, soak: self.soak }
     }
 
+    /// A check that is not made at all is not skipped, so `--require` would let it by.
+    fn refuse_idle_requirements(&self) -> Result<()> {
+        for (kind, flag, is_given) in [
+            ("gpu_count", "--expect-gpus", self.expect_gpus.is_some()),
+            ("memory_floor", "--min-bandwidth", self.min_bandwidth.is_some()),
+            ("link_floor", "--min-link", self.min_link.is_some()),
+            ("soak_coverage", "--for", self.soak.is_some()),
+            ("soak_sag", "--for", self.soak.is_some()),
+        ] {
+            if !is_given && self.policy().requires(kind) {
+                return Err(bad_input!("--require {kind} needs {flag}, which makes that check"));
+            }
+        }
+        Ok(())
+    }
+
     fn policy(&self) -> Policy {
         Policy {
             is_strict: self.strict,
             allowed: self.allow.clone(),
+            required: self.require.clone(),
             expected_gpus: self.expect_gpus.map(usize::from),
             link_floor: self.min_link,
         }
@@ -82,12 +108,16 @@ pub fn main(options: &Options, common: &Common) -> Result<Exit> {
     if let Some(problem) = report.error.as_ref().filter(|_| common.json) {
         output::to_stderr(format_args!("error: {}", problem.message));
     }
-    let written = options.files.write(&report);
+    let mut written = options.files.write(&report);
+    if options.github {
+        written = written.and(github::publish(&report));
+    }
     let exit = output::show(&report, common.json)?;
     Ok(written.map_or_else(|error| Exit::gravest([exit, output::fail(&error, false)]), |()| exit))
 }
 
 fn check(options: &Options, common: &Common) -> Result<CheckReport> {
+    options.refuse_idle_requirements()?;
     let only = device::one_or_all(common, "check")?;
     let (settings, policy) = (options.settings(device::read_ptx(common)?), options.policy());
     let worker = &|| {
@@ -95,7 +125,8 @@ fn check(options: &Options, common: &Common) -> Result<CheckReport> {
         command.arg(WORKER_ARGUMENT);
         Ok(command)
     };
-    Ok(Gate { only, settings, policy, timeout: options.timeout, worker }.check(&Bars))
+    let (is_chosen_by_environment, timeout) = (common.is_device_exported, options.timeout);
+    Ok(Gate { only, is_chosen_by_environment, settings, policy, timeout, worker }.check(&Bars))
 }
 
 /// The whole life of a worker process.

@@ -27,21 +27,44 @@ impl Report for CheckReport {
             findings_text(&self.findings)
         )?;
         self.gpus.iter().try_for_each(|gpu| write!(f, "\n\n{}", gpu_text(gpu)))?;
-        write!(f, "\n\n{}: ", if self.passed { "PASSED" } else { "FAILED" })?;
-        if self.error.is_some() {
-            return writeln!(f, "{}", self.shortfall());
+        write!(f, "\n\n{}", verdict_text(self))?;
+        for gpu in self.gpus.iter().filter(|gpu| !gpu.passed) {
+            let at = gpu.identity.as_ref().map(|identity| format!(" at {}", identity.pci_address));
+            write!(
+                f,
+                "; GPU {}{} failed {}",
+                gpu.ordinal,
+                at.unwrap_or_default(),
+                failed_kinds(&gpu.findings)
+            )?;
         }
-        let good = self.gpus.iter().filter(|gpu| gpu.passed).count();
-        write!(f, "{good} of {} GPUs passed", self.gpus.len())?;
-        if self.findings.iter().any(|finding| finding.exit != Exit::Success) {
-            f.write_str(", and the machine did not")?;
-        }
-        match self.all_findings().filter(|finding| finding.status == Status::Warn).count() {
-            0 => writeln!(f),
-            1 => writeln!(f, ", with 1 warning"),
-            count => writeln!(f, ", with {count} warnings"),
-        }
+        writeln!(f)
     }
+}
+
+fn failed_kinds(findings: &[Finding]) -> String {
+    let failures = findings.iter().filter(|finding| finding.exit != Exit::Success);
+    Vec::from_iter(failures.map(|finding| finding.kind.as_str())).join(", ")
+}
+
+pub fn verdict_text(report: &CheckReport) -> impl Display {
+    fmt::from_fn(|f| {
+        f.write_str(if report.passed { "PASSED: " } else { "FAILED: " })?;
+        if let Some(error) = &report.error {
+            return write!(f, "{} ({})", report.shortfall(), error.kind);
+        }
+        let good = report.gpus.iter().filter(|gpu| gpu.passed).count();
+        write!(f, "{good} of {} GPUs passed", report.gpus.len())?;
+        match failed_kinds(&report.findings) {
+            kinds if kinds.is_empty() => {}
+            kinds => write!(f, ", and the machine did not ({kinds})")?,
+        }
+        match report.all_findings().filter(|finding| finding.status == Status::Warn).count() {
+            0 => Ok(()),
+            1 => f.write_str(", with 1 warning"),
+            count => write!(f, ", with {count} warnings"),
+        }
+    })
 }
 
 /// Each line starts with its line break. Checks that were skipped for one reason share a line.
@@ -112,7 +135,7 @@ pub fn flaw_text(flaw: &Flaw) -> impl Display {
 }
 
 /// Each line starts with its line break.
-pub fn figures_text(GpuReport { figures, under_load, .. }: &GpuReport) -> impl Display {
+pub fn figures_text(GpuReport { figures, under_load, health, .. }: &GpuReport) -> impl Display {
     fmt::from_fn(move |f| {
         if let Some(speed) = figures.kernel_gb_per_s {
             write!(f, "\n  memory  {} GB/s", rounded(speed))?;
@@ -135,8 +158,12 @@ pub fn figures_text(GpuReport { figures, under_load, .. }: &GpuReport) -> impl D
                 rounded(link.upload_gb_per_s),
                 rounded(link.download_gb_per_s)
             )?;
-            if let Some(Sample {
-                pcie_generation: Some(generation), pcie_width: Some(width), ..
+            if health.as_ref().is_some_and(|health| health.c2c == Some(true)) {
+                f.write_str(", on NVLink-C2C")?;
+            } else if let Some(Sample {
+                pcie_generation: Some(generation),
+                pcie_width: Some(width),
+                ..
             }) = under_load
             {
                 write!(f, ", on PCIe {generation} x{width}")?;

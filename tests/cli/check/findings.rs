@@ -33,3 +33,9 @@ pub fn junit_totals(machine: &Machine) -> [usize; 3] {
     ["tests", "failures", "errors"]
         .map(|name| document.root_element().attribute(name).unwrap().parse().unwrap())
 }
+
+/// The lines of `out.prom`, without the label that names it.
+pub fn metrics(machine: &Machine) -> String {
+    let label = format!("file={:?}", machine.path("out.prom"));
+    machine.read("out.prom").replace(&format!("{{{label}}}"), "").replace(&format!("{label},"), "")
+}

@@ -6,6 +6,7 @@ use crate::machine::{Machine, with_gpu};
 use serde_json::{Value, json};
 use vecadd_platform::library::NVML;
 
+const TIMEOUT: u32 = 10;
 const LOST: u32 = 15;
 
 fn is_busy(alarm: &Value) -> bool {
@@ -34,6 +35,7 @@ fn each_fault_of_the_card_fails_with_4_and_says_what_to_do() {
         (json!({ "retired_pages": 63 }), "page_retirement_failed", "replace", 63, 62),
         (json!({ "repair_pending": 1 }), "repair_pending", "reset", 1, 0),
         (json!({ "unrepairable": 1 }), "unrepairable_memory", "replace", 1, 0),
+        (json!({ "unrepairable_after_version": [1] }), "unrepairable_memory", "replace", 1, 0),
         (json!({ "sram_threshold": 1 }), "sram_threshold", "replace", 1, 0),
         (json!({ "recovery_action": 1 }), "recovery_action", "reset", 1, 0),
         (json!({ "recovery_action": 2 }), "recovery_action", "reboot", 2, 0),
@@ -61,6 +63,12 @@ fn each_warning_fails_only_under_strict_and_can_be_allowed() {
         (json!({ "replays": [1000, 1081] }), "link_replays", "configure"),
         (json!({ "nvlinks": [1, 0, 1] }), "nvlinks_down", "reset"),
         (json!({ "processes": [4_999_999] }), "other_processes", "retry"),
+        (json!({ "used_mib": 520 }), "other_processes", "retry"),
+        (
+            json!({ "processes": [7, 4_999_999], "graphics_processes": [7] }),
+            "other_processes",
+            "retry",
+        ),
         (json!({ "inforom": { "error": 14 } }), "corrupt_inforom", "replace"),
     ] {
         for (flags, code) in [("", 3), ("--strict", 1)] {
@@ -79,16 +87,24 @@ fn what_sound_cards_show_is_no_alarm() {
         "corrected": [500, 900], "remapped_rows": 4, "retired_pages": 62, "retirement_pending": 0,
         "replays": [100_000, 100_080], "xids": [13, 31, 43, 45, 63, 68, 92, 109], "nvlinks": [1, 2, 1],
         // The power cap, idle, a user's clock setting, and a moment's change of clock.
-        "clock_reasons": [0x04 | 0x08, 0x01 | 0x02 | 0x04], "clock": 210,
+        "clock_reasons": [0x04 | 0x08, 0x01 | 0x02 | 0x04], "clock": 990,
+        // A desktop's compositor, and half the lanes in a virtual machine.
+        "processes": [4_999_999], "graphics_processes": [4_999_999], "used_mib": 300, "virtualization": 1, "width": 8,
+        "unrepairable_after_version": [0],
         // The link sleeps until it is loaded.
         "generation": [1, 5],
     });
-    let machine = with_gpu().with_nvml(json!({ "gpus": [ordinary] }));
-    let report = machine.run("check --json --strict").exits(0).json();
+    let machine = Machine::new(json!({ "gpus": [{ "bus_bits": 256, "link_gb_per_s": 25 }] }))
+        .with_nvml(json!({ "gpus": [ordinary] }));
+    let report = machine.run("check --json --strict --min-link 50%").exits(0).json();
     let gpu = &report["gpus"][0];
     assert_eq!(report["driver"]["version"], "580.99");
     let skipped = gpu["findings"].as_array().unwrap().iter().filter(|it| it["status"] == "skip");
-    assert!(skipped.map(|it| &it["kind"]).eq(["memory_behind_peers", "link_behind_peers"]));
+    assert!(skipped.map(|it| &it["kind"]).eq([
+        "other_processes",
+        "memory_behind_peers",
+        "link_behind_peers"
+    ]));
     assert_eq!(
         [&gpu["health"]["corrected_errors"], &gpu["under_load"]["pcie_generation"]],
         [900, 5]
@@ -133,9 +149,21 @@ fn a_missing_nvml_says_what_was_not_checked() {
         .run("check --strict")
         .exits(3)
         .says(&format!("skipped, as NVML ({NVML}) cannot be loaded: gpu_lost, recovery_action"));
-    let report =
-        busy_machine(json!({ "init": { "error": 9 } })).run("check --json").exits(3).json();
-    assert_eq!(finding(&report, "nvml")["status"], "skip");
+    with_gpu().run("check --require nvml").exits(4).says("FAILED nvml: --require asks for it");
+}
+
+#[test]
+fn an_nvml_that_will_not_start_or_fails_every_query_is_a_warning() {
+    let failing = |code| json!({ "gpus": [{ "others": { "error": code }, "open": 0 }] });
+    let unopened = json!({ "gpus": [{ "open": { "error": TIMEOUT } }] });
+    for script in [json!({ "init": { "error": 9 } }), failing(999), failing(TIMEOUT), unopened] {
+        let machine = busy_machine(script.clone());
+        let report = machine.run("check --json --strict").exits(1).json();
+        assert_eq!(alarms(&report), json!([["nvml", "warn", "configure"]]), "{script}");
+        assert_eq!(finding(&report["gpus"][0], "gpu_lost")["status"], "skip", "{script}");
+        machine.run("check --strict --allow nvml").exits(3);
+        machine.run("check --require nvml").exits(4);
+    }
 }
 
 #[test]
@@ -154,20 +182,13 @@ fn an_nvml_that_hangs_or_crashes_fails_and_the_gpu_is_still_tested() {
 }
 
 #[test]
-fn a_gpu_that_cuda_no_longer_shows_fails_unless_it_may_be_another_jobs() {
+fn a_gpu_that_cuda_no_longer_shows_fails_unless_the_flag_chose_another() {
     let machine = busy_machine(json!({ "gpus": [{}, { "open": { "error": LOST } }] }));
-    assert_eq!(
-        alarms(&machine.run("check --json").exits(4).json()),
-        json!([["gpu_lost", "fail", "reboot"]])
-    );
-    assert_eq!(
-        alarms(
-            &finish(machine.command("check --json").env("CUDA_VISIBLE_DEVICES", "0"))
-                .exits(3)
-                .json()
-        ),
-        json!([])
-    );
+    for variable in ["UNRELATED", "CUDA_VISIBLE_DEVICES", "VECADD_DEVICE"] {
+        let report = finish(machine.command("check --json").env(variable, "0")).exits(4).json();
+        assert_eq!(alarms(&report), json!([["gpu_lost", "fail", "reboot"]]));
+    }
+    assert_eq!(alarms(&machine.run("check --json --device 0").exits(3).json()), json!([]));
 }
 
 #[test]

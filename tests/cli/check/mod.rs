@@ -1,4 +1,5 @@
 mod findings;
+mod fleet;
 mod health;
 #[cfg(unix)]
 mod linux;
@@ -104,6 +105,20 @@ fn a_gpu_that_is_named_but_missing_fails_and_the_rest_are_still_checked() {
 }
 
 #[test]
+fn an_exported_device_does_not_stand_for_all_that_are_expected() {
+    let busy = json!([{ "call": "cuDevicePrimaryCtxRetain", "code": 46 }]);
+    let machine = Machine::new(json!({ "gpus": [{}, {}], "fail": busy }));
+    let count = |arguments| {
+        let report = finish(machine.command(arguments).env("VECADD_DEVICE", "1")).json();
+        let count = findings::finding(&report, "gpu_count");
+        json!([count["status"], count["value"]])
+    };
+    assert_eq!(count("check --json --expect-gpus 2"), json!(["fail", 1.0]));
+    assert_eq!(count("check --json --expect-gpus 2 --device 1"), json!(["pass", 2.0]));
+    assert_eq!(count("--device 1 check --json --expect-gpus 2"), json!(["pass", 2.0]));
+}
+
+#[test]
 fn a_crash_as_the_driver_unloads_is_a_failure() {
     let machine = Machine::new(json!({ "crashes_on_exit": true }));
     machine.run("check").exits(4).says("in: unloading the driver");
@@ -129,6 +144,7 @@ fn with_no_gpu_or_a_bad_device_every_report_is_red() {
         (with_no_gpu(), "", 3),
         (with_no_gpu(), "--device auto", 3),
         (with_gpu(), "--device cpu", 2),
+        (with_gpu(), "--require soak_sag", 2),
     ] {
         machine.write("out.xml", "an earlier green report");
         let report =
@@ -149,6 +165,8 @@ fn bad_flags_exit_2_before_any_work() {
         "--min-link 1e99",
         "--expect-gpus 0",
         "--allow wrong_results",
+        "--require no_such_kind",
+        "--json-file out --junit ./out",
         "--prometheus no/such.prom",
         "--junit no/such.xml",
         "--junit .",

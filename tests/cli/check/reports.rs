@@ -1,14 +1,23 @@
 //! The forms of the report, and the files that it goes to.
 
-use super::findings::{alarms, busy_machine, junit_totals};
+use super::findings::{alarms, busy_machine, junit_totals, metrics};
 use crate::machine::{Machine, with_no_gpu};
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
 
-const GUIDE: &str =
-    concat!(include_str!("../../../docs/ci.md"), include_str!("../../../docs/reference.md"));
+const GUIDE: &str = concat!(
+    include_str!("../../../docs/ci.md"),
+    include_str!("../../../docs/fleets.md"),
+    include_str!("../../../docs/reference.md")
+);
 
-fn keys_in(value: &Value) -> Vec<&str> {
+#[track_caller]
+pub fn assert_documented<'a>(names: impl IntoIterator<Item = &'a str>) {
+    let lacking = names.into_iter().filter(|name| !GUIDE.contains(&format!("`{name}`")));
+    assert_eq!(BTreeSet::from_iter(lacking), BTreeSet::new());
+}
+
+pub fn keys_in(value: &Value) -> Vec<&str> {
     match value {
         Value::Object(fields) => fields
             .iter()
@@ -25,7 +34,8 @@ fn a_slow_card_and_a_corrupting_one_are_told_apart_in_every_form_and_all_is_docu
         json!({ "gb_per_s": 700, "memory": 128 << 20 }),
         json!({ "fault": "skip_last", "memory": 128 << 20 }),
     ];
-    let machine = Machine::new(json!({ "gpus": gpus })).with_nvml(json!({ "gpus": [{}, {}] }));
+    let machine = Machine::new(json!({ "gpus": gpus }))
+        .with_nvml(json!({ "gpus": [{}, { "corrected": 7, "remapped_rows": 1 }] }));
     let flags = "--min-bandwidth 75% --min-link 2 --for 1ms --expect-gpus 2 --junit out.xml --prometheus out.prom";
     let report = machine.run(&format!("check --json {flags}")).exits(1).json();
     let [slow, wrong] = [0, 1].map(|number| &report["gpus"][number]);
@@ -58,11 +68,15 @@ fn a_slow_card_and_a_corrupting_one_are_told_apart_in_every_form_and_all_is_docu
         "{xml}"
     );
 
-    let metrics = machine.read("out.prom");
+    let metrics = metrics(&machine);
     let labels = "gpu=\"1\",uuid=\"GPU-a1a1a1a1-a1a1-a1a1-a1a1-a1a1a1a1a1a1\",model=\"Fake GPU\"";
     for line in [
         "vecadd_check_passed 0",
         "vecadd_check_exit_code 1",
+        "vecadd_driver_info{version=\"580.99\",cuda_version=\"13.0\"} 1",
+        &format!("vecadd_gpu_sm_clock_hertz{{{labels}}} 1980000000"),
+        &format!("vecadd_gpu_ecc_corrected_errors{{{labels}}} 7"),
+        &format!("vecadd_gpu_remapped_rows{{{labels}}} 2"),
         &format!("vecadd_finding_status{{{labels},kind=\"wrong_results\"}} 3"),
     ] {
         assert!(metrics.lines().any(|written| written == line), "{line} is not in {metrics}");
@@ -77,12 +91,9 @@ fn a_slow_card_and_a_corrupting_one_are_told_apart_in_every_form_and_all_is_docu
     let named = keys_in(&report)
         .into_iter()
         .chain(kinds)
-        .chain(vecadd_commands::check::warning_kinds().map(|kind| kind as &str))
+        .chain(vecadd_commands::check::all_kinds().map(|kind| kind as &str))
         .chain(names);
-    assert_eq!(
-        BTreeSet::from_iter(named.filter(|name| !GUIDE.contains(&format!("`{name}`")))),
-        BTreeSet::new()
-    );
+    assert_documented(named);
 }
 
 #[test]
@@ -119,11 +130,11 @@ fn a_usage_error_leaves_no_green_file() {
         machine.write("out.xml", "green").write("out.prom", "vecadd_check_passed 1\n");
         machine.run(flags).exits(2);
         assert_eq!(junit_totals(&machine), [1, 0, 1], "{flags}");
-        assert!(machine.read("out.prom").contains("\nvecadd_check_passed 0\n"), "{flags}");
+        assert!(metrics(&machine).contains("\nvecadd_check_passed 0\n"), "{flags}");
     }
     for flags in ["--junit no/such.xml", "--junit out.prom"] {
         machine.write("out.prom", "").run(&format!("check --prometheus out.prom {flags}")).exits(2);
-        assert!(machine.read("out.prom").contains("\nvecadd_check_passed 0\n"), "{flags}");
+        assert!(metrics(&machine).contains("\nvecadd_check_passed 0\n"), "{flags}");
     }
     machine.write("out.xml", "green").run("check --junit out.xml --help").exits(0);
     assert_eq!(machine.read("out.xml"), "green");
@@ -138,9 +149,33 @@ fn a_check_that_is_killed_leaves_no_verdict_in_the_metrics() {
         std::thread::sleep(std::time::Duration::from_millis(10));
     }
     check.kill().and_then(|()| check.wait()).unwrap();
-    let metrics = machine.read("out.prom");
+    let metrics = metrics(&machine);
     assert!(
         metrics.contains("\nvecadd_check_finished 0\n") && !metrics.contains("passed"),
         "{metrics}"
     );
+}
+
+#[test]
+fn two_runners_on_one_host_share_no_series() {
+    let machine = busy_machine(json!({}));
+    let [first, second] = ["first.prom", "second.prom"].map(|name| {
+        machine.run(&format!("check --prometheus {name}")).exits(3);
+        let text = machine.read(name);
+        let series = text.lines().filter(|line| !line.starts_with('#'));
+        BTreeSet::from_iter(series.map(|line| line.rsplit_once(' ').unwrap().0.to_owned()))
+    });
+    assert!(first.len() > 20 && first.is_disjoint(&second));
+}
+
+#[test]
+fn one_run_gives_text_and_a_json_file_that_compare_reads() {
+    let machine = busy_machine(json!({}));
+    machine
+        .run("check --json-file out.json")
+        .exits(3)
+        .says("; GPU 0 at 0000:01:00.0 failed gpu_busy\n");
+    machine.run("compare out.json").exits(1).says("GPU 0 (out.json): gpu_busy");
+    machine.run("check --json-file out.json --no-such-flag").exits(2);
+    machine.run("compare out.json").exits(1).says("(out.json): bad_input");
 }

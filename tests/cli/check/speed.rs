@@ -29,6 +29,23 @@ fn with_no_pinned_memory_only_the_links_speed_is_skipped() {
 }
 
 #[test]
+fn any_other_error_while_pinning_fails() {
+    Machine::new(json!({ "fail": [{ "call": "cuMemAllocHost_v2", "code": 999 }] }))
+        .run("check")
+        .exits(4)
+        .says("cuMemAllocHost_v2 returned 999");
+}
+
+#[test]
+fn a_gpu_on_c2c_is_not_judged_by_its_one_pcie_lane() {
+    Machine::new(json!({ "gpus": [{ "link_gb_per_s": 300 }] }))
+        .with_nvml(json!({ "gpus": [{ "c2c": 1, "width": 1, "generation": 4 }] }))
+        .run("check --strict --min-link 50%")
+        .exits(0)
+        .says("on NVLink-C2C");
+}
+
+#[test]
 fn a_soak_that_slows_down_is_a_warning_and_its_timeline_shows_why() {
     let gpu = json!({ "memory": 128 << 20, "slows_down": ["fill_pattern", 12, 600] });
     let machine = Machine::new(json!({ "gpus": [gpu] }))

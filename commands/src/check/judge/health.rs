@@ -4,6 +4,7 @@ use super::rules::*;
 use crate::check::finding::{Action, Finding, Rule};
 use crate::check::monitor::Readings;
 use crate::shared::nvml::Health;
+use crate::shared::nvml::header::*;
 
 /// The others are an application's faults, or tell of errors that were corrected.
 const HARDWARE_XIDS: [u64; 8] = [48, 64, 74, 79, 95, 119, 120, 140];
@@ -17,7 +18,9 @@ const REPLAYS_A_MINUTE: f64 = 31.0;
 /// A field of the latest reading, or why there is none.
 macro_rules! reading {
     ($nvml:expr, $field:ident) => {
-        read($nvml, $nvml.latest(), stringify!($field), |health| health.$field.clone())
+        $crate::check::judge::health::read($nvml, $nvml.latest(), stringify!($field), |health| {
+            health.$field.clone()
+        })
     };
 }
 pub(super) use reading;
@@ -65,7 +68,8 @@ pub fn judge(nvml: &Readings, seconds: f64) -> Vec<Finding> {
         SRAM_THRESHOLD sram_threshold_exceeded: "its caches have had more errors than NVIDIA allows", "its caches are within NVIDIA's limit of errors";
         CORRUPT_INFOROM inforom_corrupt: "its InfoROM is corrupt", "its InfoROM is valid";
     };
-    let is_lost = read(nvml, nvml.latest(), "lost", |health| Some(health.lost));
+    let is_lost = read(nvml, nvml.latest(), "lost", |health| Some(health.lost))
+        .and_then(|is_lost| nvml.blindness().filter(|_| !is_lost).map_or(Ok(is_lost), Err));
     let errors = |health: &Health| health.uncorrectable_errors;
     let most_replays = (REPLAYS_IN_A_BURST + REPLAYS_A_MINUTE * (seconds / 60.0).floor()).round();
     let others = [
@@ -106,26 +110,6 @@ pub fn judge(nvml: &Readings, seconds: f64) -> Vec<Finding> {
                 )
             },
         ),
-        judged(
-            NVLINKS_DOWN,
-            reading!(nvml, nvlinks).and_then(|all| Ok((reading!(nvml, nvlinks_up)?, all))),
-            |rule, (up, all)| match up {
-                0 => rule.skipped("no NVLink is up, as on a card with no bridge"),
-                _ => rule.at_least(
-                    up.into(),
-                    all.into(),
-                    format!("{up} of its {all} NVLinks are up"),
-                ),
-            },
-        ),
-        judged(OTHER_PROCESSES, reading!(nvml, other_processes), |rule, ids| {
-            let fact = if ids.is_empty() {
-                "no other process computes on it".into()
-            } else {
-                format!("other processes compute on it: {ids:?}")
-            };
-            rule.at_most(ids.len() as f64, 0.0, fact)
-        }),
     ];
     others.into_iter().chain(states).collect()
 }
@@ -147,10 +131,18 @@ fn rise<'a>(
 
 fn recovery_action(rule: Rule, number: u64) -> Finding {
     let (action, fact) = match number {
-        0 => (rule.action, "the driver asks for no recovery"),
-        2 | 7 => (Action::Reboot, "the driver asks for the machine to be rebooted"),
-        3 => (Action::Reset, "the driver asks for all work between GPUs to be stopped"),
-        1 | 4 | 6 => (Action::Reset, "the driver asks for the GPU to be reset"),
+        NVML_GPU_RECOVERY_ACTION_NONE => (rule.action, "the driver asks for no recovery"),
+        NVML_GPU_RECOVERY_ACTION_NODE_REBOOT | NVML_GPU_RECOVERY_ACTION_SYSTEM_REBOOT => {
+            (Action::Reboot, "the driver asks for the machine to be rebooted")
+        }
+        NVML_GPU_RECOVERY_ACTION_DRAIN_P2P => {
+            (Action::Reset, "the driver asks for all work between GPUs to be stopped")
+        }
+        NVML_GPU_RECOVERY_ACTION_GPU_RESET
+        | NVML_GPU_RECOVERY_ACTION_DRAIN_AND_RESET
+        | NVML_GPU_RECOVERY_ACTION_BUS_RESET => {
+            (Action::Reset, "the driver asks for the GPU to be reset")
+        }
         _ => (Action::Reset, "the driver asks for a recovery action"),
     };
     Rule { action, ..rule }.at_most(number as f64, 0.0, fact)

@@ -1,7 +1,9 @@
 //! Turns what was seen into findings. Nothing here touches a GPU.
 
 mod health;
+mod link;
 mod machine;
+mod occupants;
 mod policy;
 mod rules;
 mod sensors;
@@ -9,6 +11,7 @@ mod soak;
 mod speed;
 mod verdict;
 
-pub use machine::Machine;
-pub use policy::{Policy, warning_kinds};
+pub use machine::{Machine, Scope};
+pub use policy::{Policy, all_kinds, warning_kinds};
+pub use speed::{LINK_SHARE_OF_PEERS, MEMORY_SHARE_OF_PEERS, MOST_PERCENT_OF_PEAK};
 pub use verdict::judge_gpu;

@@ -1,7 +1,7 @@
 //! What the user asks of the GPUs.
 
 use super::rules;
-use crate::check::finding::{Finding, Status};
+use crate::check::finding::{Action, Finding, Status};
 use crate::check::floor::Floor;
 use crate::shared::Exit;
 
@@ -11,20 +11,35 @@ pub struct Policy {
     pub is_strict: bool,
     /// Kinds of warning that are normal on this machine.
     pub allowed: Vec<String>,
+    /// Kinds of check that may not be skipped.
+    pub required: Vec<String>,
     pub expected_gpus: Option<usize>,
     pub link_floor: Option<Floor>,
 }
 
+pub fn all_kinds() -> impl Iterator<Item = &'static str> {
+    rules::ALL.iter().map(|rule| rule.kind)
+}
+
 /// The kinds that can be allowed.
 pub fn warning_kinds() -> impl Iterator<Item = &'static str> {
-    let warnings =
-        rules::ALL.iter().filter(|rule| rule.exit == Exit::Success && !rule.advice.is_empty());
-    warnings.map(|rule| rule.kind)
+    rules::ALL.iter().filter(|rule| rule.exit == Exit::Success).map(|rule| rule.kind)
 }
 
 impl Policy {
-    /// Settles what each warning costs, and puts the gravest findings first.
+    pub fn requires(&self, kind: &str) -> bool {
+        self.required.iter().any(|required| required == kind)
+    }
+
+    /// Settles what each skip and each warning costs, and puts the gravest findings first.
     pub(super) fn apply(&self, mut findings: Vec<Finding>) -> Vec<Finding> {
+        for skip in
+            findings.iter_mut().filter(|it| it.status == Status::Skip && self.requires(&it.kind))
+        {
+            skip.message = format!("--require asks for it, but {}", skip.message);
+            (skip.status, skip.exit) = (Status::Fail, Exit::Failed);
+            skip.action = Some(Action::Configure);
+        }
         for warning in findings.iter_mut().filter(|finding| finding.status == Status::Warn) {
             if self.allowed.contains(&warning.kind) {
                 let fact = warning.message.lines().next().unwrap_or_default();

@@ -23,15 +23,16 @@ rules! {
     GPU_COUNT "gpu_count" NoGpu Reboot with_system_log!("compare nvidia-smi -L with the cards that are fitted, and ");
     UNCHECKED_GPU "unchecked_gpu" Warning Configure "give CUDA_VISIBLE_DEVICES one instance at a time";
     STUB_ON_PATH "stub_on_path" Warning Configure "vecadd itself is not affected";
-    NVML "nvml" Warning Configure "";
+    NVML "nvml" Warning Configure "see whether nvidia-smi works, and whether its library is of the driver's version";
 
     WRONG_RESULTS "wrong_results" Wrong Replace "the GPU corrupts data: take it out of service";
     MEMORY_FLOOR "memory_floor" Wrong Retry SLOW;
     LINK_FLOOR "link_floor" Wrong Configure RESEAT;
     LOW_FLOOR "low_floor" Warning Configure "a share of the peak is written with a %, as in 70%";
     MEMORY_SPEED "memory_speed" Warning Reset SLOW;
+    IMPOSSIBLE_SPEED "impossible_speed" Warning Reset "its timer or its driver is wrong, so none of its speeds can be trusted";
     MEMORY_BEHIND_PEERS "memory_behind_peers" Warning Reset SLOW;
-    LINK_SPEED "link_speed" Warning Configure "";
+    LINK_SPEED "link_speed" Warning Configure "look for other traffic on the link, and at the IOMMU's and the PCIe switch's settings";
     LINK_BEHIND_PEERS "link_behind_peers" Warning Configure RESEAT;
     SOAK_COVERAGE "soak_coverage" Warning Retry "another process may have taken memory meanwhile";
     SOAK_SAG "soak_sag" Warning Configure "look at the temperature and the slowdowns in the soak's timeline";
@@ -51,9 +52,10 @@ rules! {
     CORRUPT_INFOROM "corrupt_inforom" Warning Replace "the card may no longer record its own faults";
     THERMAL_SLOWDOWN "thermal_slowdown" Warning Configure "look at its fans, its heat sink and the air around it";
     HARDWARE_SLOWDOWN "hardware_slowdown" Warning Configure "look at its power cables and the power supply";
+    LOW_CLOCK "low_clock" Warning Configure "nvidia-smi -q -d PERFORMANCE says why; nvidia-smi -rgc lifts a locked clock";
     LINK_WIDTH "link_width" Warning Configure RESEAT;
     LINK_GENERATION "link_generation" Warning Configure RESEAT;
     LINK_REPLAYS "link_replays" Warning Configure RESEAT;
     NVLINKS_DOWN "nvlinks_down" Warning Reset "nvidia-smi nvlink -s shows which";
-    OTHER_PROCESSES "other_processes" Warning Retry "they take memory and time from the job; nvidia-smi names them";
+    OTHER_PROCESSES "other_processes" Warning Retry "they take memory and time from the job; nvidia-smi on the host names them";
 }

@@ -1,28 +1,22 @@
-//! Judges the samples that were taken under load. An idle card's clocks and link mean nothing.
+//! Judges the samples that were taken under load. An idle card's clocks mean nothing.
 
-use super::health::{judged, read, reading};
-use super::rules::{HARDWARE_SLOWDOWN, LINK_GENERATION, LINK_WIDTH, THERMAL_SLOWDOWN};
+use super::health::{judged, reading};
+use super::rules::{HARDWARE_SLOWDOWN, LOW_CLOCK, THERMAL_SLOWDOWN};
 use super::speed::STOPPED_SHORT;
 use crate::check::finding::Finding;
 use crate::check::supervisor::Observations;
-use crate::shared::nvml::{Sample, Slowdown, UNREPORTED};
+use crate::shared::nvml::{Slowdown, UNREPORTED};
 
-pub fn judge(gpu: &Observations) -> [Finding; 4] {
-    let no_sample = if gpu.nvml.after.is_none() { gpu.nvml.gap.as_str() } else { STOPPED_SHORT };
-    let link = |value: fn(&Sample) -> Option<u32>| match gpu.memory.is_the_hosts {
-        true => Err("an integrated GPU's data crosses no PCIe link"),
-        false => value(gpu.under_link_load.as_ref().ok_or(no_sample)?).ok_or(UNREPORTED),
-    };
+/// A T4 at its power cap may fall to its base clock, which is 37% of its highest.
+const LEAST_SHARE_OF_CLOCK: f64 = 1.0 / 3.0;
+
+pub(super) fn why_no_sample(gpu: &Observations) -> &str {
+    if gpu.nvml.after.is_none() { &gpu.nvml.gap } else { STOPPED_SHORT }
+}
+
+pub fn judge(gpu: &Observations) -> [Finding; 3] {
+    let no_sample = why_no_sample(gpu);
     let in_soak = gpu.timeline.iter().map(|period| &period.sensors);
-    // A link keeps its width whatever its load, so the soak's samples count too.
-    let narrowest =
-        |width| in_soak.clone().filter_map(|sample| sample.pcie_width).fold(width, u32::min);
-    let width = link(|sample| sample.pcie_width)
-        .map(narrowest)
-        .and_then(|now| Ok((now, reading!(&gpu.nvml, max_pcie_width)?)));
-    let generation = link(|sample| sample.pcie_generation)
-        .and_then(|now| Ok((now, reading!(&gpu.nvml, max_pcie_generation)?)));
-
     let samples = gpu.under_memory_load.iter().chain(&gpu.under_link_load).chain(in_soak);
     let slowdowns: Vec<_> =
         samples.clone().filter_map(|sample| sample.slowdowns.as_ref()).collect();
@@ -35,6 +29,9 @@ pub fn judge(gpu: &Observations) -> [Finding; 4] {
         .and_then(|brake| Ok(brake > 0 || times(Slowdown::Hardware)? > 1));
     let hottest = samples.filter_map(|sample| sample.temperature_celsius).max();
     let for_heat = hottest.map_or(String::new(), |degrees| format!(", at up to {degrees} °C"));
+    let clocks = (gpu.under_memory_load.as_ref().ok_or(no_sample)).and_then(|sample| {
+        Ok((sample.sm_clock_mhz.ok_or(UNREPORTED)?, reading!(&gpu.nvml, max_sm_clock_mhz)?))
+    });
     [
         judged(THERMAL_SLOWDOWN, times(Slowdown::Thermal), |rule, times| {
             rule.never(
@@ -46,19 +43,9 @@ pub fn judge(gpu: &Observations) -> [Finding; 4] {
         judged(HARDWARE_SLOWDOWN, by_hardware, |rule, is_so| {
             rule.never(is_so, "its hardware cut its clocks", "its hardware did not cut its clocks")
         }),
-        judged(LINK_WIDTH, width, |rule, (now, most)| {
-            rule.at_least(
-                now.into(),
-                most.into(),
-                format!("under load, its link has {now} of {most} lanes"),
-            )
-        }),
-        judged(LINK_GENERATION, generation, |rule, (now, most)| {
-            rule.at_least(
-                now.into(),
-                most.into(),
-                format!("under load, its link runs at PCIe generation {now} of {most}"),
-            )
+        judged(LOW_CLOCK, clocks, |rule, (now, most)| {
+            let fact = format!("under load, it runs at {now} of {most} MHz");
+            rule.at_least(now.into(), (f64::from(most) * LEAST_SHARE_OF_CLOCK).round(), fact)
         }),
     ]
 }

@@ -7,8 +7,8 @@ use crate::shared::measure::{Effort, KernelTimer, Link};
 use crate::shared::units::{add_gb_per_s, rounded};
 use crate::shared::{Identity, data, measure};
 use anyhow::Result;
-use vecadd_host::Gpu;
 use vecadd_host::probe::info_of;
+use vecadd_host::{ErrorKind, Gpu};
 
 /// On a card with a small L2, arrays are still long enough that the launch's cost is no matter.
 const FEWEST_BYTES: usize = 32 << 20;
@@ -50,6 +50,7 @@ pub fn of_link(gpu: &Gpu, figures: &mut Figures, parent: &mut Parent) -> Result<
     };
     let mut pinned = match (|| Ok::<_, vecadd_host::Error>([pin(5)?, pin(6)?, pin(7)?]))() {
         Ok(buffers) => Some(buffers),
+        Err(error) if error.kind() != ErrorKind::OutOfMemory => return Err(error.into()),
         Err(refusal) => {
             let refusal = refusal.to_string();
             let cause = refusal.lines().next().unwrap_or_default();

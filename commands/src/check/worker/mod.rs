@@ -10,7 +10,7 @@ mod transfers;
 use super::figures::{Figures, Flaw, Memory, Test};
 use super::monitor;
 use super::protocol::{Job, Message, Parent, Settings};
-use super::threads::map_on_threads;
+use crate::shared::threads::map_on_threads;
 use crate::shared::{Driver, Exit, Identity, Problem, bad_input, nvml, visible};
 use anyhow::Result;
 use std::io::{BufRead, Write};
@@ -71,6 +71,7 @@ fn check(parent: &mut Parent, ordinal: usize, settings: &Settings, open: Open) -
     let info = gpu_info(ordinal)?;
     let identity = Identity::from(&info);
     let memory = Memory {
+        bytes: info.total_memory,
         bus_bits: info.memory_bus_bits,
         has_ecc: info.has_ecc,
         is_the_hosts: info.is_integrated,

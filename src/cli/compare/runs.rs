@@ -1,39 +1,13 @@
-//! `vecadd compare`: two saved runs of `bench`, side by side.
+//! Two saved runs of `bench`, side by side.
 
-use super::common::{Choice, Common};
-use super::output::{self, Report, Shown};
-use anyhow::Result;
-use clap::ValueHint::FilePath;
+use crate::cli::output::{Report, Shown};
 use std::fmt::{self, Formatter};
-use std::path::PathBuf;
-use vecadd_commands::bench::{Comparison, SavedRun};
-use vecadd_commands::compare::{CompareReport, compare_runs};
+use vecadd_commands::bench::Comparison;
+use vecadd_commands::compare::CompareReport;
 use vecadd_commands::shared::Exit;
 use vecadd_commands::shared::units::time;
 
 const MISSING_ROWS_SHOWN: usize = 10;
-
-#[derive(clap::Args)]
-#[group(id = "compare")]
-pub struct Options {
-    /// The output of an earlier `bench --json`
-    #[arg(value_name = "OLD.json", value_hint = FilePath)]
-    old: PathBuf,
-
-    /// The output of a later one
-    #[arg(value_name = "NEW.json", value_hint = FilePath)]
-    new: PathBuf,
-
-    /// Show every row, and not only those that changed beyond the noise
-    #[arg(long)]
-    all_rows: bool,
-}
-
-pub fn main(options: &Options, common: &Common) -> Result<Exit> {
-    let (old, new) = (SavedRun::read(&options.old)?, SavedRun::read(&options.new)?);
-    let report = compare_runs(&old, &new, common.device == Some(Choice::Cpu))?;
-    output::show(&Shown { report: &report, has_every_row: options.all_rows }, common.json)
-}
 
 impl Report for Shown<'_, CompareReport> {
     const COMMAND: &'static str = "compare";

@@ -1,4 +1,4 @@
-//! Runs a few jobs at once, each of which may wait on a GPU.
+//! Runs a few jobs at once.
 
 use std::thread::{self, ScopedJoinHandle};
 
