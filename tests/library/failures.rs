@@ -17,8 +17,8 @@ fn workout(a: &[u64], b: &[u64]) -> vecadd::Result<()> {
     Ok(())
 }
 
-/// A destructor has no one to tell, and a failed pinning or pool has a way round.
-const EXCUSED: [&str; 9] = [
+/// A destructor has no one to tell, and a failed pinning, pool or flag has a way round.
+const EXCUSED: [&str; 10] = [
     "Free",
     "Destroy",
     "Unload",
@@ -28,6 +28,7 @@ const EXCUSED: [&str; 9] = [
     "StreamSynchronize",
     "AllocHost",
     "PoolCreate",
+    "WriteValue",
 ];
 
 /// Returns the functions whose failure gave an error at least once. Calls are counted for each

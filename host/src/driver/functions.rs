@@ -81,6 +81,7 @@ functions! {
         cuMemRelease(a: u64);
         cuMemSetAccess(a: u64, b: usize, c: Ptr, d: usize);
         cuMemUnmap(a: u64, b: usize);
+        cuStreamWriteValue32_v2(a: Ptr, b: u64, c: u32, d: u32);
     }
     for_both {
         cuCtxGetCurrent(a: Ptr);

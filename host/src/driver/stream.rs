@@ -11,6 +11,11 @@ use std::ffi::c_void;
 use std::mem::{ManuallyDrop, MaybeUninit};
 use std::ptr;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::{Duration, Instant};
+
+/// A short copy has ended by then, and a longer wait is left to the driver, which may sleep.
+const LONGEST_WATCH: Duration = Duration::from_micros(30);
 
 #[derive(Debug)]
 enum Handle {
@@ -255,6 +260,29 @@ impl Pending<'_> {
     /// Waits, and reports the outcome.
     pub fn finish(self) -> Result<()> {
         ManuallyDrop::new(self).0.wait()
+    }
+
+    /// As [`finish`](Self::finish), for short work. The GPU sets `flag` after it, which shows a
+    /// little sooner than the driver's own wait returns.
+    ///
+    /// # Safety
+    /// `flag` is in pinned memory of the stream's context.
+    pub unsafe fn finish_by_watching(self, flag: &mut u32) -> Result<()> {
+        *flag = 0;
+        // SAFETY: it is borrowed exclusively, and only the GPU writes it meanwhile.
+        let (stream, flag) = (self.0, unsafe { AtomicU32::from_ptr(flag) });
+        // SAFETY: the GPU can reach the flag, and has written it or failed before this returns.
+        let queued = stream.context.enter(|| unsafe {
+            raw!(cuStreamWriteValue32_v2(stream.raw(), flag.as_ptr() as u64, 1, 0))
+        });
+        let start = Instant::now();
+        while queued.is_ok() && start.elapsed() < LONGEST_WATCH {
+            if (0..256).any(|_| flag.load(Ordering::Acquire) != 0) {
+                std::mem::forget(self);
+                return Ok(());
+            }
+        }
+        self.finish()
     }
 }
 

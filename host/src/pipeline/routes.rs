@@ -18,6 +18,8 @@ const TWO_WAY_BYTES: usize = 256 << 10;
 const COPY_ENGINE_BYTES: usize = 64 << 20;
 /// From this many pageable bytes, staging on several threads always beats the driver, which uses one.
 const STAGED_TRANSFER_BYTES: usize = 8 << 20;
+/// Below this many, a transfer is over before another thread could help.
+const ONE_PIECE_BYTES: usize = 512 << 10;
 /// Below this many, the driver sends an upload within the command itself, and nothing beats that.
 const INLINE_UPLOAD_BYTES: usize = 32 << 10;
 
@@ -131,12 +133,19 @@ impl Pipeline {
             },
             None => by_driver(),
         };
+        let in_one_piece = |is_staged| match self.lanes.try_lease() {
+            // SAFETY: the caller guarantees the ranges, the slot is leased, and the transfer is small.
+            Some(lane) => unsafe { transfer.in_one_piece(&lane.slots()[0], is_staged) },
+            None => by_driver(),
+        };
+        let race = if direction == Direction::Up { &self.uploads } else { &self.downloads };
         match (direction, bytes) {
-            (_, 0) | (Direction::Up, ..INLINE_UPLOAD_BYTES) => by_driver(),
+            (_, 0) => by_driver(),
+            (Direction::Up, ..INLINE_UPLOAD_BYTES) => in_one_piece(false),
             _ if self.pinned.contains(host, bytes) => by_driver(),
+            (_, ..ONE_PIECE_BYTES) => race.run(bytes, [&|| in_one_piece(true), &by_driver]),
             (_, STAGED_TRANSFER_BYTES..) => by_slots(),
-            (Direction::Up, _) => self.uploads.run(bytes, [&by_driver, &by_slots]),
-            (Direction::Down, _) => self.downloads.run(bytes, [&by_driver, &by_slots]),
+            _ => race.run(bytes, [&by_driver, &by_slots]),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! One upload or download, made directly or through the pinned slots.
 
-use super::lanes::Slot;
+use super::lanes::{SLOT_BYTES, Slot};
 use super::staged::Staging;
 use crate::base::{DevicePointer, HostPointer, Pointer, Result};
 use crate::driver::Stream;
@@ -30,6 +30,29 @@ impl Transfer {
                 Direction::Up => stream.queue_upload(self.host, self.device, self.bytes),
                 Direction::Down => stream.queue_download(self.device, self.host, self.bytes),
             }
+        }
+    }
+
+    /// Makes a small transfer in one copy on the slot's stream, through the slot if it `is_staged`.
+    ///
+    /// # Safety
+    /// As for [`queue`](Self::queue). The slot is idle and the caller's, and the transfer fits in half of it.
+    pub unsafe fn in_one_piece(self, slot: &Slot, is_staged: bool) -> Result<()> {
+        let pending = slot.stream.pending();
+        // SAFETY: the caller guarantees the ranges and the slot, whose second half is free for the flag.
+        unsafe {
+            let flag = &mut *slot.start.offset(SLOT_BYTES / 2).cast::<u32>();
+            if !is_staged {
+                return self.queue(&slot.stream).and_then(|()| pending.finish_by_watching(flag));
+            }
+            self.submit(slot, 0..self.bytes)?;
+            if self.direction == Direction::Down {
+                // The GPU's trip hides the time that it takes to bring the output into the cache.
+                (0..self.bytes)
+                    .step_by(64)
+                    .for_each(|at| self.host.offset(at).cast::<u8>().write_volatile(0));
+            }
+            pending.finish_by_watching(flag).map(|()| self.collect(slot, 0..self.bytes))
         }
     }
 }

@@ -173,6 +173,7 @@ api! { state;
     cuStreamDestroy_v2(stream: usize) => state.destroy_stream(stream);
     cuStreamSynchronize(stream: usize) => state.wait(stream);
     cuStreamQuery(stream: usize) => state.end_of(stream).and_then(|end| state.query(end));
+    cuStreamWriteValue32_v2(stream: usize, to: usize, value: u32, flags: u32) => state.queue(stream, Work::Write { to, bytes: value.to_ne_bytes().into() });
     cuStreamWaitEvent(stream: usize, event: usize, flags: u32) => state.position_of(event).and_then(|at| state.queue(stream, Work::After(at)));
     cuStreamGetCtx(stream: usize, out: *mut usize) => {
         let gpu = state.current()?;
