@@ -211,7 +211,7 @@ extern "C" double copy_add_copy(const Batch *batch) {
   });
 }
 
-// Two pinned arrays of f64 up and one down at once, with no add: what no host add can beat.
+// Two pinned arrays of f64 up and one down at once, each in one copy, with no add.
 extern "C" double link_floor(const Batch *batch) {
   size_t len = batch->len, bytes = len * sizeof(double);
   cudaStream_t up = queue().stream, down = queue().second_stream;

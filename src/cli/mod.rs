@@ -10,6 +10,7 @@ mod compare;
 mod device;
 mod devices;
 mod new;
+mod only;
 mod out_of_memory;
 mod output;
 mod parse;

@@ -46,7 +46,7 @@ fn every_contender_is_measured_and_verified() {
 fn flags_choose_every_row_a_chart_or_csv() {
     let machine = small_gpu("Fake GPU", 50.0);
     machine.run("bench --sizes 100 --all-rows --plot chart.SVG").exits(0).says("tuned, one launch");
-    assert!(machine.read("chart.SVG").contains("CPU loop, warm"));
+    assert!(machine.read("chart.SVG").contains("GPU, with transfers"));
     let csv = machine.run("bench --sizes 1 --csv").exits(0).stdout;
     assert!(csv.starts_with("dtype,length,") && csv.lines().count() == 1 + 14, "{csv}");
 }
@@ -154,8 +154,15 @@ fn the_default_sweep_is_cut_to_what_fits() {
 }
 
 #[test]
-fn a_wrong_output_exits_1_in_each_gpu_row() {
-    let report = with_fault(json!("skip_last")).run("bench --sizes 5000 --json").exits(1).json();
+fn a_wrong_output_shows_in_each_gpu_row_and_gives_no_conclusion_and_no_chart() {
+    let machine = with_fault(json!("skip_last"));
+    let run = machine.run("bench --sizes 5000 --json-file run.json --plot chart.svg").exits(1);
+    assert!(!run.stdout.contains("× ") && !run.stdout.contains("breaks even"), "{}", run.stdout);
+    run.says("WRONG").says("no chart is drawn");
+    machine.run("bench --from run.json --only cpu --plot chart.svg").exits(1).says("WRONG");
+    assert!(!machine.path("chart.svg").exists());
+    let report: Value = serde_json::from_str(&machine.read("run.json")).unwrap();
+    assert_eq!(report["conclusions"], json!([]));
     let wrong: Vec<bool> = rows(&report).iter().map(|row| row["mismatches"] != 0).collect();
     assert_eq!(wrong, [[false; 2].as_slice(), &[true; 8], &[false; 2], &[true; 2]].concat());
 }
@@ -224,6 +231,16 @@ fn bad_input_exits_2() {
         ("--op all --dtype f32,u8", "copy takes f32 and f64, and not u8"),
         ("--dtype f32,u8 --fill 1,300", "not a number that u8 can hold"),
         ("--csv --json", "choose one"),
+        ("--markdown --csv", "choose one"),
+        ("--only gpu", "give kernels, transfers, cpu, or any of cpu_loop"),
+        ("--only simple --op dot", "leaves no row"),
+        ("--only kernels --device cpu", "leaves no row"),
+        ("--samples 0", "--samples"),
+        ("--csv-file x --markdown-file ./x", "both name"),
+        ("--baseline good.json --json-file good.json", "both name"),
+        ("--from good.json --compress", "cannot be used with"),
+        ("--from good.json --only cpu", "none of the rows"),
+        ("--from cut.json", "cut.json"),
         ("--plot chart.png", "should end in .svg"),
         ("--plot no/chart.svg", "cannot write no/chart.svg"),
         ("--baseline missing.json", "cannot read"),
@@ -281,4 +298,48 @@ fn no_cold_figure_comes_from_a_launch_that_turns_round() {
     let (backwards, all) =
         (machine.most("/launches_backwards"), machine.most("/launches/tuned_f32_add"));
     assert!(backwards > 0 && 4 * backwards < all, "{backwards} of {all}");
+}
+
+#[test]
+fn one_run_writes_every_form_and_is_shown_alike_with_no_gpu() {
+    let (machine, elsewhere) = (small_gpu("Fake GPU", 50.0), with_no_gpu());
+    let files = "--json-file a.json --csv-file a.csv --markdown-file a.md --plot a.svg";
+    let measured = machine.run(&format!("bench --sizes 100,2^12 {files}")).exits(0);
+    let utf_16 = format!("\u{feff}{}", machine.read("a.json").replace('\n', "\r\n"));
+    elsewhere.write("saved.json", Vec::from_iter(utf_16.encode_utf16().flat_map(u16::to_le_bytes)));
+    let shown = elsewhere.run(&format!("bench --from saved.json {files}")).exits(0);
+    assert_eq!(measured.stdout, shown.stdout);
+    for file in ["a.json", "a.csv", "a.md", "a.svg"] {
+        assert_eq!(machine.read(file), elsewhere.read(file));
+    }
+    assert_eq!(elsewhere.run("bench --from a.json --markdown").stdout, machine.read("a.md"));
+    elsewhere.write("first.json", include_str!("../stored/baseline-schema-1.json"));
+    elsewhere.run("bench --from first.json --plot b.svg").exits(0).says("all 100 rows");
+}
+
+#[test]
+fn only_chooses_rows_and_a_baseline_keeps_the_choice() {
+    let machine = small_gpu("Fake GPU", 50.0);
+    let flags = "--op all --sizes 2^17 --only tuned --samples 12 --json-file old.json";
+    machine.run(&format!("bench {flags}")).exits(0).says("2^17 f32 triad");
+    let report: Value = serde_json::from_str(&machine.read("old.json")).unwrap();
+    assert_eq!(rows(&report).len(), 5);
+    for row in rows(&report) {
+        let times =
+            ["least_seconds", "seconds", "greatest_seconds"].map(|it| row[it].as_f64().unwrap());
+        assert!(times.is_sorted() && row["samples"].as_u64().unwrap() >= 12, "{row}");
+        assert_eq!(json!([row["contender"], row["speedup_over_cpu_loop"]]), json!(["tuned", null]));
+    }
+    assert_eq!(rows(&machine.run("bench --baseline old.json --json").exits(0).json()).len(), 5);
+    machine.run("bench --sizes 2^17 --json-file all.json").exits(0);
+    machine.run("compare all.json old.json").exits(0).says("0 of 1 rows");
+    machine.run("compare all.json all.json --only kernels").exits(0).says("0 of 6 rows");
+    with_no_gpu().run("bench --only kernels").exits(3);
+}
+
+#[test]
+fn run_says_how_many_times_faster_the_gpu_is_unless_it_was_wrong() {
+    with_gpu().run("run -n 1000").exits(0).says("than the CPU loop without transfers, and");
+    let wrong = with_fault(json!("skip_last")).run("run -n 1000").exits(1);
+    assert!(!wrong.stdout.contains("than the CPU loop"));
 }

@@ -114,3 +114,37 @@ fn a_baselines_row_that_cannot_be_measured_fails_unless_it_was_left_out() {
     }
     gone.run("bench --baseline later.json").exits(4).says("quantum");
 }
+
+#[test]
+fn noise_never_excuses_twice_the_time_and_is_never_called_unchanged() {
+    let noisy = |seconds| {
+        let mut row = row("tuned", 8, seconds);
+        row["spread"] = json!(0.4);
+        [row]
+    };
+    compare(&noisy(1.0), &noisy(2.0), "").exits(1).says("+100%, with 50% allowed");
+    compare(&noisy(1.0), &noisy(1.0), "").exits(0).says("INCONCLUSIVE: 8 f32, tuned");
+    let report = compare(&noisy(1.0), &noisy(1.4), "--json").exits(0).json();
+    assert_eq!(report["baseline"]["inconclusive"][0]["verdict"], "inconclusive");
+}
+
+#[test]
+fn what_differs_between_the_set_ups_is_named() {
+    let old: Value = serde_json::from_str(include_str!("../recorded/h200-bench.json")).unwrap();
+    for (field, value, difference) in [
+        ("/driver/version", json!("590.1"), "the driver was 580.178.04, and is now 590.1"),
+        ("/gpu/uuid", json!("GPU-1"), "the card was GPU-0"),
+        ("/gpu_state/ecc", json!(false), "ECC was on, and is now off"),
+        ("/gpu_state/sm_clock_mhz", json!(1200), "the cores' clock was 1980 MHz, and is now 1200"),
+        ("/gpu_state/memory_clock_mhz", json!(1593), "the memory's clock was 3201 MHz"),
+        ("/gpu_state/power_limit_watts", json!(350), "the power limit was 700 W, and is now 350 W"),
+        ("/version", json!("0.2.0"), "vecadd was 0.1.0, and is now 0.2.0"),
+    ] {
+        let (mut new, machine) = (old.clone(), with_no_gpu());
+        new["gpu_state"]["sm_clock_mhz"] = json!(1965);
+        *new.pointer_mut(field).unwrap() = value;
+        machine.write("old.json", old.to_string()).write("new.json", new.to_string());
+        let text = machine.run("compare old.json new.json").exits(0).says(difference).stdout;
+        assert_eq!(text.matches("differs").count(), 1, "{text}");
+    }
+}

@@ -2,61 +2,90 @@
 //!
 //! It is a module of the binary, since the renderers are private to it.
 
-use super::{csv, plot};
+use super::{chart, csv, text};
 use crate::cli::output::{Report, Shown};
-use serde::Deserialize;
 use serde_json::{Value, json};
-use vecadd_commands::bench::{BenchReport, Machine, SavedRow};
+use std::path::Path;
+use vecadd_commands::bench::{BenchReport, Contender, SavedRun, Selection};
 
 /// From `vecadd bench --sizes 2^10,2^24 --json`.
-fn recording() -> Value {
-    serde_json::from_str(include_str!("h200-bench.json")).unwrap()
+const RECORDING: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/recorded/h200-bench.json");
+
+fn part(selection: Selection) -> BenchReport {
+    SavedRun::read(Path::new(RECORDING)).unwrap().report(&selection)
 }
 
 fn report() -> BenchReport {
-    let saved = recording();
-    let gpu = Deserialize::deserialize(&saved["gpu"]).unwrap();
-    let mut report = BenchReport::new(Machine { gpu, ..Machine::describe(None).unwrap() });
-    let rows = Vec::<SavedRow>::deserialize(&saved["rows"]).unwrap();
-    for case in rows.chunk_by(|x, y| x.case() == y.case()) {
-        report.add_case(case.iter().map(|row| row.row().unwrap()).collect());
-    }
-    report.conclude();
-    report
+    part(Selection::default())
+}
+
+fn short(report: &BenchReport) -> String {
+    Shown { report, has_every_row: false }.to_text()
+}
+
+#[track_caller]
+fn assert_has(text: &str, phrases: &[&str]) {
+    let words = Vec::from_iter(text.split_whitespace()).join(" ");
+    phrases.iter().for_each(|phrase| assert!(words.contains(phrase), "no {phrase:?} in\n{text}"));
 }
 
 #[test]
 fn the_recorded_times_give_the_recorded_conclusions() {
-    assert_eq!(json!(report().conclusions), recording()["conclusions"]);
+    let mut saved: Value = serde_json::from_str(include_str!("h200-bench.json")).unwrap();
+    saved["conclusions"][0]["smallest_length"] = json!(1024);
+    assert_eq!(json!(report().conclusions), saved["conclusions"]);
 }
 
 #[test]
-fn the_answer_comes_first_and_most_rows_only_on_request() {
+fn the_answer_is_a_ratio_and_most_rows_come_only_on_request() {
     let report = &report();
-    let [short, long] =
-        [false, true].map(|has_every_row| Shown { report, has_every_row }.to_text());
-    for words in ["With resident data, the GPU", "With transfers, it", "the transfers."] {
-        assert!(short.contains(words), "{short}");
-    }
-    assert!(short.find("When they are warm").unwrap() < short.find("GB/s").unwrap(), "{short}");
+    let answer = "399× faster than the CPU loop without transfers, and 4.93× faster with them.";
+    let (short, long) = (short(report), Shown { report, has_every_row: true }.to_text());
+    assert_has(&short, &[answer, "between 2^10 and 2^24", "built for any processor", "under 82.8"]);
+    assert!(short.find("At 2^24").unwrap() < short.find("GB/s").unwrap(), "{short}");
     assert!(short.lines().count() <= 30 && !short.contains("one launch"), "{short}");
-    assert!(long.contains("tuned, one launch") && long.contains("tuned, holding inputs"), "{long}");
-    let chart = plot::draw(report).unwrap();
-    assert!(["CPU loop, warm", "cold: ", "warm: "].iter().all(|text| chart.contains(text)));
+    assert_has(&long, &["tuned, one launch", "tuned, holding inputs"]);
+    assert_has(&chart::draw(report).unwrap(), &[answer, "GPU, with transfers", "Bands"]);
 }
 
 #[test]
-fn a_gpus_name_stays_text_in_csv_and_svg() {
+fn a_break_even_outside_the_sizes_is_stated_as_such() {
+    let at = |length| part(Selection { sizes: vec![length], ..Selection::default() });
+    assert_has(&short(&at(1 << 24)), &["without transfers below 2^24 below 2^24"]);
+    assert_has(&short(&at(1 << 10)), &["with transfers above 2^10, if ever", "slower"]);
+    assert_has(&chart::draw(&at(1 << 24)).unwrap(), &["GPU, without transfers", "Whiskers"]);
+}
+
+#[test]
+fn each_contender_alone_is_shown_in_every_form_and_concludes_nothing() {
+    for contender in Contender::all() {
+        let report = &part(Selection { contenders: vec![contender], ..Selection::default() });
+        let markdown = text::markdown(&Shown { report, has_every_row: false });
+        for form in [short(report), markdown, chart::draw(report).unwrap()] {
+            assert!(form.contains("2^24") && form.contains("GB/s"), "{form}");
+            assert!(!form.contains("× faster") && !form.contains("breaks even"), "{form}");
+        }
+    }
+}
+
+#[test]
+fn a_gpus_name_stays_text_in_every_form() {
     let (name, mut report) = ("=1+1,\"</text><script>&\u{2}", report());
     report.machine.gpu.as_mut().unwrap().name = name.into();
     let text = csv::render(&report).unwrap();
     let mut reader = ::csv::Reader::from_reader(text.as_bytes());
-    let header = "dtype,length,contender,seconds,spread,samples,gb_per_s,percent_of_peak,speedup_over_cpu_loop,mismatches,gpu,cpu,op,clock,created,fill,compressed";
+    let header = "dtype,length,contender,seconds,spread,samples,gb_per_s,percent_of_peak,speedup_over_cpu_loop,mismatches,gpu,cpu,op,clock,created,fill,compressed,least_seconds,greatest_seconds";
     assert_eq!(reader.headers().unwrap(), &header.split(',').collect::<Vec<_>>());
     let gpus: Vec<String> = reader.records().map(|record| record.unwrap()[10].into()).collect();
     assert_eq!((gpus.len(), gpus[0].as_str(), &gpus[2]), (28, "", &format!("'{name}")));
 
-    let svg = plot::draw(&report).unwrap();
+    let markdown = text::markdown(&Shown { report: &report, has_every_row: false });
+    assert_has(
+        &markdown,
+        &[r#"=1+1,"\</text\>\<script\>\& ,"#, "| 2^24 f32 add |", "| --- | ---: |"],
+    );
+
+    let svg = chart::draw(&report).unwrap();
     let document = roxmltree::Document::parse(&svg).unwrap();
     let mut texts = document.descendants().filter_map(|node| node.text());
     assert!(texts.any(|text| text.contains("=1+1,\"</text><script>&")));

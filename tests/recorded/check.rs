@@ -197,6 +197,12 @@ fn a_gpu_is_held_to_its_kind_of_memory_unless_it_has_only_a_part() {
     assert_eq!(alarms(&judge(gpus, "", Exit::Success)), [slow, "", slow, ""]);
 }
 
+/// The uploads are the extremes of twenty runs on one H200.
+#[test]
+fn uploads_that_vary_as_a_sound_cards_do_are_not_behind() {
+    judge([32.9, 50.3, 50.3].map(|link| card("A", 800.0, link)), "--strict", Exit::Success);
+}
+
 #[test]
 fn a_slow_link_or_a_slowdown_under_load_is_a_warning() {
     let sampled = |of_memory: &[Slowdown], of_link: &[Slowdown], generation, width| {

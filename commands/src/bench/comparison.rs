@@ -1,9 +1,12 @@
 //! Compares measured rows with a saved run.
 
+use super::differences;
+use super::machine::Machine;
 use super::row::Row;
-use super::saved::{Hardware, SavedRow, SavedRun};
+use super::saved::{SavedRow, SavedRun};
 use crate::shared::{Exit, bad_input};
 use serde::Serialize;
+use std::collections::HashSet;
 
 /// Runs differ by more than the samples within one do, so this much is always allowed: for work
 /// that the GPU's memory bounds, and for work that the host's state sways.
@@ -12,6 +15,8 @@ const HOST_BOUND_ALLOWANCE: f64 = 0.25;
 /// A launch shorter than this is mostly the host's time.
 const DEVICE_BOUND_SECONDS: f64 = 20e-6;
 const SPREADS_ALLOWED: f64 = 3.0;
+/// No noise excuses more.
+const MOST_ALLOWANCE: f64 = 0.5;
 
 #[derive(Serialize)]
 pub struct Comparison {
@@ -21,7 +26,9 @@ pub struct Comparison {
     /// Those of the unmeasured rows that were asked for.
     pub rows_missing: Vec<String>,
     pub hardware_differences: Vec<String>,
+    pub settings_differences: Vec<String>,
     pub slowdowns: Vec<Change>,
+    pub inconclusive: Vec<Change>,
 }
 
 /// A row, beside the saved one that measured the same.
@@ -32,12 +39,17 @@ pub struct Change {
     /// Negative if it is faster.
     pub percent_slower: f64,
     pub percent_allowed: f64,
+    pub verdict: Verdict,
 }
 
-impl Change {
-    pub fn is_slowdown(&self) -> bool {
-        self.percent_slower > self.percent_allowed
-    }
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Slower,
+    Faster,
+    Unchanged,
+    /// The noise could hide a change, or explain the one that was seen.
+    Inconclusive,
 }
 
 impl Comparison {
@@ -51,20 +63,30 @@ impl SavedRun {
     /// A comparison of nothing could not fail, so it is refused with this.
     pub(super) fn nothing_in_common(&self) -> anyhow::Error {
         bad_input!(
-            "{} has none of this run's rows\n  leave out --op, --sizes, --dtype and --device to measure its own",
+            "{} has none of this run's rows\n  leave out --op, --sizes, --dtype, --only and --device to measure its own",
             self.file
         )
     }
 
     pub(crate) fn change(&self, row: &Row) -> Option<Change> {
-        let old = self.rows.iter().filter_map(SavedRow::row).find(|old| old.measures_as(row))?;
+        let old = self.known_rows.get(&row.key())?;
         let is_device_bound = row.contender.is_resident() && old.seconds >= DEVICE_BOUND_SECONDS;
         let least = if is_device_bound { DEVICE_BOUND_ALLOWANCE } else { HOST_BOUND_ALLOWANCE };
+        let noise = SPREADS_ALLOWED * old.spread.hypot(row.spread);
+        let allowed = noise.clamp(least, MOST_ALLOWANCE);
+        let change = (row.seconds / old.seconds).max(old.seconds / row.seconds) - 1.0;
+        let verdict = match change > allowed {
+            true if row.seconds > old.seconds => Verdict::Slower,
+            true => Verdict::Faster,
+            false if change > least || noise > allowed => Verdict::Inconclusive,
+            false => Verdict::Unchanged,
+        };
         Some(Change {
             row: row.clone(),
             baseline_seconds: old.seconds,
             percent_slower: 100.0 * (row.seconds / old.seconds - 1.0),
-            percent_allowed: 100.0 * least.max(SPREADS_ALLOWED * old.spread.hypot(row.spread)),
+            percent_allowed: 100.0 * allowed,
+            verdict,
         })
     }
 
@@ -72,11 +94,17 @@ impl SavedRun {
     pub(crate) fn compare(
         &self,
         rows: &[Row],
-        hardware: &Hardware,
+        machine: &Machine,
         was_asked_for: impl Fn(&SavedRow) -> bool,
     ) -> Option<Comparison> {
-        let is_measured = |old: &&SavedRow| {
-            old.row().is_some_and(|old| rows.iter().any(|row| row.measures_as(&old)))
+        let measured: HashSet<_> = rows.iter().map(Row::key).collect();
+        let is_measured =
+            |old: &&SavedRow| old.row().is_some_and(|old| measured.contains(&old.key()));
+        let judged = |verdict| {
+            rows.iter()
+                .filter_map(|row| self.change(row))
+                .filter(|it| it.verdict == verdict)
+                .collect()
         };
         let (compared, unmeasured): (Vec<_>, Vec<_>) = self.rows.iter().partition(is_measured);
         (!compared.is_empty()).then(|| Comparison {
@@ -88,46 +116,36 @@ impl SavedRun {
                 .filter(|old| was_asked_for(old))
                 .map(SavedRow::name)
                 .collect(),
-            hardware_differences: differences(&self.hardware, hardware),
-            slowdowns: rows
-                .iter()
-                .filter_map(|row| self.change(row))
-                .filter(Change::is_slowdown)
-                .collect(),
+            hardware_differences: differences::in_hardware(&self.machine, machine),
+            settings_differences: differences::in_settings(&self.machine, machine),
+            slowdowns: judged(Verdict::Slower),
+            inconclusive: judged(Verdict::Inconclusive),
         })
     }
-}
-
-fn differences(old: &Hardware, new: &Hardware) -> Vec<String> {
-    let gpu =
-        |machine: &Hardware| machine.gpu.as_ref().map_or("none".into(), |gpu| gpu.name.clone());
-    let cpu = |machine: &Hardware| match machine.cpu.threads.or(new.cpu.threads).or(old.cpu.threads)
-    {
-        Some(threads) => format!("{}, {threads} threads", machine.cpu.name),
-        None => machine.cpu.name.clone(),
-    };
-    let parts = [("GPU", gpu(old), gpu(new)), ("CPU", cpu(old), cpu(new))];
-    let differing = parts.into_iter().filter(|(_, was, is)| was != is);
-    differing.map(|(part, was, is)| format!("the {part} was {was}, and is now {is}")).collect()
 }
 
 #[cfg(test)]
 mod tests {
     use super::super::contender::Contender::{self, *};
+    use super::Verdict::*;
     use super::*;
 
-    fn is_slowdown(contender: Contender, old_seconds: f64, ratio: f64, spread: f64) -> bool {
+    fn verdict(contender: Contender, old_seconds: f64, ratio: f64, spread: f64) -> Verdict {
         let row = Row { spread, ..Row::made_up(contender, 8, old_seconds * ratio) };
         let old = serde_json::json!({ "schema": 1, "cpu": { "name": "" }, "rows": [Row::made_up(contender, 8, old_seconds)] });
-        SavedRun::parse(&old.to_string()).unwrap().change(&row).unwrap().is_slowdown()
+        SavedRun::parse(&old.to_string()).unwrap().change(&row).unwrap().verdict
     }
 
     #[test]
-    fn only_a_slowdown_beyond_the_noise_counts() {
-        assert!(is_slowdown(Tuned, 1e-3, 1.06, 0.0) && !is_slowdown(Tuned, 1e-3, 1.04, 0.0));
-        assert!(is_slowdown(Tuned, 1e-3, 1.35, 0.1) && !is_slowdown(Tuned, 1e-3, 1.25, 0.1));
-        assert!(is_slowdown(Tuned, 1e-6, 1.3, 0.0) && !is_slowdown(Tuned, 1e-6, 1.2, 0.0));
-        assert!(is_slowdown(CpuLoop, 1e-3, 1.3, 0.0) && !is_slowdown(CpuLoop, 1e-3, 1.2, 0.0));
-        assert!(!is_slowdown(Tuned, 1e-3, 0.1, 0.0));
+    fn only_a_change_beyond_the_noise_counts_and_noise_excuses_only_so_much() {
+        for (contender, seconds, spread, ratios, verdicts) in [
+            (Tuned, 1e-3, 0.0, [1.06, 1.04, 0.1], [Slower, Unchanged, Faster]),
+            (Tuned, 1e-3, 0.1, [1.35, 1.25, 1.0], [Slower, Inconclusive, Unchanged]),
+            (Tuned, 1e-3, 0.9, [1.51, 1.49, 1.0], [Slower, Inconclusive, Inconclusive]),
+            (Tuned, 1e-6, 0.0, [1.3, 1.2, 0.9], [Slower, Unchanged, Unchanged]),
+            (CpuLoop, 1e-3, 0.0, [1.3, 1.2, 0.7], [Slower, Unchanged, Faster]),
+        ] {
+            assert_eq!(ratios.map(|ratio| verdict(contender, seconds, ratio, spread)), verdicts);
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::op::Op;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Contender {
     CpuLoop,
     CpuAllCores,
@@ -55,6 +55,22 @@ impl Contender {
 
     pub fn with_id(id: &str) -> Option<Self> {
         Self::all().find(|contender| contender.id() == id)
+    }
+
+    /// One contender, or a group of them.
+    pub fn named(name: &str) -> Vec<Self> {
+        let is_named = |contender: &Self| match name {
+            "kernels" => contender.is_resident(),
+            "transfers" => contender.uses_gpu() && !contender.is_resident(),
+            "cpu" => !contender.uses_gpu(),
+            id => contender.id() == id,
+        };
+        Self::all().filter(is_named).collect()
+    }
+
+    /// The library's way for data in ordinary host memory.
+    pub fn with_transfers(op: Op) -> Self {
+        if Pageable.does(op) { Pageable } else { RoundTrip }
     }
 
     pub fn uses_gpu(self) -> bool {

@@ -2,12 +2,12 @@
 
 use super::contender::Contender::{self, *};
 use super::op::Op;
+use super::selection::Selection;
 use super::workload::Workload;
 use crate::shared::measure::{Clock, Effort, KernelTimer, Link, LinkRates, Rotation};
-use crate::shared::{Fill, Value, data};
+use crate::shared::{Value, data};
 use anyhow::{Result, bail};
-use serde::Serialize;
-use std::hint::black_box;
+use serde::{Deserialize, Serialize};
 use std::ops::Range;
 use std::rc::Rc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -24,11 +24,12 @@ use vecadd_host::{
 /// Enough consecutive launches that those which overlap are verified as they are timed.
 const VERIFIED_WINDOWS: usize = 4;
 
-#[derive(Serialize)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Ceilings {
     pub device_copy_gb_per_s: f64,
     #[serde(flatten)]
     pub link: Option<LinkRates>,
+    pub link_ceiling_gb_per_s: Option<f64>,
 }
 
 /// The arrays of any one element type.
@@ -36,7 +37,10 @@ pub trait Fixture {
     /// Sets the operation that the other methods are about. The element type must have it.
     fn choose(&mut self, op: Op);
 
-    fn contenders(&self) -> Vec<Contender>;
+    fn can_run(&self, contender: Contender) -> bool;
+
+    /// Whether the arrays have only one window of this length, so that cold and warm are the same.
+    fn has_one_window(&self, len: usize) -> bool;
 
     /// Whether each of the three arrays is in compressible memory.
     fn compressed_arrays(&self) -> [bool; 3];
@@ -48,13 +52,14 @@ pub trait Fixture {
     /// The clock that `time` now uses.
     fn clock(&self, contender: Contender) -> Clock;
 
-    /// Runs the timed code into a poisoned output, and counts the wrong elements.
-    fn mismatches(&mut self, contender: Contender, len: usize) -> Result<usize>;
+    /// Runs the timed code into a poisoned output, and gives the count of wrong elements, and the
+    /// seconds that it took by the host's clock.
+    fn verify(&mut self, contender: Contender, len: usize) -> Result<(usize, f64)>;
 
     /// Undoes what [`TunedHolding`] did to the GPU's cache.
     fn release_cache(&self) -> Result<()>;
 
-    fn ceilings(&mut self) -> Result<Option<Ceilings>>;
+    fn ceilings(&mut self, effort: Effort) -> Result<Option<Ceilings>>;
 }
 
 /// A fixture whose arrays have `len` elements.
@@ -63,11 +68,11 @@ pub fn prepare(
     gpu: Option<&Gpu>,
     load_plain: LoadPlain,
     len: usize,
-    fill: &Fill,
+    selection: &Selection,
 ) -> Result<Box<dyn Fixture>> {
     Ok(match dtype {
         Dtype::F32 => {
-            let mut arenas = Arenas::<f32>::new(gpu, len, fill, Workload::of)?;
+            let mut arenas = Arenas::<f32>::new(gpu, len, selection, Workload::of)?;
             if let Some(on_gpu) = arenas.on_gpu.as_mut().filter(|_| len <= plain::LONGEST) {
                 let plain = load_plain(&on_gpu.tuned)?;
                 on_gpu.plain =
@@ -75,9 +80,9 @@ pub fn prepare(
             }
             Box::new(arenas)
         }
-        Dtype::F64 => Box::new(Arenas::<f64>::new(gpu, len, fill, Workload::of)?),
+        Dtype::F64 => Box::new(Arenas::<f64>::new(gpu, len, selection, Workload::of)?),
         _ => {
-            with_dtype!(dtype, T => Box::new(Arenas::<T>::new(gpu, len, fill, |_| Workload::add())?))
+            with_dtype!(dtype, T => Box::new(Arenas::<T>::new(gpu, len, selection, |_| Workload::add())?))
         }
     })
 }
@@ -104,7 +109,7 @@ struct OnGpu<T> {
     pipeline: Backend,
     timer: Rc<KernelTimer>,
     arrays: [DeviceArray<T>; 3],
-    /// `None` if the system would not pin that much.
+    /// `None` if no row needs them, or the system would not pin that much.
     pinned: Option<[PinnedBuffer<T>; 3]>,
 }
 
@@ -112,13 +117,13 @@ impl<T: Value> Arenas<T> {
     fn new(
         gpu: Option<&Gpu>,
         len: usize,
-        fill: &Fill,
+        selection: &Selection,
         workload_of: fn(Op) -> Workload<T>,
     ) -> Result<Self> {
-        let [a, b] = fill.inputs::<T>(len, 0)?;
+        let [a, b] = selection.fill.inputs::<T>(len, 0)?;
         let out = data::generate(len, |i| a[i])?;
         let host = [a, b, out];
-        let on_gpu = gpu.map(|gpu| OnGpu::new(gpu, &host)).transpose()?;
+        let on_gpu = gpu.map(|gpu| OnGpu::new(gpu, &host, selection.has(Pinned))).transpose()?;
         Ok(Self {
             host,
             on_gpu,
@@ -137,7 +142,7 @@ impl<T: Value> Arenas<T> {
                 (work.on_slices)(&Backend::Cpu(Cpu::new()), a, b, out)
             }
             (CpuLoop | CpuLoopWarm, _) | (_, None) => {
-                (work.plain)(a, b, black_box(out));
+                (work.cpu_loop)(a, b, out);
                 Ok(())
             }
             (_, Some(on_gpu)) => on_gpu.run(contender, work, at, [a, b], out),
@@ -191,16 +196,19 @@ impl<T: Value> Arenas<T> {
 }
 
 impl<T: Element> OnGpu<T> {
-    fn new(gpu: &Gpu, host: &[Vec<T>; 3]) -> Result<Self> {
+    fn new(gpu: &Gpu, host: &[Vec<T>; 3], pins: bool) -> Result<Self> {
         let pin = |values: &[T]| {
             let mut buffer = gpu.pinned(values.len())?;
             data::fill(&mut buffer, |i| values[i]);
             Ok::<_, vecadd_host::Error>(buffer)
         };
         let [a, b, out] = host;
-        let pinned = match pin(a).and_then(|a| Ok([a, pin(b)?, pin(out)?])) {
+        let pinned = match pins
+            .then(|| Ok::<_, vecadd_host::Error>([pin(a)?, pin(b)?, pin(out)?]))
+            .transpose()
+        {
             Err(error) if error.kind() == ErrorKind::OutOfMemory => None,
-            pinned => Some(pinned?),
+            pinned => pinned?,
         };
         let (warm, gpu) = (gpu.clone(), &always_forwards(gpu));
         Ok(Self {
@@ -263,15 +271,15 @@ impl<T: Value> Fixture for Arenas<T> {
         self.workload = (self.workload_of)(op);
     }
 
-    fn contenders(&self) -> Vec<Contender> {
-        let can_run = |contender: &Contender| match &self.on_gpu {
+    fn can_run(&self, contender: Contender) -> bool {
+        match &self.on_gpu {
             None => !contender.uses_gpu(),
-            Some(on_gpu) => *contender != Pinned || on_gpu.pinned.is_some(),
-        };
-        Contender::all()
-            .filter(|contender| contender.does(self.workload.op))
-            .filter(can_run)
-            .collect()
+            Some(on_gpu) => contender != Pinned || on_gpu.pinned.is_some(),
+        }
+    }
+
+    fn has_one_window(&self, len: usize) -> bool {
+        2 * len > self.host[0].len()
     }
 
     fn compressed_arrays(&self) -> [bool; 3] {
@@ -308,28 +316,32 @@ impl<T: Value> Fixture for Arenas<T> {
             .map_or(Clock::Host, |on| on.timer.clock())
     }
 
-    fn mismatches(&mut self, contender: Contender, len: usize) -> Result<usize> {
-        let count = (self.host[0].len() / len).min(VERIFIED_WINDOWS);
+    fn verify(&mut self, contender: Contender, len: usize) -> Result<(usize, f64)> {
+        let most = if contender.is_resident() { VERIFIED_WINDOWS } else { 1 };
+        let count = (self.host[0].len() / len).min(most);
         let windows = || (0..count).map(|number| number * len..(number + 1) * len);
         windows().try_for_each(|at| self.poison(contender, at))?;
+        let start = Instant::now();
         windows().try_for_each(|at| self.run(contender, at))?;
-        windows().map(|at| self.count_wrong(contender, at)).sum()
+        let seconds = start.elapsed().as_secs_f64();
+        Ok((windows().map(|at| self.count_wrong(contender, at)).sum::<Result<_>>()?, seconds))
     }
 
     fn release_cache(&self) -> Result<()> {
         Ok(self.on_gpu.iter().try_for_each(|on_gpu| release_held_inputs(&on_gpu.tuned))?)
     }
 
-    fn ceilings(&mut self) -> Result<Option<Ceilings>> {
+    fn ceilings(&mut self, effort: Effort) -> Result<Option<Ceilings>> {
         let Some(OnGpu { tuned, arrays, pinned, timer, .. }) = &mut self.on_gpu else {
             return Ok(None);
         };
         let mut link = Link { gpu: tuned, arrays, pinned: pinned.as_mut() };
         let (device_copy_gb_per_s, rates) =
-            (link.measure_device_copy(timer)?, link.measure(timer, Effort::FULL)?);
+            (link.measure_device_copy(timer, effort)?, link.measure(timer, effort)?);
         if link.corrupted_elements()? > 0 {
             bail!("data changed in a plain copy on {}\n  run vecadd check", info_of(tuned));
         }
-        Ok(Some(Ceilings { device_copy_gb_per_s, link: rates }))
+        let link_ceiling_gb_per_s = rates.as_ref().map(LinkRates::ceiling_gb_per_s);
+        Ok(Some(Ceilings { device_copy_gb_per_s, link: rates, link_ceiling_gb_per_s }))
     }
 }

@@ -1,26 +1,38 @@
 //! What the figures were measured on, and whether the GPU was being held back.
 
-use super::saved::{Hardware, Part};
 use crate::shared::nvml::{self, Card, Sample, Slowdown};
 use crate::shared::{Driver, Identity};
 use anyhow::Result;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+use std::time::{Duration, Instant};
 use vecadd_host::Gpu;
 use vecadd_host::base::thread_count;
 use vecadd_host::probe::{info_of, instruction_set};
 
-#[derive(Serialize)]
+/// A question to the management library can take as long as a sample.
+const POLLING_PERIOD: Duration = Duration::from_millis(100);
+
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Machine {
     pub gpu: Option<Identity>,
     pub driver: Option<Driver>,
     pub cpu: Processor,
+    pub gpu_state: Option<GpuState>,
+    /// vecadd's version. A document's own `version` is that of whichever wrote it last.
+    pub measured_by: Option<String>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Processor {
     pub name: String,
-    pub threads: usize,
-    pub instruction_set: &'static str,
+    pub threads: Option<usize>,
+    pub instruction_set: Option<String>,
+    #[serde(default = "any_processor")]
+    pub loop_instruction_set: String,
+}
+
+fn any_processor() -> String {
+    "baseline".into()
 }
 
 impl Machine {
@@ -30,29 +42,26 @@ impl Machine {
             driver: gpu.map(|_| Driver::describe()).transpose()?,
             cpu: Processor {
                 name: vecadd_platform::processor::name().unwrap_or(std::env::consts::ARCH.into()),
-                threads: thread_count(),
-                instruction_set: instruction_set(),
+                threads: Some(thread_count()),
+                instruction_set: Some(instruction_set().into()),
+                loop_instruction_set: instruction_set().into(),
             },
+            gpu_state: None,
+            measured_by: Some(env!("CARGO_PKG_VERSION").into()),
         })
     }
+}
 
-    pub fn hardware(&self) -> Hardware {
-        let gpu = |gpu: &Identity| Part {
-            name: gpu.name.clone(),
-            threads: None,
-            peak_gb_per_s: gpu.peak_gb_per_s,
-        };
-        let cpu = Part {
-            name: self.cpu.name.clone(),
-            threads: Some(self.cpu.threads),
-            peak_gb_per_s: None,
-        };
-        Hardware { gpu: self.gpu.as_ref().map(gpu), cpu }
+impl std::fmt::Display for Processor {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.name)?;
+        self.threads.iter().try_for_each(|threads| write!(f, ", {threads} threads"))
     }
 }
 
 /// The GPU's settings during a run. All but `ecc` need NVIDIA's management library.
-#[derive(Clone, Default, Serialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct GpuState {
     pub ecc: bool,
     /// The lowest that was seen just after the tuned kernel ran, as for the memory.
@@ -68,6 +77,7 @@ pub struct Watch {
     card: Option<Card>,
     settings: Option<GpuState>,
     worst: Sample,
+    next_poll: Instant,
 }
 
 impl Watch {
@@ -84,11 +94,12 @@ impl Watch {
             power_limit_watts: card.as_ref().and_then(Card::power_limit_watts),
             ..GpuState::default()
         });
-        Self { card, settings, worst: Sample::default() }
+        Self { card, settings, worst: Sample::default(), next_poll: Instant::now() }
     }
 
     pub fn poll(&mut self) {
-        if let Some(card) = &self.card {
+        if let Some(card) = self.card.as_ref().filter(|_| Instant::now() >= self.next_poll) {
+            self.next_poll = Instant::now() + POLLING_PERIOD;
             self.worst = Sample::summary(&[self.worst.clone(), Sample::of(card, |_| ())]);
         }
     }

@@ -3,6 +3,7 @@
 pub(crate) mod comparison;
 mod conclusions;
 mod contender;
+mod differences;
 mod fixture;
 mod machine;
 mod op;
@@ -15,15 +16,15 @@ mod sweep;
 mod warnings;
 mod workload;
 
-pub use comparison::Comparison;
-pub use conclusions::{BreakEven, Conclusion};
+pub use comparison::{Change, Comparison, Verdict};
+pub use conclusions::{BreakEven, Conclusion, Crossing};
 pub use contender::Contender;
 pub use fixture::Ceilings;
 pub use machine::{GpuState, Machine};
 pub use op::Op;
 pub use report::BenchReport;
 pub use row::Row;
-pub use saved::{SavedRow, SavedRun};
+pub use saved::SavedRun;
 pub use selection::Selection;
 pub use sweep::sweep;
 pub use workload::Workload;

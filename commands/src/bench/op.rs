@@ -4,7 +4,7 @@ use serde::Serialize;
 use std::fmt;
 use vecadd_host::base::Dtype;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(into = "&str")]
 pub enum Op {
     Copy,

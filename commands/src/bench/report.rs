@@ -2,9 +2,11 @@
 
 use super::comparison::Comparison;
 use super::conclusions::{self, Conclusion};
+use super::contender::Contender;
 use super::fixture::Ceilings;
-use super::machine::{GpuState, Machine};
+use super::machine::Machine;
 use super::row::{self, Row};
+use super::selection::Selection;
 use crate::shared::{Exit, Inputs};
 use serde::Serialize;
 use std::time::SystemTime;
@@ -12,13 +14,14 @@ use std::time::SystemTime;
 #[derive(Serialize)]
 pub struct BenchReport {
     pub backend: &'static str,
-    /// When the run began, in RFC 3339 and UTC.
-    pub created: String,
+    /// When the run began, in RFC 3339 and UTC. The first release did not save it.
+    pub created: Option<String>,
     #[serde(flatten)]
     pub machine: Machine,
     #[serde(flatten)]
     pub inputs: Inputs,
-    pub gpu_state: Option<GpuState>,
+    /// `None` if no contender was left out by `--only`.
+    pub only: Option<Vec<Contender>>,
     pub ceilings: Option<Ceilings>,
     pub rows: Vec<Row>,
     pub conclusions: Vec<Conclusion>,
@@ -28,16 +31,14 @@ pub struct BenchReport {
 }
 
 impl BenchReport {
-    pub fn new(machine: Machine) -> Self {
+    pub fn new(machine: Machine, selection: &Selection) -> Self {
+        let now = SystemTime::now().max(SystemTime::UNIX_EPOCH);
         Self {
             backend: if machine.gpu.is_some() { "gpu" } else { "cpu" },
-            created: humantime::format_rfc3339_seconds(
-                SystemTime::now().max(SystemTime::UNIX_EPOCH),
-            )
-            .to_string(),
+            created: Some(humantime::format_rfc3339_seconds(now).to_string()),
             machine,
-            inputs: Inputs::default(),
-            gpu_state: None,
+            inputs: Inputs { fill: selection.fill.to_string(), compressed: false },
+            only: Some(selection.contenders.clone()).filter(|only| !only.is_empty()),
             ceilings: None,
             rows: Vec::new(),
             conclusions: Vec::new(),
@@ -55,12 +56,17 @@ impl BenchReport {
 
     /// The memory's peak, unless compression makes it no limit.
     pub fn peak_gb_per_s(&self) -> Option<f64> {
-        self.machine.gpu.as_ref()?.peak_gb_per_s.filter(|_| !self.inputs.compressed)
+        self.machine
+            .gpu
+            .as_ref()?
+            .peak_gb_per_s
+            .filter(|&peak| peak > 0.0 && !self.inputs.compressed)
     }
 
     pub fn conclude(&mut self) {
         self.verified = self.rows.iter().all(|row| row.mismatches == 0);
-        self.conclusions = self.series().filter_map(conclusions::draw).collect();
+        self.conclusions =
+            self.series().filter(|_| self.verified).filter_map(conclusions::draw).collect();
     }
 
     /// The rows of each operation on each type, by rising length.

@@ -7,8 +7,11 @@ use crate::shared::units;
 use serde::{Serialize, Serializer};
 use vecadd_host::base::Dtype;
 
+/// No clock resolves less, and ratios of it stay finite.
+pub const LEAST_SECONDS: f64 = 1e-12;
+
 /// A piece of work, which each contender does in its own way.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Case {
     pub op: Op,
     pub dtype: Dtype,
@@ -27,10 +30,14 @@ pub struct Row {
     pub samples: usize,
     pub gb_per_s: f64,
     pub percent_of_peak: Option<f64>,
-    pub speedup_over_cpu_loop: f64,
+    /// `None` if the loop was left out.
+    pub speedup_over_cpu_loop: Option<f64>,
     pub mismatches: usize,
     pub op: Op,
     pub clock: Clock,
+    /// `None`, like the greatest, in a saved run that lacks it.
+    pub least_seconds: Option<f64>,
+    pub greatest_seconds: Option<f64>,
     #[serde(skip)]
     pub drift: f64,
 }
@@ -48,8 +55,8 @@ impl Row {
         mismatches: usize,
     ) -> Self {
         let Case { op, dtype, length } = case;
-        // No clock resolves less, and ratios of it stay finite.
-        let seconds = summary.median.max(1e-12);
+        let [least, seconds, greatest] =
+            [summary.least, summary.median, summary.greatest].map(|it| it.max(LEAST_SECONDS));
         Self {
             dtype,
             length,
@@ -59,10 +66,12 @@ impl Row {
             samples: summary.count,
             gb_per_s: units::gb_per_s(length.saturating_mul(op.arrays() * dtype.size()), seconds),
             percent_of_peak: None,
-            speedup_over_cpu_loop: 1.0,
+            speedup_over_cpu_loop: None,
             mismatches,
             op,
             clock,
+            least_seconds: Some(least),
+            greatest_seconds: Some(greatest),
             drift: summary.drift,
         }
     }
@@ -71,9 +80,19 @@ impl Row {
         Case { op: self.op, dtype: self.dtype, length: self.length }
     }
 
-    /// Whether the two are measurements of one thing.
-    pub fn measures_as(&self, other: &Self) -> bool {
-        (self.case(), self.contender) == (other.case(), other.contender)
+    /// The same for any two measurements of one thing.
+    pub fn key(&self) -> (Case, Contender) {
+        (self.case(), self.contender)
+    }
+
+    /// Among the rows of one case.
+    pub fn of(contender: Contender, rows: &[Self]) -> Option<&Self> {
+        rows.iter().find(|row| row.contender == contender)
+    }
+
+    /// The rows of each case.
+    pub fn cases(rows: &[Self]) -> impl DoubleEndedIterator<Item = &[Self]> {
+        rows.chunk_by(|x, y| x.case() == y.case())
     }
 
     /// The faster of two measurements of one thing, keeping any wrong result.
@@ -97,13 +116,12 @@ impl Row {
 /// Relates the rows of one case to the CPU loop that is as warm as each, and to the card's peak.
 pub fn relate(rows: &mut [Row], peak_gb_per_s: Option<f64>) {
     let loops = [Contender::CpuLoop, Contender::CpuLoopWarm]
-        .map(|plain| rows.iter().find(|row| row.contender == plain).map(|row| row.seconds));
+        .map(|plain| Row::of(plain, rows).map(|row| row.seconds));
     for row in rows {
         let is_warm = row.contender.is_warm();
         // Warm data may come from the cache, which the memory's peak says nothing about.
         let peak = peak_gb_per_s.filter(|_| row.contender.is_resident() && !is_warm);
         row.percent_of_peak = peak.map(|peak| 100.0 * row.gb_per_s / peak);
-        row.speedup_over_cpu_loop =
-            loops[usize::from(is_warm)].unwrap_or(row.seconds) / row.seconds;
+        row.speedup_over_cpu_loop = loops[usize::from(is_warm)].map(|plain| plain / row.seconds);
     }
 }

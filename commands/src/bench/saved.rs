@@ -4,45 +4,39 @@
 //! name, and has a default for each that the first release lacked.
 
 use super::contender::Contender;
+use super::fixture::Ceilings;
+use super::machine::Machine;
 use super::op::Op;
-use super::row::{Case, Row};
+use super::report::BenchReport;
+use super::row::{Case, LEAST_SECONDS, Row};
 use super::selection::Selection;
 use crate::shared::measure::{Clock, Summary};
 use crate::shared::{Inputs, bad_input, dtype, saved_json};
 use anyhow::Result;
 use serde::Deserialize;
+use std::collections::HashMap;
 use std::path::Path;
+
+/// No operation takes a day, and figures that are worked out from less stay finite.
+const MOST_SECONDS: f64 = 1e5;
 
 #[derive(Deserialize)]
 pub struct SavedRun {
     #[serde(flatten)]
-    pub hardware: Hardware,
+    pub machine: Machine,
     #[serde(flatten)]
     pub inputs: Inputs,
     pub created: Option<String>,
+    version: Option<String>,
+    only: Option<Vec<String>>,
+    ceilings: Option<Ceilings>,
+    #[serde(default)]
+    warnings: Vec<String>,
     pub(crate) rows: Vec<SavedRow>,
     #[serde(skip)]
+    pub(crate) known_rows: HashMap<(Case, Contender), Row>,
+    #[serde(skip)]
     pub file: String,
-}
-
-/// As much of a machine as tells two apart.
-#[derive(Deserialize)]
-pub struct Hardware {
-    pub gpu: Option<Part>,
-    pub cpu: Part,
-}
-
-#[derive(Deserialize)]
-pub struct Part {
-    pub name: String,
-    pub threads: Option<usize>,
-    pub peak_gb_per_s: Option<f64>,
-}
-
-impl Hardware {
-    pub fn peak_gb_per_s(&self) -> Option<f64> {
-        self.gpu.as_ref()?.peak_gb_per_s.filter(|&peak| peak > 0.0)
-    }
 }
 
 /// Its names are text, since a later release may have added some.
@@ -59,6 +53,8 @@ pub struct SavedRow {
     #[serde(default)]
     mismatches: usize,
     clock: Option<Clock>,
+    least_seconds: Option<f64>,
+    greatest_seconds: Option<f64>,
 }
 
 impl SavedRow {
@@ -75,10 +71,22 @@ impl SavedRow {
     pub fn row(&self) -> Option<Row> {
         let contender = Contender::with_id(&self.contender)?;
         let summary =
-            Summary { median: self.seconds, spread: self.spread, drift: 0.0, count: self.samples };
+            Summary { spread: self.spread, count: self.samples, ..Summary::of(&[self.seconds]) };
         let clock =
             self.clock.unwrap_or(if contender.is_resident() { Clock::Gpu } else { Clock::Host });
-        Some(Row::new(self.case()?, contender, summary, clock, self.mismatches))
+        let row = Row::new(self.case()?, contender, summary, clock, self.mismatches);
+        Some(Row {
+            least_seconds: self.least_seconds,
+            greatest_seconds: self.greatest_seconds,
+            ..row
+        })
+    }
+
+    fn is_possible(&self) -> bool {
+        let times = [self.least_seconds, Some(self.seconds), self.greatest_seconds];
+        times.iter().flatten().all(|seconds| (LEAST_SECONDS..MOST_SECONDS).contains(seconds))
+            && self.spread >= 0.0
+            && self.length > 0
     }
 
     pub fn name(&self) -> String {
@@ -92,11 +100,12 @@ impl SavedRow {
     }
 
     pub fn is_in(&self, selection: &Selection) -> bool {
-        let Selection { ops, dtypes, sizes, is_cpu_only, .. } = selection;
+        let Selection { ops, dtypes, sizes, contenders, .. } = selection;
         (ops.is_empty() || ops.iter().any(|op| op.name() == self.op_name()))
             && (dtypes.is_empty() || dtypes.iter().any(|dtype| dtype.name() == self.dtype))
             && (sizes.is_empty() || sizes.contains(&self.length))
-            && !(*is_cpu_only && self.uses_gpu())
+            && Contender::with_id(&self.contender)
+                .map_or(contenders.is_empty(), |it| selection.has(it))
     }
 }
 
@@ -115,11 +124,44 @@ impl SavedRun {
         let document: serde_json::Value =
             serde_json::from_str(text).map_err(|error| error.to_string())?;
         saved_json::require_schema(document["schema"].as_u64())?;
-        let run = Self::deserialize(document).map_err(|error| error.to_string())?;
-        if run.rows.iter().any(|row| row.seconds <= 0.0 || row.spread < 0.0 || row.length == 0) {
+        let mut run = Self::deserialize(document).map_err(|error| error.to_string())?;
+        if !run.rows.iter().all(SavedRow::is_possible) {
             return Err("a row has an impossible time, spread or length".into());
         }
+        run.machine.measured_by = run.machine.measured_by.or(run.version.take());
+        // Of two that measure one thing, the first counts.
+        let known = run.rows.iter().rev().filter_map(SavedRow::row);
+        run.known_rows = known.map(|row| (row.key(), row)).collect();
         if run.cases().next().is_none() { Err("it has no rows".into()) } else { Ok(run) }
+    }
+
+    /// What was asked for, with this run's own `--only` if no other was given.
+    pub fn narrow(&self, asked: &Selection) -> Selection {
+        let mut selection = asked.clone();
+        if asked.contenders.is_empty() {
+            selection
+                .contenders
+                .extend(self.only.iter().flatten().filter_map(|id| Contender::with_id(id)));
+        }
+        selection
+    }
+
+    /// The report of the selected rows. It always has the wrong ones, lest a part look sound.
+    pub fn report(&self, asked: &Selection) -> BenchReport {
+        let mut report = BenchReport::new(self.machine.clone(), &self.narrow(asked));
+        (report.created, report.inputs) = (self.created.clone(), self.inputs.clone());
+        (report.ceilings, report.warnings) = (self.ceilings, self.warnings.clone());
+        let chosen = self.rows.iter().filter(|row| row.is_in(asked) || row.mismatches > 0);
+        let mut rows: Vec<Row> = chosen.clone().filter_map(SavedRow::row).collect();
+        if let unknown @ 1.. = chosen.count() - rows.len() {
+            report
+                .warnings
+                .push(format!("{unknown} rows are left out, which this version does not know"));
+        }
+        rows.sort_by_key(|row| (row.dtype as u8, row.op, row.length, row.contender));
+        Row::cases(&rows).for_each(|case| report.add_case(case.to_vec()));
+        report.conclude();
+        report
     }
 
     /// With repeats.

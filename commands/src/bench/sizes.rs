@@ -17,21 +17,17 @@ pub struct Sizes {
 }
 
 /// Lengths that were asked for must fit. The default ones are cut to those that do.
-pub fn plan(asked: &[usize], dtype: Dtype, gpu: Option<&Gpu>) -> Result<Sizes> {
+pub fn plan(asked: &[usize], dtype: Dtype, gpu: Option<&Gpu>, pins: bool) -> Result<Sizes> {
     let usable = |free: u128| free - RESERVE.min(free / 4);
     let triple = 3 * dtype.size() as u128;
-    // With a GPU the host holds each array twice: pageable and pinned. An integrated GPU's copy is
-    // in the same memory as those.
-    let mut memories = vec![(
-        "host memory".into(),
-        usable(host_memory::available()),
-        if gpu.is_some() { 2 } else { 1 },
-    )];
+    // Pinned arrays are a second copy. An integrated GPU's copy is in the same memory as those.
+    let mut memories =
+        vec![("host memory".into(), usable(host_memory::available()), 1 + u128::from(pins))];
     if let Some(gpu) = gpu {
         memories.push((
             format!("memory on {}", info_of(gpu)),
             usable(free_memory_of(gpu.ordinal())? as u128),
-            if info_of(gpu).is_integrated { 3 } else { 1 },
+            if info_of(gpu).is_integrated { 2 + u128::from(pins) } else { 1 },
         ));
     }
     let longest =

@@ -1,6 +1,7 @@
 //! Measures each operation on each type at each length.
 
-use super::contender::Contender;
+use super::comparison::Verdict;
+use super::contender::Contender::{self, *};
 use super::fixture::{self, Fixture};
 use super::machine::{Machine, Watch};
 use super::op::Op;
@@ -10,12 +11,16 @@ use super::saved::SavedRun;
 use super::selection::Selection;
 use super::sizes::{self, Sizes};
 use super::warnings;
-use crate::shared::measure::{self, Effort};
+use crate::shared::measure::{self, Effort, LONG_SECONDS};
 use crate::shared::{NOT_COMPRESSED_WARNING, Progress, bad_input, units};
-use anyhow::Result;
+use anyhow::{Result, bail};
+use std::collections::HashSet;
 use vecadd_host::base::Dtype;
 use vecadd_host::probe::LoadPlain;
 use vecadd_host::{Gpu, with_dtype};
+
+const NOT_PINNED_WARNING: &str =
+    "the system would not pin enough memory, so pinned rows and the link are left out";
 
 /// What is measured on the arrays of one type.
 struct Stage {
@@ -43,40 +48,46 @@ pub fn sweep(
     let gpu = gpu.map(|gpu| gpu.with_compression(selection.compress));
     let gpu = gpu.as_ref();
     let stages = plan(selection, gpu, baseline)?;
-    let cases = || stages.iter().flat_map(Stage::cases);
-    if let Some(baseline) =
-        baseline.filter(|old| !old.cases().any(|old| cases().any(|case| case == old)))
-    {
+    let cases: HashSet<Case> = stages.iter().flat_map(Stage::cases).collect();
+    if let Some(baseline) = baseline.filter(|old| !old.cases().any(|old| cases.contains(&old))) {
         return Err(baseline.nothing_in_common());
     }
+    if !cases.iter().any(|case| Contender::all().any(|it| selection.has(it) && it.does(case.op))) {
+        return Err(bad_input!("--only leaves no row to measure\n  change it, --op or --device"));
+    }
 
-    let mut watch = Watch::new(gpu);
-    let mut report = BenchReport::new(Machine::describe(gpu)?);
-    report.inputs.fill = selection.fill.to_string();
-    let (task, mut done) = (progress.begin(cases().count() as u64), 0);
+    let (mut watch, effort) = (Watch::new(gpu), Effort::in_sweep(selection.fewest_samples));
+    let mut report = BenchReport::new(Machine::describe(gpu)?, selection);
+    let (task, mut done) = (progress.begin(cases.len() as u64), 0);
     for stage in &stages {
         report.warnings.extend_from_slice(&stage.sizes.warnings);
         task.describe(format!("{}: preparing", stage.dtype));
         let mut fixture =
-            fixture::prepare(stage.dtype, gpu, load_plain, stage.sizes.arena, &selection.fill)?;
+            fixture::prepare(stage.dtype, gpu, load_plain, stage.sizes.arena, selection)?;
         let compressed = fixture.compressed_arrays();
         report.inputs.compressed |= compressed.contains(&true);
         baseline.map_or(Ok(()), |old| report.inputs.require_as_in(&old.inputs, &old.file))?;
         if selection.compress && compressed.contains(&false) {
             report.warnings.push(format!("{}: {NOT_COMPRESSED_WARNING}", stage.dtype));
         }
+        if gpu.is_some() && selection.has(Pinned) && !fixture.can_run(Pinned) {
+            report.warnings.push(format!("{}: {NOT_PINNED_WARNING}", stage.dtype));
+        }
         if report.ceilings.is_none() {
-            report.ceilings = fixture.ceilings()?;
+            report.ceilings = fixture.ceilings(effort)?;
         }
         for case in stage.cases() {
             task.describe(format!("{} {}: {}", case.dtype, case.op, units::length(case.length)));
-            let mut rows = measure_case(&mut *fixture, case, &mut watch)?;
+            let mut measure = || measure_case(&mut *fixture, case, selection, &mut watch);
+            let mut rows = measure()?;
             let is_slower = |row: &Row| {
-                baseline.and_then(|old| old.change(row)).is_some_and(|it| it.is_slowdown())
+                baseline
+                    .and_then(|old| old.change(row))
+                    .is_some_and(|it| it.verdict == Verdict::Slower)
             };
             if rows.iter().any(is_slower) {
                 // A slowdown must show twice: one burst of other work is not a regression.
-                let again = measure_case(&mut *fixture, case, &mut watch)?;
+                let again = measure()?;
                 rows = rows
                     .into_iter()
                     .zip(again)
@@ -88,12 +99,15 @@ pub fn sweep(
             task.reach(done);
         }
     }
+    if report.rows.is_empty() {
+        bail!(NOT_PINNED_WARNING);
+    }
     report.conclude();
     report.warnings.extend(warnings::about(&report.rows, &watch.throttled_by()));
-    report.gpu_state = watch.state();
+    report.machine.gpu_state = watch.state();
     if let Some(baseline) = baseline {
         let comparison =
-            baseline.compare(&report.rows, &report.machine.hardware(), |row| row.is_in(selection));
+            baseline.compare(&report.rows, &report.machine, |row| row.is_in(selection));
         report.baseline = Some(comparison.ok_or_else(|| baseline.nothing_in_common())?);
     }
     Ok(report)
@@ -105,19 +119,17 @@ fn plan(
     gpu: Option<&Gpu>,
     baseline: Option<&SavedRun>,
 ) -> Result<Vec<Stage>> {
-    fn choose<T: Copy + PartialEq>(
+    fn choose<T: Copy + Eq + std::hash::Hash>(
         asked: &[T],
         saved: impl Iterator<Item = T>,
         default: Option<T>,
     ) -> Vec<T> {
-        let mut chosen = Vec::new();
-        for item in asked.iter().copied().chain(saved.filter(|_| asked.is_empty())) {
-            if !chosen.contains(&item) {
-                chosen.push(item);
-            }
-        }
+        let (mut seen, saved) = (HashSet::new(), saved.filter(|_| asked.is_empty()));
+        let chosen: Vec<T> =
+            asked.iter().copied().chain(saved).filter(|&it| seen.insert(it)).collect();
         if chosen.is_empty() { Vec::from_iter(default) } else { chosen }
     }
+    let pins = gpu.is_some() && selection.has(Pinned);
     let is_asked_for = |case: &Case| selection.ops.is_empty() || selection.ops.contains(&case.op);
     let saved = || baseline.into_iter().flat_map(SavedRun::cases).filter(is_asked_for);
     let stage = |dtype: Dtype| {
@@ -130,7 +142,7 @@ fn plan(
         }
         with_dtype!(dtype, T => selection.fill.constants::<T>().map(drop))?;
         let lengths = choose(&selection.sizes, of_type().map(|case| case.length), None);
-        Ok(Stage { dtype, ops, sizes: sizes::plan(&lengths, dtype, gpu)? })
+        Ok(Stage { dtype, ops, sizes: sizes::plan(&lengths, dtype, gpu, pins)? })
     };
     choose(&selection.dtypes, saved().map(|case| case.dtype), Some(Dtype::F32))
         .into_iter()
@@ -138,28 +150,63 @@ fn plan(
         .collect()
 }
 
-fn measure_case(fixture: &mut dyn Fixture, case: Case, watch: &mut Watch) -> Result<Vec<Row>> {
+fn measure_case(
+    fixture: &mut dyn Fixture,
+    case: Case,
+    selection: &Selection,
+    watch: &mut Watch,
+) -> Result<Vec<Row>> {
     fixture.choose(case.op);
+    let mut contenders: Vec<_> = Contender::all()
+        .filter(|&it| selection.has(it) && it.does(case.op) && fixture.can_run(it))
+        .collect();
+    // On one window the two loops are the same work, and the slowest of all, so it is done once.
+    let shares_loop = fixture.has_one_window(case.length)
+        && [CpuLoop, CpuLoopWarm].iter().all(|it| contenders.contains(it));
+    contenders.retain(|&it| !(shares_loop && it == CpuLoopWarm));
     // Held inputs would crowd the others' data out of the cache, so that row goes last and alone.
-    let (holding, others): (Vec<_>, Vec<_>) = fixture
-        .contenders()
-        .into_iter()
-        .partition(|&contender| contender == Contender::TunedHolding);
-    let mut rows = Vec::new();
-    for contenders in [others, holding] {
-        let summaries =
-            measure::sample_interleaved(contenders.len(), Effort::FULL, |which, repeats| {
-                let seconds = fixture.time(contenders[which], case.length, repeats);
-                if contenders[which] == Contender::Tuned {
-                    watch.poll();
-                }
-                seconds
-            })?;
-        for (contender, summary) in contenders.into_iter().zip(summaries) {
-            let mismatches = fixture.mismatches(contender, case.length)?;
-            rows.push(Row::new(case, contender, summary, fixture.clock(contender), mismatches));
-        }
-    }
+    let (holding, others): (Vec<_>, Vec<_>) =
+        contenders.iter().partition(|&&it| it == TunedHolding);
+    let effort = Effort::in_sweep(selection.fewest_samples);
+    let mut rows = measure_in_turn(fixture, case, &others, effort, watch)?;
+    rows.extend(measure_in_turn(fixture, case, &holding, effort, watch)?);
     fixture.release_cache()?;
+    if shares_loop {
+        rows.push(Row { contender: CpuLoopWarm, ..rows[0].clone() });
+        rows.sort_by_key(|row| row.contender);
+    }
     Ok(rows)
+}
+
+fn measure_in_turn(
+    fixture: &mut dyn Fixture,
+    case: Case,
+    contenders: &[Contender],
+    effort: Effort,
+    watch: &mut Watch,
+) -> Result<Vec<Row>> {
+    let (mut long_runs, mut found) = (vec![0; contenders.len()], vec![None; contenders.len()]);
+    let summaries = measure::sample_interleaved(contenders.len(), effort, |which, repeats| {
+        let contender = contenders[which];
+        // Long work on the host's clock is verified in its third sample, which saves running it again.
+        if long_runs[which] == 2 && repeats == 1 && found[which].is_none() {
+            let (mismatches, seconds) = fixture.verify(contender, case.length)?;
+            found[which] = Some(mismatches);
+            return Ok(seconds);
+        }
+        let seconds = fixture.time(contender, case.length, repeats)?;
+        long_runs[which] += usize::from(seconds >= LONG_SECONDS && !contender.is_resident());
+        if contender == Tuned {
+            watch.poll();
+        }
+        Ok(seconds)
+    })?;
+    let rows = contenders.iter().zip(summaries).zip(found).map(|((&contender, summary), found)| {
+        let mismatches = match found {
+            Some(mismatches) => mismatches,
+            None => fixture.verify(contender, case.length)?.0,
+        };
+        Ok(Row::new(case, contender, summary, fixture.clock(contender), mismatches))
+    });
+    rows.collect()
 }

@@ -1,6 +1,5 @@
 //! Says when the figures should be doubted. They are reported all the same.
 
-use super::contender::Contender;
 use super::row::Row;
 use crate::shared::measure::{Clock, HOST_CLOCK_WARNING};
 
@@ -34,19 +33,13 @@ pub fn about(rows: &[Row], throttled_by: &[&str]) -> Vec<String> {
     if rows.iter().any(|row| row.contender.is_resident() && row.clock == Clock::Host) {
         warnings.push(HOST_CLOCK_WARNING.into());
     }
-    let count = |contender| rows.iter().filter(|row| row.contender == contender).count();
-    if count(Contender::Pinned) < count(Contender::Pageable) {
-        warnings.push(
-            "the system would not pin enough memory, so pinned rows and the link are left out"
-                .into(),
-        );
-    }
     warnings
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::bench::Contender;
 
     #[test]
     fn noise_drift_and_throttling_each_warn_with_the_figure() {

@@ -2,8 +2,10 @@
 
 use super::op::Op;
 use crate::shared::Value;
+use crate::shared::measure::cpu_loop;
 use std::ops::Range;
-use vecadd_host::base::for_each_chunk_mut;
+use std::sync::OnceLock;
+use vecadd_host::base::{Number, for_each_chunk, for_each_chunk_mut};
 use vecadd_host::verifier::{reference_add, reference_dot};
 use vecadd_host::{
     Adder, Backend, Cpu, DeviceView, DeviceViewMut, Element, Float, Gpu, Result, StreamOps,
@@ -12,6 +14,7 @@ use vecadd_host::{
 /// The factor of scale and triad, as in BabelStream.
 const FACTOR: f64 = 0.4;
 
+type Plain<T> = fn(&[T], &[T], &mut [T]);
 type OnSlices<T> = fn(&Backend, &[T], &[T], &mut [T]) -> Result<()>;
 type OnArrays<T> = fn(&Gpu, DeviceView<T>, DeviceView<T>, DeviceViewMut<T>) -> Result<()>;
 
@@ -20,8 +23,9 @@ type OnArrays<T> = fn(&Gpu, DeviceView<T>, DeviceView<T>, DeviceViewMut<T>) -> R
 #[derive(Clone, Copy)]
 pub struct Workload<T> {
     pub op: Op,
-    /// On one core. It is also the reference that the others are verified against.
-    pub plain: fn(&[T], &[T], &mut [T]),
+    /// What the others are verified against.
+    reference: Plain<T>,
+    pub cpu_loop: Plain<T>,
     pub on_slices: OnSlices<T>,
     pub on_arrays: OnArrays<T>,
 }
@@ -30,7 +34,8 @@ impl<T: Element> Workload<T> {
     pub fn add() -> Self {
         Self {
             op: Op::Add,
-            plain: reference_add,
+            reference: reference_add,
+            cpu_loop: |a, b, out| cpu_loop(a, b, out, T::reference_sum),
             on_slices: |backend, a, b, out| backend.add_into(a, b, out),
             on_arrays: |gpu, a, b, out| gpu.add_arrays_into(a, b, out),
         }
@@ -46,31 +51,46 @@ impl<T: Float + Value> Workload<T> {
             Op::Add => Self::add(),
             Op::Copy => Self {
                 op,
-                plain: |a, _, out| out.copy_from_slice(a),
+                reference: |a, b, out| each(a, b, out, |a, _| a),
+                cpu_loop: |a, _, out| out.copy_from_slice(a),
                 on_slices: |backend, a, _, out| backend.copy_into(a, out),
                 on_arrays: |gpu, a, _, out| gpu.copy_array_into(a, out),
             },
             Op::Scale => Self {
                 op,
-                plain: |a, b, out| each(a, b, out, |a, _| T::from_f64(FACTOR) * a),
+                reference: |a, b, out| each(a, b, out, |a, _| T::from_f64(FACTOR) * a),
+                cpu_loop: |a, b, out| cpu_loop(a, b, out, |a, _| T::from_f64(FACTOR) * a),
                 on_slices: |backend, a, _, out| backend.scale_into(T::from_f64(FACTOR), a, out),
                 on_arrays: |gpu, a, _, out| gpu.scale_array_into(T::from_f64(FACTOR), a, out),
             },
             Op::Triad => Self {
                 op,
-                plain: |a, b, out| each(a, b, out, |a, b| a + T::from_f64(FACTOR) * b),
+                reference: |a, b, out| each(a, b, out, |a, b| a + T::from_f64(FACTOR) * b),
+                cpu_loop: |a, b, out| cpu_loop(a, b, out, |a, b| a + T::from_f64(FACTOR) * b),
                 on_slices: |backend, a, b, out| backend.triad_into(a, T::from_f64(FACTOR), b, out),
                 on_arrays: |gpu, a, b, out| gpu.triad_arrays_into(a, T::from_f64(FACTOR), b, out),
             },
             Op::Dot => Self {
                 op,
-                plain: |a, b, out| out[0] = reference_dot(a, b),
+                reference: |a, b, out| out[0] = reference_dot_on_all_cores(a, b),
+                cpu_loop: |a, b, out| out[0] = reference_dot(a, b),
                 // No contender gives it a GPU.
                 on_slices: |_, a, b, out| Cpu::new().dot(a, b).map(|sum| out[0] = sum),
                 on_arrays: |gpu, a, b, out| gpu.dot_arrays_into(a, b, out),
             },
         }
     }
+}
+
+/// Parts of a power of two are whole branches of the reference's tree of sums, so the bits are the same.
+fn reference_dot_on_all_cores<T: Float + Value>(a: &[T], b: &[T]) -> T {
+    const PART: usize = 1 << 14;
+    let parts = vec![OnceLock::new(); a.len().div_ceil(PART)];
+    for_each_chunk(a.len(), PART, &|at| {
+        parts[at.start / PART].get_or_init(|| reference_dot(&a[at.clone()], &b[at]));
+    });
+    let sums: Vec<T> = parts.into_iter().filter_map(OnceLock::into_inner).collect();
+    reference_dot(&sums, &vec![T::from_f64(1.0); sums.len()])
 }
 
 impl<T: Element> Workload<T> {
@@ -90,7 +110,7 @@ impl<T: Element> Workload<T> {
         for_each_chunk_mut(out, &|start, out| {
             let mut expected = vec![T::default(); out.len()];
             let inputs = if self.op == Op::Dot { 0..a.len() } else { start..start + out.len() };
-            (self.plain)(&a[inputs.clone()], &b[inputs], &mut expected);
+            (self.reference)(&a[inputs.clone()], &b[inputs], &mut expected);
             out.iter_mut().zip(expected).for_each(|(out, expected)| visit(out, expected));
         });
     }

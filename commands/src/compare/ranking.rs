@@ -2,6 +2,7 @@
 
 use super::saved_checks::{SavedCheck, SavedGpu};
 use crate::check::MOST_PERCENT_OF_PEAK;
+use crate::shared::measure;
 use serde::Serialize;
 use std::collections::BTreeMap;
 
@@ -40,7 +41,7 @@ pub struct Reading {
     pub passed: bool,
     pub driver: Option<String>,
     pub kernel_gb_per_s: Option<f64>,
-    /// The slower way.
+    /// Up and back down.
     pub link_gb_per_s: Option<f64>,
 }
 
@@ -58,7 +59,7 @@ impl Reading {
             link_gb_per_s: gpu
                 .upload_gb_per_s
                 .zip(gpu.download_gb_per_s)
-                .map(|(up, down)| up.min(down)),
+                .map(|(up, down)| measure::there_and_back(up, down)),
         }
     }
 }

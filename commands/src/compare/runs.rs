@@ -1,12 +1,13 @@
 //! Compares two saved runs of `bench`.
 
 use crate::bench::comparison::{Change, Comparison};
-use crate::bench::row::{self, Row};
+use crate::bench::row::Row;
 use crate::bench::saved::{SavedRow, SavedRun};
 use crate::bench::selection::Selection;
 use crate::shared::{Exit, Inputs, Problem, bad_input};
 use anyhow::Result;
 use serde::Serialize;
+use std::collections::HashSet;
 
 #[derive(Serialize)]
 pub struct CompareReport {
@@ -34,10 +35,10 @@ impl CompareReport {
     }
 }
 
-/// With `is_cpu_only`, the GPU's rows are left out.
-pub fn compare_runs(old: &SavedRun, new: &SavedRun, is_cpu_only: bool) -> Result<CompareReport> {
+pub fn compare_runs(old: &SavedRun, new: &SavedRun, asked: &Selection) -> Result<CompareReport> {
+    let selection = new.narrow(asked);
     new.inputs.require_as_in(&old.inputs, &old.file)?;
-    let selection = Selection { is_cpu_only, ..Selection::default() };
+
     if old.needs_gpu(&selection) && !new.needs_gpu(&selection) {
         let message = format!(
             "{} has GPU rows, and {} has none\n  to compare the CPU's rows alone, give --device cpu",
@@ -45,22 +46,20 @@ pub fn compare_runs(old: &SavedRun, new: &SavedRun, is_cpu_only: bool) -> Result
         );
         return Err(Problem::new("no_gpu", Exit::NoGpu, message).into());
     }
-    let mut rows: Vec<Row> =
-        new.rows.iter().filter(|row| row.is_in(&selection)).filter_map(SavedRow::row).collect();
-    rows.chunk_by_mut(|x, y| x.case() == y.case()).for_each(|rows| {
-        row::relate(rows, new.hardware.peak_gb_per_s().filter(|_| !new.inputs.compressed))
-    });
+    let mut rows = new.report(&selection).rows;
+    rows.retain(|row| selection.has(row.contender));
+    let cases: HashSet<_> = new.cases().collect();
+    let contenders: HashSet<_> = rows.iter().map(|row| row.contender).collect();
     // The new run chose its operations, types and sizes. One with no date is from the first
     // release, which had fewer contenders.
     let was_asked_for = |saved: &SavedRow| {
-        let is_known_there = |old: Row| {
-            new.created.is_some() || rows.iter().any(|row| row.contender == old.contender)
-        };
+        let is_known_there =
+            |old: Row| new.created.is_some() || contenders.contains(&old.contender);
         saved.is_in(&selection)
-            && new.cases().any(|case| Some(case) == saved.case())
+            && saved.case().is_some_and(|case| cases.contains(&case))
             && saved.row().is_none_or(is_known_there)
     };
-    let baseline = old.compare(&rows, &new.hardware, was_asked_for).ok_or_else(|| {
+    let baseline = old.compare(&rows, &new.machine, was_asked_for).ok_or_else(|| {
         bad_input!(
             "{} and {} have no row in common\n  measure the same operations, types and sizes",
             old.file,

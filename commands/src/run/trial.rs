@@ -4,13 +4,13 @@ use super::arrays::{HostArrays, timed};
 use super::on_gpu::DeviceArrays;
 use super::report::RunReport;
 use super::request::Request;
+use crate::shared::measure::cpu_loop;
 use crate::shared::{Fill, NOT_COMPRESSED_WARNING, Value, bad_input, data, host_memory, units};
 use anyhow::{Context, Result};
 use std::any::Any;
 use std::time::Duration;
 use vecadd_host::base::Number;
 use vecadd_host::probe::{LoadPlain, PlainPath};
-use vecadd_host::verifier::reference_add;
 use vecadd_host::work::Simulator;
 use vecadd_host::{DeviceArray, Gpu, Verification, with_dtype};
 
@@ -53,7 +53,7 @@ fn run_typed<T: Value>(
     let out = data::generate(len, |i| a[i])?;
     let mut arrays = HostArrays { a, b, out, in_place: request.in_place };
     let ((), cpu_loop_seconds) =
-        timed(|| reference_add(&arrays.a, &arrays.b, std::hint::black_box(&mut arrays.out)));
+        timed(|| cpu_loop(&arrays.a, &arrays.b, &mut arrays.out, T::reference_sum));
 
     let (geometry, found, gpu) = match on_gpu {
         Some(on_gpu) => {

@@ -42,6 +42,14 @@ pub fn time(seconds: f64) -> String {
     format!("{} {unit}", rounded(seconds / scale))
 }
 
+/// A speed over another's, as "3.00× faster" or "2.00× slower".
+pub fn times_faster(ratio: f64) -> String {
+    match ratio {
+        1.0.. => format!("{}× faster", rounded(ratio)),
+        _ => format!("{}× slower", rounded(1.0 / ratio)),
+    }
+}
+
 pub fn bytes(count: u128) -> String {
     let units = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
     match (count.max(1).ilog2() / 10).min(6) {
@@ -76,6 +84,7 @@ mod tests {
         );
         assert_eq!([0, 1536, 3 << 30].map(bytes), ["0 B", "1.50 KiB", "3.00 GiB"]);
         assert_eq!([[1, 1, 1], [16, 16, 1], [1, 1, 4]].map(dimensions), ["1", "16×16", "1×1×4"]);
+        assert_eq!([412.3, 0.5].map(times_faster), ["412× faster", "2.00× slower"]);
         assert_eq!(add_gb_per_s(1_000_000_000, 0.5), 6.0);
     }
 }

@@ -1,6 +1,6 @@
 //! Runs a loop with the widest instructions that the processor has.
 
-use super::instructions::{Baseline, Loop};
+use super::instructions::{Baseline, Instructions, Loop};
 #[cfg(target_arch = "x86_64")]
 use super::x86::{avx2, avx512};
 
@@ -55,4 +55,21 @@ pub fn instruction_set() -> &'static str {
         Set::Avx2 => "AVX2",
         Set::Baseline => "baseline",
     }
+}
+
+/// Runs `work`, which must be `#[inline(always)]`, as the compiler would build it for this processor.
+pub fn built_for_this_processor(work: impl FnOnce()) {
+    struct Closure<F>(F);
+
+    impl<F: FnOnce()> Loop for Closure<F> {
+        type Output = ();
+
+        #[inline(always)]
+        unsafe fn run<I: Instructions>(self) {
+            (self.0)()
+        }
+    }
+
+    // SAFETY: the processor has its widest set, and a closure holds on to what it borrows.
+    unsafe { Set::widest().run(Closure(work)) }
 }

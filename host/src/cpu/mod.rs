@@ -9,7 +9,7 @@ mod map;
 mod x86;
 
 pub use copy::copy_past_cache;
-pub use dispatch::instruction_set;
+pub use dispatch::{built_for_this_processor, instruction_set};
 pub use dot::{pairwise_sum, sum_of_products};
 pub use instructions::STREAMING_BYTES;
 pub use map::map_lines;

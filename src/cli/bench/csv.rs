@@ -7,7 +7,7 @@ use vecadd_commands::shared::measure::Clock;
 
 /// Columns keep their places, so a new one goes at the end.
 #[derive(Serialize)]
-struct Record<'a> {
+struct Record {
     dtype: &'static str,
     length: usize,
     contender: Contender,
@@ -16,15 +16,17 @@ struct Record<'a> {
     samples: usize,
     gb_per_s: f64,
     percent_of_peak: Option<f64>,
-    speedup_over_cpu_loop: f64,
+    speedup_over_cpu_loop: Option<f64>,
     mismatches: usize,
     gpu: String,
     cpu: String,
     op: Op,
     clock: Clock,
-    created: &'a str,
+    created: String,
     fill: String,
     compressed: bool,
+    least_seconds: Option<f64>,
+    greatest_seconds: Option<f64>,
 }
 
 pub fn render(report: &BenchReport) -> Result<String> {
@@ -46,9 +48,11 @@ pub fn render(report: &BenchReport) -> Result<String> {
             cpu: as_text(&report.machine.cpu.name),
             op: row.op,
             clock: row.clock,
-            created: &report.created,
+            created: as_text(report.created.as_deref().unwrap_or_default()),
             fill: as_text(&report.inputs.fill),
             compressed: report.inputs.compressed && gpu.is_some(),
+            least_seconds: row.least_seconds,
+            greatest_seconds: row.greatest_seconds,
         })?;
     }
     Ok(String::from_utf8(writer.into_inner()?)?)

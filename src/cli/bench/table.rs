@@ -1,84 +1,73 @@
-//! The figures as tables: a short one of bandwidths, or every row.
+//! The figures as tables: a short one, or every row.
 
-use std::fmt::{self, Formatter};
+use super::answer::case_name;
+use super::page::Block;
 use vecadd_commands::bench::Contender::{self, *};
-use vecadd_commands::bench::{BenchReport, Row};
-use vecadd_commands::shared::units::{length, rounded, time};
+use vecadd_commands::bench::Row;
+use vecadd_commands::shared::units::{rounded, time, times_faster};
 
-/// The short table's columns, each with the two lines of its heading.
-const COLUMNS: [(Contender, &str, &str); 8] = [
-    (Tuned, "GPU", "cold"),
-    (TunedWarm, "GPU", "warm"),
-    (TunedHolding, "GPU", "holding"),
-    (Pageable, "host to", "host"),
-    (CpuLoop, "CPU loop", "cold"),
-    (CpuLoopWarm, "CPU loop", "warm"),
-    (CpuAllCores, "all cores", "cold"),
-    (CpuAllCoresWarm, "all cores", "warm"),
-];
+type Cell = fn(&Row) -> Option<String>;
 
-/// The GB/s of these lines, each of which is the rows of one case under a label.
-fn write_bandwidths<'a>(
-    f: &mut Formatter<'_>,
-    title: &str,
-    lines: impl Iterator<Item = (String, &'a [Row])> + Clone,
-) -> fmt::Result {
-    let find = |rows: &'a [Row], contender| rows.iter().find(|row| row.contender == contender);
-    let is_measured =
-        |column: &&(Contender, _, _)| lines.clone().any(|(_, rows)| find(rows, column.0).is_some());
-    let columns: Vec<_> = COLUMNS.iter().filter(is_measured).collect();
-    write!(f, "\n{title:<16}")?;
-    columns.iter().try_for_each(|(_, upper, _)| write!(f, "{upper:>10}"))?;
-    write!(f, "\n{:<16}", "GB/s")?;
-    columns.iter().try_for_each(|(.., lower)| write!(f, "{lower:>10}"))?;
-    for (label, rows) in lines.clone() {
-        write!(f, "\n{label:>16}")?;
-        for (contender, ..) in &columns {
-            let figure =
-                |row: &Row| if row.mismatches > 0 { "WRONG".into() } else { rounded(row.gb_per_s) };
-            write!(f, "{:>10}", find(rows, *contender).map_or("-".into(), figure))?;
-        }
+const TIME: Cell = |row| Some(time(row.seconds));
+const SPEED: Cell = |row| Some(rounded(row.gb_per_s));
+const SHARE: Cell = |row| Some(format!("{:.0}%", row.percent_of_peak?));
+const RATIO: Cell = |row| {
+    row.speedup_over_cpu_loop
+        .filter(|_| !matches!(row.contender, CpuLoop | CpuLoopWarm))
+        .map(times_faster)
+};
+
+/// A column that has no figure is left out, and so is a table that has none.
+fn table(heading: &[&str], lines: Vec<Vec<Option<String>>>) -> Option<Block> {
+    let has_figure = |&column: &usize| lines.iter().any(|line| line[column].is_some());
+    let columns: Vec<usize> = (0..heading.len()).filter(has_figure).collect();
+    let mut rows = vec![columns.iter().map(|&column| heading[column].into()).collect()];
+    for line in &lines {
+        rows.push(columns.iter().map(|&column| line[column].clone().unwrap_or_default()).collect());
     }
-    writeln!(f)
+    (columns.len() > 1).then_some(Block::Table(rows))
 }
 
-fn by_length(series: &[Row]) -> impl Iterator<Item = &[Row]> + Clone {
-    series.chunk_by(|x, y| x.length == y.length)
+pub fn short(cases: &[&[Row]]) -> Option<Block> {
+    let line = |case: &&[Row]| {
+        let with_transfers = Contender::with_transfers(case[0].op);
+        let cpu_speed: Cell = if Row::of(Tuned, case).is_some() { |_| None } else { SPEED };
+        let cells = [
+            (CpuLoop, TIME),
+            (CpuLoop, cpu_speed),
+            (CpuAllCores, TIME),
+            (CpuAllCores, cpu_speed),
+            (Tuned, TIME),
+            (Tuned, SPEED),
+            (Tuned, SHARE),
+            (Tuned, RATIO),
+            (with_transfers, TIME),
+            (with_transfers, RATIO),
+        ];
+        let cells = cells.map(|(contender, cell)| Row::of(contender, case).and_then(cell));
+        [Some(case_name(&case[0]))].into_iter().chain(cells).collect()
+    };
+    let heading =
+        "|CPU loop|GB/s|all cores|GB/s|GPU|GB/s|of peak|vs the loop|with transfers|vs the loop";
+    table(&Vec::from_iter(heading.split('|')), cases.iter().map(line).collect())
 }
 
-fn title(series: &[Row]) -> String {
-    format!("{} {}", series[0].dtype, series[0].op)
-}
-
-/// Each operation at its largest length, as STREAM reports them.
-pub fn write_summary(f: &mut Formatter<'_>, report: &BenchReport) -> fmt::Result {
-    let largest = report.series().filter_map(|series| by_length(series).last());
-    let lines: Vec<_> =
-        largest.map(|rows| (format!("{} {}", length(rows[0].length), title(rows)), rows)).collect();
-    write_bandwidths(f, "", lines.into_iter())
-}
-
-pub fn write_short(f: &mut Formatter<'_>, series: &[Row]) -> fmt::Result {
-    write_bandwidths(
-        f,
-        &title(series),
-        by_length(series).map(|rows| (length(rows[0].length), rows)),
-    )
-}
-
-pub fn write_every_row(f: &mut Formatter<'_>, series: &[Row]) -> fmt::Result {
-    write!(f, "\n{:>13}  {:<23}", title(series), "")?;
-    writeln!(f, "{:>9}{:>8}{:>9}{:>9}{:>13}", "time", "spread", "GB/s", "of peak", "vs CPU loop")?;
-    for rows in by_length(series) {
-        let mut label = length(rows[0].length);
-        for row in rows {
-            let peak =
-                row.percent_of_peak.map_or(String::new(), |percent| format!("{percent:.0}%"));
-            let (speed, speedup) = (rounded(row.gb_per_s), rounded(row.speedup_over_cpu_loop));
-            write!(f, "{:>13}  {:<23}", std::mem::take(&mut label), row.contender.label())?;
-            write!(f, "{:>9}{:>7.1}%{speed:>9}{peak:>9}", time(row.seconds), 100.0 * row.spread)?;
-            writeln!(f, "{speedup:>12}×{}", if row.mismatches > 0 { "  WRONG" } else { "" })?;
-        }
-    }
-    Ok(())
+/// With a wrong result anywhere, no row is given a ratio.
+pub fn in_full<'a>(rows: impl Iterator<Item = &'a Row>, is_verified: bool) -> Option<Block> {
+    let line = |row: &Row| {
+        vec![
+            Some(format!("{}, {}", case_name(row), row.contender.label())),
+            TIME(row),
+            row.least_seconds.map(time),
+            row.greatest_seconds.map(time),
+            Some(format!("{:.1}%", 100.0 * row.spread)),
+            SPEED(row),
+            SHARE(row),
+            RATIO(row).filter(|_| is_verified),
+            (row.mismatches > 0).then(|| "WRONG".into()),
+        ]
+    };
+    let heading =
+        ["", "time", "least", "greatest", "spread", "GB/s", "of peak", "vs the loop", "output"];
+    table(&heading, rows.map(line).collect())
 }

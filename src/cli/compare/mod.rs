@@ -3,9 +3,10 @@
 mod fleet;
 mod runs;
 
-pub use runs::write_comparison;
+pub use runs::comparison_lines;
 
-use super::common::{Choice, Common};
+use super::common::Common;
+use super::only::Only;
 use super::output::{self, Shown};
 use anyhow::Result;
 use std::path::PathBuf;
@@ -23,6 +24,9 @@ pub struct Options {
     /// Show every row or GPU, and not only those that stand out
     #[arg(long)]
     all_rows: bool,
+
+    #[command(flatten)]
+    only: Only,
 }
 
 pub fn main(options: &Options, common: &Common) -> Result<Exit> {
@@ -40,6 +44,6 @@ pub fn main(options: &Options, common: &Common) -> Result<Exit> {
         ));
     };
     let (old, new) = (SavedRun::read(old)?, SavedRun::read(new)?);
-    let report = compare_runs(&old, &new, common.device == Some(Choice::Cpu))?;
+    let report = compare_runs(&old, &new, &options.only.selection(common))?;
     output::show(&Shown { report: &report, has_every_row }, common.json)
 }

@@ -2,12 +2,12 @@
 
 use crate::cli::output::{Report, Shown};
 use std::fmt::{self, Formatter};
-use vecadd_commands::bench::Comparison;
+use vecadd_commands::bench::{Change, Comparison, Verdict};
 use vecadd_commands::compare::CompareReport;
 use vecadd_commands::shared::Exit;
 use vecadd_commands::shared::units::time;
 
-const MISSING_ROWS_SHOWN: usize = 10;
+const ROWS_SHOWN: usize = 10;
 
 impl Report for Shown<'_, CompareReport> {
     const COMMAND: &'static str = "compare";
@@ -26,22 +26,19 @@ impl Report for Shown<'_, CompareReport> {
         if let Some(label) = report.inputs.label() {
             writeln!(f, "both: {}", label.escape_debug())?;
         }
-        let is_faster = |speed: f64, allowed: f64| speed > 1.0 + allowed / 100.0;
         let mut heading = Some(format!("\n{:<44}{:>10}{:>10}{:>9}\n", "", "old", "new", "speed"));
         for change in &report.changes {
             let (was, is) = (change.baseline_seconds, change.row.seconds);
-            if self.has_every_row
-                || change.is_slowdown()
-                || is_faster(was / is, change.percent_allowed)
-            {
+            if self.has_every_row || matches!(change.verdict, Verdict::Slower | Verdict::Faster) {
                 f.write_str(&heading.take().unwrap_or_default())?;
                 writeln!(
                     f,
-                    "{:<44}{:>10}{:>10}{:>8.2}×",
+                    "{:<44}{:>10}{:>10}{:>8.2}×{}",
                     change.row.name(),
                     time(was),
                     time(is),
-                    was / is
+                    was / is,
+                    if change.verdict == Verdict::Inconclusive { "  inconclusive" } else { "" }
                 )?;
             }
         }
@@ -52,43 +49,49 @@ impl Report for Shown<'_, CompareReport> {
                 report.new.file
             )?;
         }
-        writeln!(f).and_then(|()| write_comparison(f, &report.baseline)).and_then(|()| writeln!(f))
+        writeln!(f, "\n{}", comparison_lines(&report.baseline).join("\n"))
     }
 }
 
 /// The lines that explain a comparison's exit code.
-pub fn write_comparison(f: &mut Formatter<'_>, comparison: &Comparison) -> fmt::Result {
-    let Comparison { file, rows_compared, rows_not_measured, rows_missing, slowdowns, .. } =
-        comparison;
-    write!(
-        f,
+pub fn comparison_lines(comparison: &Comparison) -> Vec<String> {
+    let Comparison { file, rows_compared, slowdowns, inconclusive, .. } = comparison;
+    let mut summary = format!(
         "{} of {rows_compared} rows are slower than in {file}, beyond the noise.",
         slowdowns.len()
-    )?;
-    if *rows_not_measured > 0 {
-        write!(f, " {rows_not_measured} more of its rows were not measured.")?;
+    );
+    if let count @ 1.. = inconclusive.len() {
+        summary += &format!(" {count} are too noisy to judge: try bench --samples 30.");
     }
-    for difference in &comparison.hardware_differences {
-        write!(f, "\n  The hardware differs: {difference}.")?;
+    if let count @ 1.. = comparison.rows_not_measured {
+        summary += &format!(" {count} more of its rows were not measured.");
     }
-    for name in rows_missing.iter().take(MISSING_ROWS_SHOWN) {
-        write!(f, "\n  MISSING: {name} was asked for, and could not be measured")?;
-    }
-    if rows_missing.len() > MISSING_ROWS_SHOWN {
-        write!(
-            f,
-            "\n  MISSING: {} more, which --json lists",
-            rows_missing.len() - MISSING_ROWS_SHOWN
-        )?;
-    }
-    for slowdown in slowdowns {
-        let (was, is) = (time(slowdown.baseline_seconds), time(slowdown.row.seconds));
+    let describe = |change: &Change| {
+        let (was, is) = (time(change.baseline_seconds), time(change.row.seconds));
         let (name, slower, allowed) =
-            (slowdown.row.name(), slowdown.percent_slower, slowdown.percent_allowed);
-        write!(
-            f,
-            "\n  SLOWER: {name}: {is}, was {was} (+{slower:.0}%, with {allowed:.0}% allowed)"
-        )?;
+            (change.row.name(), change.percent_slower, change.percent_allowed);
+        format!("{name}: {is}, was {was} ({slower:+.0}%, with {allowed:.0}% allowed)")
+    };
+    let sentences =
+        |differences: &[String]| differences.iter().map(|it| format!("{it}.")).collect();
+    let missing = comparison
+        .rows_missing
+        .iter()
+        .map(|name| format!("{name} was asked for, and could not be measured"));
+    let mut lines = vec![summary];
+    for (label, most, items) in [
+        ("The hardware differs", usize::MAX, sentences(&comparison.hardware_differences)),
+        ("The set-up differs", usize::MAX, sentences(&comparison.settings_differences)),
+        ("MISSING", ROWS_SHOWN, missing.collect::<Vec<_>>()),
+        ("INCONCLUSIVE", ROWS_SHOWN, inconclusive.iter().map(describe).collect()),
+        ("SLOWER", usize::MAX, slowdowns.iter().map(describe).collect()),
+    ] {
+        let more = (items.len() > most)
+            .then(|| format!("{} more, which --json lists", items.len() - most));
+        let shown = items.into_iter().take(most).chain(more);
+        lines.extend(
+            shown.map(|item| format!("  {label}: {}", item.replace(char::is_control, " "))),
+        );
     }
-    Ok(())
+    lines
 }

@@ -4,7 +4,7 @@ use crate::cli::output::Report;
 use std::fmt;
 use vecadd_commands::run::{GpuFigures, RunReport};
 use vecadd_commands::shared::units::{
-    add_gb_per_s, bytes, dimensions, gb_per_s, grouped, rounded, time,
+    add_gb_per_s, bytes, dimensions, gb_per_s, grouped, rounded, time, times_faster,
 };
 use vecadd_commands::shared::{Exit, Inputs};
 
@@ -45,6 +45,16 @@ impl Report for RunReport {
         write_times(self, f)?;
 
         if self.verified {
+            if let Some(on) = self.gpu.as_ref().filter(|_| self.length > 0)
+                && let Some(host_to_host_seconds) = on.host_to_host_seconds
+            {
+                let [without, with] = [on.kernel_seconds, host_to_host_seconds]
+                    .map(|seconds| times_faster(self.cpu_loop_seconds.max(1e-9) / seconds));
+                write!(
+                    f,
+                    "\nThe GPU is {without} than the CPU loop without transfers, and {with} with them."
+                )?;
+            }
             return writeln!(
                 f,
                 "\nverified: all {count} elements equal the CPU reference, bit for bit"

@@ -8,7 +8,7 @@ use crate::check::finding::{Action, Finding, Rule};
 use crate::check::floor::Floor;
 use crate::check::supervisor::Observations;
 use crate::shared::Exit;
-use crate::shared::measure::median;
+use crate::shared::measure::{median, there_and_back};
 use crate::shared::nvml::{Sample, UNREPORTED};
 use crate::shared::units::rounded;
 
@@ -69,14 +69,14 @@ pub fn judge(gpu: &Observations, all: &[Observations], floor: Option<Floor>) -> 
         rule.at_least(speed, least, fact)
     }));
     // The figure is noisy, so the mark is the middle one.
-    let theirs = Vec::from_iter(twins.filter_map(slower_way));
+    let theirs = Vec::from_iter(twins.filter_map(both_ways));
     let theirs = (!theirs.is_empty()).then(|| median(&theirs)).ok_or(NO_PEER);
     findings.push(judged(
         LINK_BEHIND_PEERS,
-        speed.and_then(|speed| Ok((speed, theirs?))),
+        speed.and_then(|speed| Ok((both_ways(gpu).unwrap_or(speed), theirs?))),
         |rule, (speed, theirs)| {
             let fact = format!(
-                "its link carries {} GB/s, and the others of its model {}",
+                "its link carries {} GB/s up and back down, and the others of its model {}",
                 rounded(speed),
                 rounded(theirs)
             );
@@ -123,6 +123,10 @@ fn due_lanes(gpu: &Observations, widest_twin: Option<u32>) -> Result<u32, &str> 
 
 fn slower_way(gpu: &Observations) -> Option<f64> {
     gpu.figures.link.map(|link| link.upload_gb_per_s.min(link.download_gb_per_s))
+}
+
+fn both_ways(gpu: &Observations) -> Option<f64> {
+    gpu.figures.link.map(|link| there_and_back(link.upload_gb_per_s, link.download_gb_per_s))
 }
 
 /// What the signalling carries in one direction.

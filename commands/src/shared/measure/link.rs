@@ -4,18 +4,32 @@ use super::kernel::KernelTimer;
 use super::sampling::{Effort, sample_interleaved};
 use crate::shared::{data, units};
 use anyhow::Result;
-use bytemuck::cast_slice;
 use serde::{Deserialize, Serialize};
 use vecadd_host::base::Number;
 use vecadd_host::probe::{copy_across_link, queue_device_copy};
+use vecadd_host::verifier::compare;
 use vecadd_host::{DeviceArray, Element, Gpu, PinnedBuffer};
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct LinkRates {
     pub upload_gb_per_s: f64,
     pub download_gb_per_s: f64,
-    /// Two arrays up and one down at once, all three counted: the most that a host add can reach.
+    /// Two arrays up and one down at once, each in one copy, with all three counted.
     pub link_floor_gb_per_s: f64,
+}
+
+/// The speed of a trip up and back down. Uploads alone vary by a third on a sound virtual machine,
+/// which would look like a bad link.
+pub fn there_and_back(upload_gb_per_s: f64, download_gb_per_s: f64) -> f64 {
+    2.0 / (upload_gb_per_s.recip() + download_gb_per_s.recip())
+}
+
+impl LinkRates {
+    /// What no add of host data can pass, however well the two directions overlap: two of its three
+    /// arrays must go up, and one must come down.
+    pub fn ceiling_gb_per_s(&self) -> f64 {
+        3.0 * (self.upload_gb_per_s / 2.0).min(self.download_gb_per_s)
+    }
 }
 
 /// Three arrays of one length on each side. The first two go up, and the third comes down.
@@ -27,11 +41,11 @@ pub struct Link<'a, T> {
 
 impl<T: Element> Link<'_, T> {
     /// GB/s, counting bytes read and written. It leaves the first array in the third.
-    pub fn measure_device_copy(&mut self, timer: &KernelTimer) -> Result<f64> {
+    pub fn measure_device_copy(&mut self, timer: &KernelTimer, effort: Effort) -> Result<f64> {
         let [from, _, to] = &mut *self.arrays;
         let bytes = 2 * from.len() * size_of::<T>();
         let copy = &mut || queue_device_copy(self.gpu.queue(), (&*from).into(), (&mut *to).into());
-        Ok(units::gb_per_s(bytes, timer.median(Effort::FULL, bytes, copy)?))
+        Ok(units::gb_per_s(bytes, timer.median(effort, bytes, copy)?))
     }
 
     /// `None` with no pinned buffers. It leaves the device's third array in the host's.
@@ -61,8 +75,7 @@ impl<T: Element> Link<'_, T> {
 
     /// After both measurements: how many elements did not survive the trip up, across and down.
     pub fn corrupted_elements(&mut self) -> Result<usize> {
-        let differing =
-            |x: &[T], y: &[T]| count_differing(cast_slice(x), cast_slice(y), size_of::<T>());
+        let differing = |x: &[T], y: &[T]| compare(x, |i| y[i]).count;
         let [on_a, on_b, on_out] = &*self.arrays;
         let Some([a, b, out]) = self.pinned.as_deref_mut() else {
             return Ok(differing(&on_a.download()?, &on_out.download()?));
@@ -74,8 +87,4 @@ impl<T: Element> Link<'_, T> {
         }
         Ok(corrupted)
     }
-}
-
-fn count_differing(x: &[u8], y: &[u8], size: usize) -> usize {
-    if x == y { 0 } else { x.chunks(size).zip(y.chunks(size)).filter(|(x, y)| x != y).count() }
 }

@@ -2,13 +2,16 @@
 
 use super::statistics::Summary;
 use anyhow::Result;
+use std::time::Instant;
 
 /// A sample repeats its work to last this long, which makes the timer's own cost small.
 const SAMPLE_SECONDS: f64 = 3e-3;
 
+/// Work that lasts this long gains nothing from a warm-up.
+pub const LONG_SECONDS: f64 = 0.1;
+
 const FEWEST_SAMPLES_TO_SETTLE: usize = 10;
 const SETTLED_UNCERTAINTY: f64 = 0.002;
-const BUDGET_SECONDS: f64 = 0.25;
 
 /// How much work a figure is worth.
 #[derive(Clone, Copy, Debug)]
@@ -16,15 +19,23 @@ pub struct Effort {
     most_repeats: usize,
     fewest_samples: usize,
     most_samples: usize,
+    budget_seconds: f64,
 }
 
 impl Effort {
     /// For a figure that is compared with others.
-    pub const FULL: Self = Self { most_repeats: 1000, fewest_samples: 3, most_samples: 100 };
+    pub const FULL: Self =
+        Self { most_repeats: 1000, fewest_samples: 3, most_samples: 100, budget_seconds: 0.25 };
     /// For a figure that others wait their turn for.
     pub const QUICK: Self = Self { most_samples: 7, ..Self::FULL };
     /// For a figure that is only shown.
-    pub const BRIEF: Self = Self { most_repeats: 16, fewest_samples: 1, most_samples: 3 };
+    pub const BRIEF: Self =
+        Self { most_repeats: 16, fewest_samples: 1, most_samples: 3, ..Self::FULL };
+
+    /// For one figure among a hundred.
+    pub fn in_sweep(fewest_samples: usize) -> Self {
+        Self { fewest_samples, budget_seconds: 0.025, ..Self::FULL }
+    }
 }
 
 struct Series {
@@ -32,30 +43,42 @@ struct Series {
     repeats: usize,
     /// Seconds a repeat.
     samples: Vec<f64>,
+    seconds_spent: f64,
 }
 
 impl Series {
-    /// The first call warms up, and the next two find how many repeats fill a sample.
+    /// The first call warms up. The next two find how many repeats fill a sample, unless one does.
     fn calibrate(effort: Effort, mut time: impl FnMut(usize) -> Result<f64>) -> Result<Self> {
         let repeats_for =
             |each: f64| ((SAMPLE_SECONDS / each).ceil() as usize).clamp(1, effort.most_repeats);
-        let mut repeats = 1;
-        if time(1)? < BUDGET_SECONDS / effort.fewest_samples as f64 {
-            for _ in 0..2 {
-                repeats = repeats_for(time(repeats)? / repeats as f64);
-            }
-        }
-        Ok(Self { effort, repeats, samples: Vec::new() })
+        let (warm_up, once) = (time(1)?, time(1)?);
+        let (repeats, samples) = match once {
+            LONG_SECONDS.. => (1, vec![warm_up, once]),
+            SAMPLE_SECONDS.. => (1, vec![once]),
+            _ => (repeats_for(time(repeats_for(once))? / repeats_for(once) as f64), vec![]),
+        };
+        Ok(Self { effort, repeats, seconds_spent: samples.iter().sum(), samples })
+    }
+
+    fn sample(&mut self, time: impl FnOnce(usize) -> Result<f64>) -> Result<()> {
+        let start = Instant::now();
+        let seconds = time(self.repeats)?;
+        self.samples.push(seconds / self.repeats as f64);
+        // The GPU's clock leaves out the host's waits, and the user's does not.
+        self.seconds_spent += seconds.max(start.elapsed().as_secs_f64());
+        Ok(())
     }
 
     fn is_done(&self) -> bool {
-        let count = self.samples.len();
-        let spent = self.samples.iter().sum::<f64>() * self.repeats as f64;
-        let has_settled = count >= FEWEST_SAMPLES_TO_SETTLE
-            && Summary::of(&self.samples).uncertainty() <= SETTLED_UNCERTAINTY;
-        has_settled
-            || count >= self.effort.most_samples
-            || (count >= self.effort.fewest_samples && spent >= BUDGET_SECONDS)
+        let (count, effort) = (self.samples.len(), self.effort);
+        let has_settled = || {
+            count >= FEWEST_SAMPLES_TO_SETTLE
+                && Summary::of(&self.samples).uncertainty() <= SETTLED_UNCERTAINTY
+        };
+        count >= effort.fewest_samples
+            && (count >= effort.most_samples
+                || self.seconds_spent >= effort.budget_seconds
+                || has_settled())
     }
 }
 
@@ -73,7 +96,7 @@ pub fn sample_interleaved(
     let mut all = calibrated.collect::<Result<Vec<_>>>()?;
     while !all.iter().all(Series::is_done) {
         for (which, series) in all.iter_mut().enumerate().filter(|(_, series)| !series.is_done()) {
-            series.samples.push(time(which, series.repeats)? / series.repeats as f64);
+            series.sample(|repeats| time(which, repeats))?;
         }
     }
     Ok(all.iter().map(|series| Summary::of(&series.samples)).collect())
@@ -97,7 +120,7 @@ mod tests {
     fn a_steady_contender_settles_early_and_its_warm_up_is_left_out() {
         let each = 1.0 / 8192.0;
         let (summary, calls) = sample(|call| if call == 1 { 0.05 } else { each });
-        assert_eq!(summary, Summary { median: each, spread: 0.0, drift: 0.0, count: 10 });
+        assert_eq!(summary, Summary::of(&[each; 10]));
         assert_eq!(calls[..4], [1, 1, 25, 25]);
     }
 
@@ -109,7 +132,8 @@ mod tests {
 
     #[test]
     fn a_slow_contender_gets_three_samples() {
-        assert_eq!(sample(|_| 9.0).1, [1; 4]);
+        assert_eq!(sample(|_| 9.0).1, [1; 3]);
+        assert_eq!(sample(|call| if call == 1 { 9.0 } else { 0.09 }).0, Summary::of(&[0.09; 3]));
     }
 
     #[test]
@@ -118,13 +142,13 @@ mod tests {
     }
 
     #[test]
-    fn contenders_take_turns() {
+    fn contenders_take_turns_for_as_many_samples_as_were_asked_for() {
         let mut order = Vec::new();
         let time = |which, _| {
             order.push(which);
             Ok(1.0)
         };
-        sample_interleaved(2, Effort::FULL, time).unwrap();
-        assert_eq!(order, [0, 1, 0, 1, 0, 1, 0, 1]);
+        sample_interleaved(2, Effort::in_sweep(4), time).unwrap();
+        assert_eq!(order, [0, 0, 1, 1, 0, 1, 0, 1]);
     }
 }

@@ -8,6 +8,8 @@ const MEDIAN_INEFFICIENCY: f64 = 1.2533;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Summary {
     pub median: f64,
+    pub least: f64,
+    pub greatest: f64,
     /// The samples' deviation, as a share of the median.
     pub spread: f64,
     /// How much slower the later half of the samples was than the earlier, as a share.
@@ -25,6 +27,8 @@ impl Summary {
             (&samples[..samples.len().div_ceil(2)], &samples[samples.len() / 2..]);
         Self {
             median: middle,
+            least: samples.iter().copied().fold(middle, f64::min),
+            greatest: samples.iter().copied().fold(middle, f64::max),
             spread: share(MAD_TO_DEVIATION * median(&deviations)),
             drift: share(median(later) - median(earlier)),
             count: samples.len(),
@@ -60,13 +64,21 @@ mod tests {
     fn a_run_that_slows_down_shows_as_drift() {
         assert_eq!(
             Summary::of(&[3.0, 3.0, 5.0, 5.0]),
-            Summary { median: 4.0, spread: 0.37065, drift: 0.5, count: 4 }
+            Summary {
+                median: 4.0,
+                least: 3.0,
+                greatest: 5.0,
+                spread: 0.37065,
+                drift: 0.5,
+                count: 4
+            }
         );
         assert_eq!(Summary::of(&[3.0, 5.0, 3.0, 5.0]).drift, 0.0);
     }
 
     #[test]
     fn one_sample_of_no_time_is_still_a_summary() {
-        assert_eq!(Summary::of(&[0.0]), Summary { median: 0.0, spread: 0.0, drift: 0.0, count: 1 });
+        let Summary { median, spread, drift, count, .. } = Summary::of(&[0.0]);
+        assert_eq!((median, spread, drift, count), (0.0, 0.0, 0.0, 1));
     }
 }
