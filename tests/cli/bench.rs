@@ -144,6 +144,13 @@ fn with_no_gpu_it_runs_the_cpu_rows_and_says_so() {
 }
 
 #[test]
+fn the_loops_give_the_references_bits_on_a_length_that_ends_within_a_block() {
+    for work in ["--dtype f16,bf16,i8", "--op all --dtype f32,f64"] {
+        with_no_gpu().run(&format!("bench {work} --sizes 50001 --only cpu_loop")).exits(0);
+    }
+}
+
+#[test]
 fn the_default_sweep_is_cut_to_what_fits() {
     let report = Machine::new(json!({ "gpus": [{ "memory": 100_000 }] }))
         .run("bench --json")

@@ -2,10 +2,10 @@
 
 use super::op::Op;
 use crate::shared::Value;
-use crate::shared::measure::cpu_loop;
+use crate::shared::measure::{add_loop, cpu_loop};
 use std::ops::Range;
 use std::sync::OnceLock;
-use vecadd_host::base::{Number, for_each_chunk, for_each_chunk_mut};
+use vecadd_host::base::{for_each_chunk, for_each_chunk_mut};
 use vecadd_host::verifier::{reference_add, reference_dot};
 use vecadd_host::{
     Adder, Backend, Cpu, DeviceView, DeviceViewMut, Element, Float, Gpu, Result, StreamOps,
@@ -35,7 +35,7 @@ impl<T: Element> Workload<T> {
         Self {
             op: Op::Add,
             reference: reference_add,
-            cpu_loop: |a, b, out| cpu_loop(a, b, out, T::reference_sum),
+            cpu_loop: add_loop,
             on_slices: |backend, a, b, out| backend.add_into(a, b, out),
             on_arrays: |gpu, a, b, out| gpu.add_arrays_into(a, b, out),
         }

@@ -4,7 +4,7 @@ use super::arrays::{HostArrays, timed};
 use super::on_gpu::DeviceArrays;
 use super::report::RunReport;
 use super::request::Request;
-use crate::shared::measure::cpu_loop;
+use crate::shared::measure::add_loop;
 use crate::shared::{Fill, NOT_COMPRESSED_WARNING, Value, bad_input, data, host_memory, units};
 use anyhow::{Context, Result};
 use std::any::Any;
@@ -52,8 +52,7 @@ fn run_typed<T: Value>(
     let [a, b] = request.fill.inputs(len, request.seed)?;
     let out = data::generate(len, |i| a[i])?;
     let mut arrays = HostArrays { a, b, out, in_place: request.in_place };
-    let ((), cpu_loop_seconds) =
-        timed(|| cpu_loop(&arrays.a, &arrays.b, &mut arrays.out, T::reference_sum));
+    let ((), cpu_loop_seconds) = timed(|| add_loop(&arrays.a, &arrays.b, &mut arrays.out));
 
     let (geometry, found, gpu) = match on_gpu {
         Some(on_gpu) => {

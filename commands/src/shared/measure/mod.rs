@@ -7,7 +7,7 @@ mod rotation;
 mod sampling;
 mod statistics;
 
-pub use cpu_loop::cpu_loop;
+pub use cpu_loop::{add_loop, cpu_loop};
 pub use kernel::{Clock, HOST_CLOCK_WARNING, KernelTimer};
 pub use link::{Link, LinkRates, there_and_back};
 pub use rotation::{Rotation, footprint};
