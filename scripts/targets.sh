@@ -23,11 +23,8 @@ write_checksums() { (cd "$built/dist" && sha256sum -- vecadd-* >SHA256SUMS); }
 
 has_std_for() { [ -d "$(rustc --print target-libdir --target "$1")" ]; }
 
-# Lets cargo build for a target. Where rustup cannot add it, a copy of this Rust gets conda-forge's std for
-# it, or failing that, std's source to build from.
-use_target() {
-  unset CARGO_UNSTABLE_BUILD_STD RUSTC_BOOTSTRAP
-  if has_std_for "$1" || rustup target add "$1" >/dev/null 2>&1; then return; fi
+# Puts first in the PATH a copy of this Rust that also has, from conda-forge, std's source and std for MSVC.
+use_fuller_rust() {
   local version copy
   version=$(rustc --version | cut -d' ' -f2)
   copy=$built/cross/rust-$version
@@ -39,6 +36,17 @@ use_target() {
     touch "$copy/ready"
   fi
   export PATH=$copy/bin:$PATH
+}
+
+use_rust_src() {
+  [ -d "$(rustc --print sysroot)/lib/rustlib/src" ] || rustup component add rust-src >/dev/null 2>&1 || use_fuller_rust
+}
+
+# Lets cargo build for a target. Where no std can be had for it, that is built from its source.
+use_target() {
+  unset CARGO_UNSTABLE_BUILD_STD RUSTC_BOOTSTRAP
+  if has_std_for "$1" || rustup target add "$1" >/dev/null 2>&1; then return; fi
+  use_fuller_rust
   has_std_for "$1" || export CARGO_UNSTABLE_BUILD_STD=std RUSTC_BOOTSTRAP=1
 }
 

@@ -9,19 +9,28 @@
 //! Built for the GPU, a declaration becomes an entry in the PTX. Built for the host, it becomes a
 //! value that the crate `vecadd` launches, with checked arguments, on a GPU or on the CPU.
 //!
-//! The GPU build uses Rust 1.63. What these pages show keeps working in later releases.
-//! Hidden items are vecadd's own, and change without notice.
+//! The GPU build uses Rust 1.63, unless the crate chooses rustc's own back end. What these pages
+//! show keeps working in later releases. Hidden items are vecadd's own, and change without notice.
 #![no_std]
 #![warn(unsafe_op_in_unsafe_fn)]
+#![cfg_attr(target_os = "cuda", feature(asm_experimental_arch))]
 #![cfg_attr(
-    target_os = "cuda",
-    feature(asm_experimental_arch, register_attr),
+    all(target_os = "cuda", feature = "cuda_std"),
+    feature(register_attr),
     register_attr(nvvm_internal)
+)]
+#![cfg_attr(
+    all(target_os = "cuda", not(feature = "cuda_std")),
+    feature(allow_internal_unstable, stdarch_nvptx),
+    allow(internal_features)
 )]
 
 #[cfg(not(target_os = "cuda"))]
 extern crate std;
 
+#[cfg(any(target_os = "cuda", feature = "cuda_std"))]
+#[doc(hidden)]
+pub mod compiler;
 #[cfg(not(target_os = "cuda"))]
 #[doc(hidden)]
 pub mod cpu;
@@ -65,10 +74,6 @@ pub use {
     declaration::{Declaration, EntryName},
     scalar::{Arithmetic, Real, Scalar},
 };
-
-#[cfg(target_os = "cuda")]
-#[doc(hidden)]
-pub use cuda_std;
 
 /// Where vecadd-build finds this crate's source, to compile it for the GPU.
 #[doc(hidden)]

@@ -263,15 +263,12 @@ macro_rules! entries {
     ) => {
         #[cfg(target_os = "cuda")]
         const _: () = {
-            #[$crate::cuda_std::kernel]
-            #[export_name = concat!(stringify!($first) $(, "_", stringify!($part))*)]
-            #[allow(unused_attributes, unused_unsafe)]
-            unsafe fn entry($($parameter: $type),*) {
+            $crate::entry!(concat!(stringify!($first) $(, "_", stringify!($part))*), ($($parameter: $type),*) {
                 // SAFETY: whoever launches the entry answers for the kernel's conditions.
                 unsafe {
                     <$kernel as $crate::Declaration<$element>>::run($crate::Thread::current(), $arguments)
                 }
-            }
+            });
         };
     };
 }

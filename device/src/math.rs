@@ -9,8 +9,8 @@ macro_rules! math {
         /// `std`. It is also the bound for a kernel that is generic over those two types. It is sealed.
         ///
         /// Arithmetic, `sqrt`, `mul_add`, the roundings and the functions of signs give the same bits
-        /// on a GPU and on the CPU. The others come from NVIDIA's library on one side and from the
-        /// system's on the other, and may differ by a few units in the last place.
+        /// on a GPU and on the CPU. The others come from different libraries on the two sides,
+        /// and may differ by a few units in the last place.
         pub trait Math:
             Real + PartialOrd + Neg<Output = Self> + Sub<Output = Self> + Div<Output = Self> + Rem<Output = Self>
             + AddAssign + SubAssign + MulAssign + DivAssign
@@ -92,8 +92,9 @@ macro_rules! math {
                 #[inline(always)]
                 fn $method(self $(, $parameter: $type)*) -> Self {
                     #[cfg(target_os = "cuda")]
+                    #[allow(unused_unsafe)]
                     // SAFETY: it is a function of numbers alone, which takes any values.
-                    return unsafe { cuda_std::intrinsics::$on_gpu(self $(, $parameter)*) };
+                    return unsafe { crate::compiler::intrinsics::$on_gpu(self $(, $parameter)*) };
                     #[cfg(not(target_os = "cuda"))]
                     $float::$method(self $(, $parameter)*)
                 }

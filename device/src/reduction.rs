@@ -66,14 +66,14 @@ mod on_gpu {
             if lane == 0 {
                 *sums.add(warp) = sum.to_word();
             }
-            cuda_std::thread::sync_threads();
+            crate::compiler::thread::sync_threads();
             (place == 0).then(|| pairwise::<T, WARPS>(from_fn(|n| T::from_word(*sums.add(n)))))
         }
     }
 
     #[inline(always)]
     fn sums_of_warps() -> *mut u64 {
-        cuda_std::shared_array![u64; WARPS]
+        crate::compiler::shared_array![u64; WARPS]
     }
 
     /// Every lane gets the pairwise sum, since a sum's bits do not depend on which side is first.

@@ -34,7 +34,7 @@ macro_rules! shared {
         const VECADD_LEN: usize = $len;
         type Room = $crate::room_for!($element);
         #[cfg(target_os = "cuda")]
-        let room = $crate::cuda_std::shared_array![Room; VECADD_LEN];
+        let room = $crate::compiler::shared_array![Room; VECADD_LEN];
         #[cfg(not(target_os = "cuda"))]
         let room = {
             static SITE: u8 = 0;

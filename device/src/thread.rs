@@ -27,10 +27,10 @@ impl Thread {
     }
 
     /// The GPU thread that calls this.
-    #[cfg(feature = "cuda_std")]
+    #[cfg(any(target_os = "cuda", feature = "cuda_std"))]
     #[inline(always)]
     pub fn current() -> Self {
-        use cuda_std::thread::*;
+        use crate::compiler::thread::*;
         Self {
             thread_idx: [thread_idx_x(), thread_idx_y(), thread_idx_z()].into(),
             block_idx: [block_idx_x(), block_idx_y(), block_idx_z()].into(),
@@ -49,7 +49,7 @@ impl Thread {
     #[track_caller]
     pub unsafe fn sync_block(&self) {
         #[cfg(target_os = "cuda")]
-        cuda_std::thread::sync_threads();
+        crate::compiler::thread::sync_threads();
         #[cfg(not(target_os = "cuda"))]
         crate::cpu::block::wait_at_barrier();
     }

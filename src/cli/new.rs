@@ -3,7 +3,7 @@
 use super::common::Common;
 use super::output::{self, Report};
 use anyhow::Result;
-use clap::Args;
+use clap::{Args, ValueEnum};
 use std::fmt::{self, Formatter};
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
@@ -23,13 +23,23 @@ const PROJECT: &[(&str, &str)] = starter![
     "Cargo.toml.in",
     "README.md.in",
     "build.rs",
-    "kernels/Cargo.toml.in",
     "kernels/src/lib.rs",
+    "src/main.rs",
+    "tests/kernels.rs",
+];
+
+const FOR_NVVM: &[(&str, &str)] = starter![
+    "README.md.in" from "nvvm.md.in",
+    "kernels/Cargo.toml.in",
     "ptx/fingerprint",
     "ptx/sm_52.ptx",
     "ptx/sm_90.ptx",
-    "src/main.rs",
-    "tests/kernels.rs",
+];
+
+const FOR_RUSTC: &[(&str, &str)] = starter![
+    "README.md.in" from "rustc.md.in",
+    "kernels/Cargo.toml.in" from "kernels/rustc.toml.in",
+    "rust-toolchain.toml.in",
 ];
 
 const OPERATOR: &[(&str, &str)] = starter![
@@ -41,6 +51,14 @@ const OPERATOR: &[(&str, &str)] = starter![
     "examples/operator/test_operator.py",
 ];
 
+#[derive(Clone, Copy, ValueEnum)]
+enum Compiler {
+    /// rustc_codegen_nvvm: Rust 1.63, after `vecadd toolchain setup`
+    Nvvm,
+    /// Rust's own PTX back end: Rust 1.95 and `no_std` crates, after `rustup component add rust-src`
+    Rustc,
+}
+
 #[derive(Args)]
 pub struct Options {
     /// The project's folder, which must be new or empty
@@ -51,13 +69,21 @@ pub struct Options {
     #[arg(long, value_name = "PATH|GIT-URL")]
     source: Option<String>,
 
+    /// What compiles the kernels for the GPU
+    #[arg(long, value_enum, default_value = "nvvm")]
+    compiler: Compiler,
+
     /// Add an example that makes the kernel a PyTorch operator
     #[arg(long)]
     pytorch: bool,
 }
 
 pub fn main(options: &Options, common: &Common) -> Result<Exit> {
-    let template = [PROJECT, if options.pytorch { OPERATOR } else { &[] }].concat();
+    let for_compiler = match options.compiler {
+        Compiler::Nvvm => FOR_NVVM,
+        Compiler::Rustc => FOR_RUSTC,
+    };
+    let template = [PROJECT, for_compiler, if options.pytorch { OPERATOR } else { &[] }].concat();
     let find_source = || match &options.source {
         Some(text) => Source::parse(text),
         None => {

@@ -10,7 +10,7 @@ fn regenerate(only_checks: bool) -> Result<(), Box<dyn Error>> {
         (Sources::read_listed(Path::new("kernels"))?, "ptx"),
         (Sources::read(Path::new("starter/kernels"))?, "starter/ptx"),
     ] {
-        let (fresh, kernels) = (compile(&sources)?, sources.folder.display());
+        let (fresh, kernels) = (compile(&sources, Path::new("target"))?, sources.folder.display());
         if !only_checks {
             save(Path::new(folder), &sources, &fresh)?;
             println!("wrote {folder}/");

@@ -85,7 +85,7 @@ fn in_kernels(outline: &Outline, name: &str) -> String {
 }
 
 /// The `saxpy` of `tuned_f32_saxpy`.
-fn declared_name(entry: &str) -> &str {
+pub fn declared_name(entry: &str) -> &str {
     match Vec::from_iter(entry.splitn(3, '_'))[..] {
         ["tuned" | "paired" | "general", element, function]
             if element.trim_start_matches(['b', 'f', 'i', 'u']).parse::<u8>().is_ok() =>

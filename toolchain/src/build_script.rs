@@ -1,8 +1,10 @@
 //! What a build script does: it finds or makes PTX that is not stale, and tells cargo about it.
 
 use crate::compiler::{Failure, compile};
+use crate::manifest::{self, Manifest};
+use crate::ptx_folder;
+use crate::rustc::{Package, features_on_cpu};
 use crate::sources::Sources;
-use crate::{manifest, ptx_folder};
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
@@ -18,6 +20,9 @@ const STARTER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../starter/ptx");
 /// - Otherwise they are recompiled. With `VECADD_SAVE_PTX=1`, the result is also stored in `ptx`.
 /// - With no toolchain to do that, the build warns and goes on. The kernels then run on the CPU, and a
 ///   GPU refuses them.
+///
+/// With `metadata.vecadd.compiler = "rustc"` under that crate's `[package]`, Rust's own PTX back end
+/// takes the toolchain's place.
 pub fn compile_kernels(folder: impl AsRef<Path>) {
     if let Err(failure) = write_kernels(folder.as_ref()) {
         tell_cargo("error", &failure.to_string());
@@ -30,9 +35,11 @@ fn write_kernels(folder: &Path) -> Result<(), Failure> {
     );
     println!("cargo::rerun-if-changed={}", folder.join("Cargo.toml").display());
     println!("cargo::rerun-if-env-changed={SAVE_VARIABLE}");
-    let (package, sources) = (manifest::check(folder)?, Sources::read(folder)?);
     println!("cargo::rerun-if-changed=Cargo.toml");
+    let Manifest { package, chooses_rustc } = manifest::read(folder)?;
     manifest::require_same_folder(&package, folder)?;
+    let sources =
+        if chooses_rustc { read_for_rustc(&package, folder)? } else { Sources::read(folder)? };
     let is_to_be_saved =
         env::var_os(SAVE_VARIABLE).is_some_and(|value| !value.is_empty() && value != "0");
     let advice = format!(
@@ -49,9 +56,18 @@ fn write_kernels(folder: &Path) -> Result<(), Failure> {
             }
             format!("::core::result::Result::Ok(&[{}])", list_builds(&sources))
         }
-        Err(stale @ Failure::NoToolchain(_)) if !is_to_be_saved => {
+        Err(Failure::NoToolchain(mut stale)) => {
+            if !chooses_rustc {
+                stale += &format!(
+                    "\nor, for Rust's own back end, which needs no toolchain, {}",
+                    manifest::CHOICE
+                );
+            }
+            if is_to_be_saved {
+                return Err(Failure::NoToolchain(stale));
+            }
             tell_cargo("warning", &format!("the kernels will run on the CPU alone\n{stale}"));
-            format!("::core::result::Result::Err({:?})", stale.to_string())
+            format!("::core::result::Result::Err({stale:?})")
         }
         // Not an error of this script's. If the CPU's build of the kernels fails too, cargo stops there,
         // and the user sees each mistake once, in today's compiler's words.
@@ -62,6 +78,21 @@ fn write_kernels(folder: &Path) -> Result<(), Failure> {
         Err(failure) => return Err(failure),
     };
     Ok(fs::write(out.join("vecadd_kernels.rs"), format!("({package:?},\n{builds})\n"))?)
+}
+
+fn read_for_rustc(name: &str, folder: &Path) -> io::Result<Sources> {
+    let here = env::current_dir()?;
+    // The workspace's files choose the dependencies' versions and features.
+    let root = here.ancestors().find(|root| root.join("Cargo.lock").exists()).unwrap_or(&here);
+    for file in ["Cargo.toml", "Cargo.lock"] {
+        println!("cargo::rerun-if-changed={}", root.join(file).display());
+    }
+    let read = |features| {
+        Sources::read_for_rustc(Package { name: name.into(), folder: folder.into(), features })
+    };
+    features_on_cpu(name).and_then(read).map_err(|error| {
+        io::Error::other(format!("the dependencies of {name} cannot be listed: {error}\nIt must be in this package's [workspace], whose Cargo.lock must be current."))
+    })
 }
 
 fn list_builds(sources: &Sources) -> String {
@@ -76,7 +107,7 @@ fn list_builds(sources: &Sources) -> String {
 /// Puts current PTX in `out`, and returns it: the stored files, or else a fresh build, which comes with
 /// a warning that ends in `advice`.
 pub fn provide_ptx(sources: &Sources, out: &Path, advice: &str) -> Result<Vec<String>, Failure> {
-    println!("cargo::rerun-if-changed={}", sources.folder.join("src").display());
+    sources.watched.iter().for_each(|path| println!("cargo::rerun-if-changed={}", path.display()));
     if Path::new(STORED).exists() {
         println!("cargo::rerun-if-changed={STORED}");
     }
@@ -86,7 +117,7 @@ pub fn provide_ptx(sources: &Sources, out: &Path, advice: &str) -> Result<Vec<St
     {
         Ok(ptx) => ptx,
         Err(change) => {
-            let ptx = compile(sources).map_err(|failure| {
+            let ptx = compile(sources, out).map_err(|failure| {
                 // A missing file counts as changed, so the next build tries again.
                 println!("cargo::rerun-if-changed={}", out.join("never-written").display());
                 match failure {

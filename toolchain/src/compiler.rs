@@ -15,7 +15,7 @@ const NO_TOOLCHAIN: i32 = 3;
 /// Why there is no PTX.
 #[derive(Debug)]
 pub enum Failure {
-    /// What is wrong with the toolchain.
+    /// What is missing, and how to get it.
     NoToolchain(String),
     /// What the compiler said.
     Rejected(String),
@@ -32,13 +32,7 @@ impl From<io::Error> for Failure {
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::NoToolchain(state) if require_supported_system().is_err() => f.write_str(state),
-            Self::NoToolchain(state) => write!(
-                f,
-                "{state}\nset it up, once, with: vecadd toolchain setup\n\
-                 or, with no vecadd command of this version: bash {}/setup",
-                env!("CARGO_MANIFEST_DIR")
-            ),
+            Self::NoToolchain(state) => f.write_str(state),
             Self::Rejected(errors) => {
                 write!(f, "the kernels do not compile for the GPU\n\n{errors}")
             }
@@ -49,8 +43,17 @@ impl fmt::Display for Failure {
 
 impl std::error::Error for Failure {}
 
-/// The PTX of each of the builds. They are made side by side.
-pub fn compile(sources: &Sources) -> Result<Vec<String>, Failure> {
+/// The PTX of each of the builds. rustc keeps its work in a folder under `out`.
+pub fn compile(sources: &Sources, out: &Path) -> Result<Vec<String>, Failure> {
+    match &sources.for_rustc {
+        Some(package) => {
+            crate::rustc::compile(sources, package, &std::path::absolute(out.join("gpu"))?)
+        }
+        None => compile_side_by_side(sources),
+    }
+}
+
+fn compile_side_by_side(sources: &Sources) -> Result<Vec<String>, Failure> {
     require_supported_system().map_err(|why| Failure::NoToolchain(why.into()))?;
     let (scripts, copy) = (Scripts::unpack()?, tempfile::tempdir()?);
     for (name, bytes) in &sources.files {
@@ -89,8 +92,15 @@ fn compile_one(
     let said = String::from_utf8_lossy(&output.stderr);
     match output.status.code() {
         Some(0) => {}
-        Some(NO_TOOLCHAIN) => return Err(Failure::NoToolchain(said.trim().into())),
-        _ => return Err(Failure::Rejected(in_users_files(&reword(&said), original))),
+        Some(NO_TOOLCHAIN) => {
+            return Err(Failure::NoToolchain(format!(
+                "{}\nset it up, once, with: vecadd toolchain setup\n\
+                 or, with no vecadd command of this version: bash {}/setup",
+                said.trim(),
+                env!("CARGO_MANIFEST_DIR")
+            )));
+        }
+        _ => return Err(Failure::Rejected(in_users_files(&explain(&said, TOO_NEW), original))),
     }
     let ptx = mend(&normalise(&fs::read_to_string(&raw)?));
     let mut ptxas = Command::new(String::from_utf8_lossy(&output.stdout).trim_end());
@@ -112,8 +122,11 @@ const NOISE: [&str; 6] = [
     "= note: see issue #",
 ];
 
-/// Keeps the errors alone, and adds what they most likely mean.
-fn reword(said: &str) -> String {
+const TOO_NEW: &str = "The GPU's compiler is Rust 1.63, with no `std`. Unless the error says otherwise, this code uses \
+                       something that Rust 1.63 lacks.";
+
+/// Keeps the errors alone, and adds what they most likely mean, which is `usual_cause` if they have a place.
+pub fn explain(said: &str, usual_cause: &str) -> String {
     let mut is_in_warning = false;
     let is_kept = |line: &&str| {
         is_in_warning = line.starts_with("warning")
@@ -122,7 +135,7 @@ fn reword(said: &str) -> String {
     };
     let kept = said
         .lines()
-        .take_while(|&line| line != "stack backtrace:")
+        .take_while(|line| !["stack backtrace:", "Caused by:"].contains(line))
         .filter(is_kept)
         .collect::<Vec<_>>()
         .join("\n");
@@ -130,8 +143,7 @@ fn reword(said: &str) -> String {
     let meaning = if kept.contains("` is already defined") {
         "Kernels are found by their names, so each in a crate needs a name of its own, even in another module."
     } else if kept.contains("-->") {
-        "The GPU's compiler is Rust 1.63, with no `std`. Unless the error says otherwise, this code uses \
-         something that Rust 1.63 lacks."
+        usual_cause
     } else {
         ""
     };

@@ -14,6 +14,7 @@ mod mend;
 mod normalise;
 mod outline;
 mod ptx_folder;
+mod rustc;
 mod scripts;
 mod sources;
 
@@ -25,6 +26,7 @@ pub mod internal {
     pub use crate::build_script::provide_ptx;
     pub use crate::compiler::{Failure, compile};
     pub use crate::ptx_folder::{load, save};
+    pub use crate::rustc::Package;
     pub use crate::scripts::{Scripts, require_supported_system};
     pub use crate::sources::Sources;
 }

@@ -1,18 +1,26 @@
 //! Reads a kernel crate's `Cargo.toml`.
 //!
-//! The GPU's build has a manifest of its own. So this one must ask for nothing that would make the CPU's
-//! build differ from it.
+//! The toolchain's build has a manifest of its own. So unless this one chooses rustc's back end, it must
+//! ask for nothing that would make the CPU's build differ from that.
 
 use crate::sources::naming;
 use std::path::Path;
 use std::{fs, io};
 use toml::{Table, Value};
 
-/// The package's name.
-pub fn check(folder: &Path) -> io::Result<String> {
+/// How to choose the other compiler.
+pub const CHOICE: &str = "put this line under [package] in the kernels' Cargo.toml: metadata.vecadd.compiler = \"rustc\"";
+
+#[derive(Debug, PartialEq)]
+pub struct Manifest {
+    pub package: String,
+    pub chooses_rustc: bool,
+}
+
+pub fn read(folder: &Path) -> io::Result<Manifest> {
     let path = folder.join("Cargo.toml");
-    let checked = |text: String| name_if_plain(&text).map_err(io::Error::other);
-    fs::read_to_string(&path).and_then(checked).map_err(naming(&path))
+    let parsed = |text: String| parse(&text).map_err(io::Error::other);
+    fs::read_to_string(&path).and_then(parsed).map_err(naming(&path))
 }
 
 /// Checks that the package being built takes the kernels from the folder that was compiled, and not from a copy.
@@ -36,53 +44,71 @@ pub fn require_same_folder(package: &str, folder: &Path) -> io::Result<()> {
     }
 }
 
-fn name_if_plain(text: &str) -> Result<String, String> {
+fn parse(text: &str) -> Result<Manifest, String> {
     let manifest = Value::Table(text.parse::<Table>().map_err(|error| error.to_string())?);
+    let at = |keys: &[&str]| keys.iter().try_fold(&manifest, |table, key| table.get(key));
+    let package = at(&["package", "name"]).and_then(Value::as_str).ok_or("it names no package")?;
+    let chooses_rustc = match at(&["package", "metadata", "vecadd", "compiler"]).map(Value::as_str)
+    {
+        None | Some(Some("nvvm")) => false,
+        Some(Some("rustc")) => true,
+        Some(_) => return Err("metadata.vecadd.compiler must be \"nvvm\" or \"rustc\"".into()),
+    };
+    match beyond_the_toolchain(&manifest) {
+        Some(limit) if !chooses_rustc => Err(format!("{limit}\nTo lift that limit, {CHOICE}")),
+        _ => Ok(Manifest { package: package.into(), chooses_rustc }),
+    }
+}
+
+fn beyond_the_toolchain(manifest: &Value) -> Option<String> {
     let text_at = |table: &str, key: &str| manifest.get(table)?.get(key)?.as_str();
     let keys_of = |table: &str| {
         manifest.get(table).and_then(Value::as_table).into_iter().flat_map(Table::keys)
     };
-    if text_at("package", "edition") != Some("2021") {
-        return Err(
-            "a crate of kernels must say edition = \"2021\", the newest that Rust 1.63 knows"
-                .into(),
-        );
-    }
-    if let Some(other) = keys_of("dependencies").find(|name| *name != "vecadd-device") {
-        return Err(format!(
-            "a crate of kernels can depend only on vecadd-device, and not on {other}"
-        ));
-    }
-    if let Some(feature) = keys_of("features").next() {
-        return Err(format!("a crate of kernels can have no features, and this has {feature}"));
-    }
-    if text_at("lib", "path").is_some_and(|path| path != "src/lib.rs") {
-        return Err("a crate of kernels must start at src/lib.rs".into());
-    }
-    text_at("package", "name").map(String::from).ok_or("it names no package".into())
+    Some(if text_at("package", "edition") != Some("2021") {
+        "a crate of kernels must say edition = \"2021\", the newest that Rust 1.63 knows".into()
+    } else if let Some(other) = keys_of("dependencies").find(|name| *name != "vecadd-device") {
+        format!("a crate of kernels can depend only on vecadd-device, and not on {other}")
+    } else if let Some(feature) = keys_of("features").next() {
+        format!("a crate of kernels can have no features, and this has {feature}")
+    } else {
+        text_at("lib", "path").filter(|&path| path != "src/lib.rs")?;
+        "a crate of kernels must start at src/lib.rs".into()
+    })
 }
 
 #[cfg(test)]
 mod tests {
-    use super::name_if_plain;
+    use super::{CHOICE, Manifest, parse};
 
     const PLAIN: &str = "[package]\nname = 'my-kernels'\nedition = '2021'\n[dependencies]\nvecadd-device.workspace = true\n";
 
     #[test]
-    fn what_the_gpus_build_would_ignore_is_refused() {
+    fn what_the_toolchain_would_ignore_is_refused_with_the_line_that_allows_it() {
         assert_eq!(
-            name_if_plain(&format!("{PLAIN}[dev-dependencies]\nrand = '1'")).unwrap(),
-            "my-kernels"
+            parse(&format!("{PLAIN}[dev-dependencies]\nrand = '1'")),
+            Ok(Manifest { package: "my-kernels".into(), chooses_rustc: false })
         );
+        let line = CHOICE.split_once(": ").unwrap().1;
         for (manifest, culprit) in [
             (PLAIN.replace("2021", "2024"), "edition"),
             (format!("{PLAIN}libm = '0.2'"), "libm"),
             (format!("{PLAIN}[features]\nfast = []"), "fast"),
             (format!("{PLAIN}[lib]\npath = 'other.rs'"), "src/lib.rs"),
-            ("[package".into(), "line 1"),
         ] {
-            let refusal = name_if_plain(&manifest).unwrap_err();
-            assert!(refusal.contains(culprit), "{refusal}");
+            let refusal = parse(&manifest).unwrap_err();
+            assert!(refusal.contains(culprit) && refusal.contains(line), "{refusal}");
+            let chosen = manifest.replace("[package]", &format!("[package]\n{line}"));
+            assert!(parse(&chosen).unwrap().chooses_rustc);
+        }
+    }
+
+    #[test]
+    fn a_broken_manifest_or_an_unknown_compiler_is_named() {
+        assert!(parse("[package").unwrap_err().contains("line 1"));
+        for compiler in ["'gcc'", "true"] {
+            let manifest = format!("{PLAIN}[package.metadata.vecadd]\ncompiler = {compiler}");
+            assert!(parse(&manifest).unwrap_err().contains("\"nvvm\" or \"rustc\""));
         }
     }
 }

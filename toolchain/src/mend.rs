@@ -4,27 +4,43 @@
 
 /// The user's inline PTX is left as it is.
 pub fn mend(ptx: &str) -> String {
-    let mut is_inline = false;
-    let mend_line = |line: &str| {
-        match line.trim() {
-            "// begin inline asm" => is_inline = true,
-            "// end inline asm" => is_inline = false,
-            statement if !is_inline => {
-                if let Some(mended) = replacement(statement) {
-                    return format!("\t{mended}\n");
-                }
-            }
-            _ => {}
-        }
-        format!("{line}\n")
-    };
-    ptx.lines().map(mend_line).collect()
+    rewrite(ptx, replacement)
 }
 
-fn replacement(statement: &str) -> Option<String> {
-    let (instruction, operands) = statement.strip_suffix(';')?.split_once(char::is_whitespace)?;
-    let operands = Vec::from_iter(operands.split(',').map(str::trim));
-    Some(match (instruction, &operands[..]) {
+/// An instruction and its operands.
+type Statement<'a> = (&'a str, Vec<&'a str>);
+
+/// Each line, with its statement unless that is inline PTX.
+fn lines(ptx: &str) -> impl Iterator<Item = (&str, Option<Statement<'_>>)> {
+    let mut is_inline = false;
+    ptx.lines().map(move |line| {
+        let text = line.trim();
+        is_inline = text == "// begin inline asm" || (is_inline && text != "// end inline asm");
+        let text = text.strip_suffix(';').filter(|_| !is_inline);
+        let parts = text.and_then(|text| text.split_once(char::is_whitespace));
+        (
+            line,
+            parts
+                .map(|(instruction, rest)| (instruction, rest.split(',').map(str::trim).collect())),
+        )
+    })
+}
+
+pub fn statements(ptx: &str) -> impl Iterator<Item = Statement<'_>> {
+    lines(ptx).filter_map(|(_, statement)| statement)
+}
+
+pub fn rewrite(ptx: &str, replacement: impl Fn(&str, &[&str]) -> Option<String>) -> String {
+    let rewritten = lines(ptx).map(|(line, statement)| {
+        let mended =
+            statement.and_then(|(instruction, operands)| replacement(instruction, &operands));
+        mended.map_or_else(|| format!("{line}\n"), |mended| format!("\t{mended}\n"))
+    });
+    rewritten.collect()
+}
+
+fn replacement(instruction: &str, operands: &[&str]) -> Option<String> {
+    Some(match (instruction, operands) {
         // The assembler negates in 32 bits, and forgets to narrow the result: -i16::MIN is 32768.
         ("neg.s16", [to, from]) => format!("mul.lo.s16 {to}, {from}, -1;"),
         // It makes the same negation of this, once it has worked out that `a` is 0.

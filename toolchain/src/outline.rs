@@ -1,4 +1,4 @@
-//! The functions and variables in libNVVM's PTX, and which of them uses which.
+//! The functions and variables in a compiler's PTX, and which of them uses which.
 
 use std::collections::HashSet;
 
@@ -12,7 +12,7 @@ struct Item<'a> {
 
 pub struct Outline<'a>(Vec<Item<'a>>);
 
-fn words(text: &str) -> impl Iterator<Item = &str> {
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_ascii_alphanumeric() && !"_$%.".contains(c))
 }
 

@@ -1,5 +1,6 @@
 //! All that a crate's PTX is made from.
 
+use crate::rustc::{self, Package};
 use crate::scripts::COMPILER_FILES;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -21,21 +22,37 @@ pub struct Build {
     pub is_linked_later: bool,
 }
 
-/// The files, as they were when they were read. The fingerprint and the compiler both take them from
-/// here, so an edit in the meantime cannot set the two apart.
+/// Contents by name.
+pub type Files = BTreeMap<String, Vec<u8>>;
+
+/// The files, as they were when they were read. The toolchain compiles these copies, and rustc's work is
+/// checked against them, so an edit in the meantime cannot set the PTX and its fingerprint apart.
 pub struct Sources {
     /// The crate of kernels.
     pub folder: PathBuf,
     /// What to make of it, with the newest target first unless it has a file `builds`.
     pub builds: Vec<Build>,
-    /// Each is named as in a checkout of vecadd: under `kernels/`, `device/` or `toolchain/`.
-    pub files: BTreeMap<String, Vec<u8>>,
+    /// Most are named as in a checkout of vecadd: under `kernels/`, `device/` or `toolchain/`.
+    pub files: Files,
+    /// The user's files and folders that they came from.
+    pub watched: Vec<PathBuf>,
+    /// The crate, if rustc's own back end is to compile it.
+    pub for_rustc: Option<Package>,
 }
 
 impl Sources {
     /// Reads a user's crate.
     pub fn read(folder: &Path) -> io::Result<Self> {
         Self::with_builds(folder, DEFAULT_BUILDS)
+    }
+
+    /// Reads a user's crate and its dependencies, for rustc's own back end.
+    pub fn read_for_rustc(package: Package) -> io::Result<Self> {
+        let (mut files, watched) = rustc::inputs(&package)?;
+        add_device(&mut files, "compiler/nvvm")?;
+        add_toolchain(&mut files, |name| name.starts_with("src/"));
+        let (folder, builds) = (package.folder.clone(), builds_in(DEFAULT_BUILDS));
+        Ok(Self { folder, builds, files, watched, for_rustc: Some(package) })
     }
 
     /// Reads vecadd's own crate, whose file `builds` lists its PTX files.
@@ -45,51 +62,78 @@ impl Sources {
     }
 
     fn with_builds(folder: &Path, list: &str) -> io::Result<Self> {
-        let mut files = BTreeMap::from([("kernels/builds".into(), list.into())]);
+        let mut files = Files::from([("kernels/builds".into(), list.into())]);
         add_rust_files(&mut files, &folder.join("src"), "kernels/src")?;
-        add_rust_files(&mut files, Path::new(vecadd_device::SOURCE_FOLDER), "device/src")?;
-        files.retain(|name, _| !name.starts_with("device/src/cpu/"));
-        files.extend(
-            COMPILER_FILES.iter().map(|&(name, text)| (format!("toolchain/{name}"), text.into())),
-        );
-        let builds = list.lines().filter(|line| !line.starts_with('#')).filter_map(|line| {
-            let mut words = line.split_whitespace().map(String::from);
-            Some(Build {
-                name: words.next()?,
-                target: words.next()?,
-                features: words.next().unwrap_or_default(),
-                is_linked_later: words.next().is_some_and(|word| word == "linked-later"),
-            })
-        });
-        Ok(Self { folder: folder.into(), builds: builds.collect(), files })
+        add_device(&mut files, "compiler/rustc")?;
+        add_toolchain(&mut files, |_| true);
+        let watched = vec![folder.join("src")];
+        Ok(Self { folder: folder.into(), builds: builds_in(list), files, watched, for_rustc: None })
     }
 
     /// A file's name as its owner knows it.
     pub fn describe(&self, name: &str) -> String {
         match name.strip_prefix("kernels/src/") {
             Some(inside) => format!("{}/src/{inside}", self.folder.display()),
-            None if name.starts_with("ptx/") => name.into(),
+            None if name.starts_with("ptx/") || name.contains(' ') => name.into(),
             None => format!("vecadd's {name}"),
         }
     }
 }
 
-/// Hidden files are left out, since editors keep their locks and backups in them.
-fn add_rust_files(
-    files: &mut BTreeMap<String, Vec<u8>>,
-    folder: &Path,
-    name: &str,
-) -> io::Result<()> {
-    for entry in fs::read_dir(folder).map_err(naming(folder))? {
-        let (path, last) = entry.map(|entry| (entry.path(), entry.file_name()))?;
-        let Some(last) = last.to_str().filter(|last| !last.starts_with('.')) else { continue };
-        if path.is_dir() {
-            add_rust_files(files, &path, &format!("{name}/{last}"))?;
-        } else if last.ends_with(".rs") {
-            files.insert(format!("{name}/{last}"), fs::read(&path).map_err(naming(&path))?);
-        }
+fn builds_in(list: &str) -> Vec<Build> {
+    let builds = list.lines().filter(|line| !line.starts_with('#')).filter_map(|line| {
+        let mut words = line.split_whitespace().map(String::from);
+        Some(Build {
+            name: words.next()?,
+            target: words.next()?,
+            features: words.next().unwrap_or_default(),
+            is_linked_later: words.next().is_some_and(|word| word == "linked-later"),
+        })
+    });
+    builds.collect()
+}
+
+fn add_device(files: &mut Files, of_other_compiler: &str) -> io::Result<()> {
+    add_rust_files(files, Path::new(vecadd_device::SOURCE_FOLDER), "device/src")?;
+    let unused = ["cpu/", of_other_compiler].map(|start| format!("device/src/{start}"));
+    files.retain(|name, _| !unused.iter().any(|start| name.starts_with(start)));
+    Ok(())
+}
+
+fn add_toolchain(files: &mut Files, is_used: impl Fn(&str) -> bool) {
+    let used = COMPILER_FILES.iter().filter(|(name, _)| is_used(name));
+    files.extend(used.map(|&(name, text)| (format!("toolchain/{name}"), text.into())));
+}
+
+fn add_rust_files(files: &mut Files, folder: &Path, name: &str) -> io::Result<()> {
+    let is_wanted = |path: &Path| path.is_dir() || path.extension().is_some_and(|end| end == "rs");
+    for (inside, path) in files_under(folder, &is_wanted)? {
+        files.insert(format!("{name}/{inside}"), fs::read(&path).map_err(naming(&path))?);
     }
     Ok(())
+}
+
+/// Each wanted file in the wanted folders, with its name from `folder` on. Hidden ones are left out, since
+/// editors keep their locks and backups in them.
+pub fn files_under(
+    folder: &Path,
+    is_wanted: &dyn Fn(&Path) -> bool,
+) -> io::Result<Vec<(String, PathBuf)>> {
+    let mut found = Vec::new();
+    for entry in fs::read_dir(folder).map_err(naming(folder))? {
+        let (path, last) = entry.map(|entry| (entry.path(), entry.file_name()))?;
+        let Some(last) = last.to_str().filter(|last| !last.starts_with('.') && is_wanted(&path))
+        else {
+            continue;
+        };
+        if path.is_dir() {
+            let inner = files_under(&path, is_wanted)?.into_iter();
+            found.extend(inner.map(|(inside, path)| (format!("{last}/{inside}"), path)));
+        } else {
+            found.push((last.into(), path));
+        }
+    }
+    Ok(found)
 }
 
 /// Puts a path in an error's message.

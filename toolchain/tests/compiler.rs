@@ -9,7 +9,7 @@ fn compiled(source: &str) -> Result<Vec<String>, Failure> {
     fs::create_dir(folder.path().join("src"))?;
     let head = "#![no_std] #![feature(asm_experimental_arch)] use vecadd_device::prelude::*;";
     fs::write(folder.path().join("src/lib.rs"), format!("{head}\n{source}"))?;
-    compile(&Sources::read(folder.path())?)
+    compile(&Sources::read(folder.path())?, folder.path())
 }
 
 /// A kernel that gives `x: T` to this expression.

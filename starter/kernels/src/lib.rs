@@ -1,4 +1,4 @@
-//! Your kernels. This crate is compiled twice: for the CPU, and for the GPU by Rust 1.63.
+//! Your kernels. This crate is compiled twice: for the CPU, and for the GPU.
 #![no_std]
 
 use vecadd_device::prelude::*;

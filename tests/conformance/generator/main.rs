@@ -4,6 +4,7 @@
 mod expressions;
 #[path = "../numbers.rs"]
 mod numbers;
+mod rustc;
 
 use expressions::Generator;
 use std::error::Error;
@@ -31,8 +32,11 @@ fn write_suite() -> Result<(), Box<dyn Error>> {
     if seed.is_some() {
         let mut sources = Sources::read(Path::new("kernels"))?;
         sources.files.insert("kernels/src/generated.rs".into(), generated.clone().into());
+        if cfg!(feature = "rustc") {
+            sources = rustc::crate_of(&sources, &out.join("kernels"))?;
+        }
         fs::write(out.join("generated.rs"), &generated)?;
-        for (build, ptx) in sources.builds.iter().zip(compile(&sources)?) {
+        for (build, ptx) in sources.builds.iter().zip(compile(&sources, &out)?) {
             fs::write(out.join(&build.name).with_extension("ptx"), ptx)?;
             write!(builds, "({0:?}, include_str!(\"{0}.ptx\")),", build.name)?;
         }
@@ -46,6 +50,7 @@ fn cases_of(seed: u64) -> Vec<String> {
     let mut cases = generator.each_operation();
     cases.extend(generator.each_cast());
     cases.extend((0..RANDOM_CASES).map(|_| generator.random_case()));
+    cases.retain(|case| !(cfg!(feature = "rustc") && rustc::may_refuse(case)));
     cases
 }
 

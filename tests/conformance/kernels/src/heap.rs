@@ -1,4 +1,4 @@
-//! The crate `alloc`, which cuda_std backs with the GPU's `malloc`.
+//! The crate `alloc`, which rests on the GPU's `malloc`.
 
 use crate::bits::digest;
 use crate::opaque;

@@ -58,6 +58,7 @@ mod generated {
     #[cfg(not(target_os = "cuda"))]
     include!(concat!(env!("OUT_DIR"), "/generated.rs"));
 }
+#[cfg(not(feature = "rustc"))]
 mod gpu_only;
 #[cfg(not(target_os = "cuda"))]
 mod group;
@@ -126,6 +127,7 @@ pub fn groups() -> impl Iterator<Item = Group> {
         copies::copies::GROUP,
         heap::heap::GROUP,
         library::library::GROUP,
+        #[cfg(not(feature = "rustc"))]
         gpu_only::gpu_only::GROUP,
         shared_arrays::shared_arrays::GROUP,
     ];

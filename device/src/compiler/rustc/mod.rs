@@ -1,0 +1,65 @@
+//! rustc's own PTX back end. The crate vecadd-build finishes its PTX, in `toolchain/src/rustc/`.
+#![allow(clippy::incompatible_msrv, missing_docs)]
+
+pub mod intrinsics;
+mod runtime;
+
+pub use crate::shared_array;
+
+pub mod thread {
+    use core::arch::nvptx;
+
+    macro_rules! registers {
+        ($($name:ident: $intrinsic:ident),*) => {$(
+            #[inline(always)]
+            pub fn $name() -> u32 {
+                // SAFETY: it reads a register that every thread has.
+                unsafe { nvptx::$intrinsic() }
+            }
+        )*};
+    }
+
+    registers!(thread_idx_x: _thread_idx_x, thread_idx_y: _thread_idx_y, thread_idx_z: _thread_idx_z);
+    registers!(block_idx_x: _block_idx_x, block_idx_y: _block_idx_y, block_idx_z: _block_idx_z);
+    registers!(block_dim_x: _block_dim_x, block_dim_y: _block_dim_y, block_dim_z: _block_dim_z);
+    registers!(grid_dim_x: _grid_dim_x, grid_dim_y: _grid_dim_y, grid_dim_z: _grid_dim_z);
+
+    #[inline(always)]
+    pub fn sync_threads() {
+        // SAFETY: the callers are `unsafe` functions, which require the whole block to be here.
+        unsafe { nvptx::_syncthreads() }
+    }
+}
+
+#[doc(hidden)]
+#[macro_export]
+#[allow_internal_unstable(abi_ptx)]
+macro_rules! entry {
+    ($name:expr, $parameters:tt $body:block) => {
+        #[export_name = $name]
+        unsafe extern "ptx-kernel" fn entry $parameters $body
+    };
+}
+
+/// Rust cannot declare shared memory, and a declaration in `asm!` would be another array each time the
+/// optimiser copied it. So this only names the array, after a function that belongs to this one use of the
+/// macro. vecadd-build then declares each such name once.
+#[doc(hidden)]
+#[macro_export]
+#[allow_internal_unstable(asm_experimental_arch)]
+macro_rules! shared_array {
+    ($element:ty; $len:expr) => {{
+        #[inline(never)]
+        fn site() {}
+        let start: *mut $element;
+        // SAFETY: it only takes an address.
+        unsafe {
+            ::core::arch::asm!(
+                "cvta.shared.u64 {}, {}_vecadd_shared_{};",
+                out(reg64) start, sym site, const ::core::mem::size_of::<[$element; $len]>(),
+                options(pure, nomem, nostack),
+            );
+        }
+        start
+    }};
+}

@@ -1,0 +1,153 @@
+//! The calls of cargo and rustc.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs, io};
+
+pub const TARGET: &str = "nvptx64-nvidia-cuda";
+
+/// For every crate of the GPU's build, in place of the user's flags for the CPU.
+const FLAGS: [&str; 7] = [
+    "--cap-lints=allow",
+    "-Zunstable-options",
+    "-Cpanic=immediate-abort",
+    // The form whose hashes `normalise` knows.
+    "-Csymbol-mangling-version=legacy",
+    "-Zlocation-detail=none",
+    // Any function may have a barrier, so no call of one may be copied into two branches.
+    "-Cllvm-args=-force-attribute=convergent",
+    "-Zmir-enable-passes=-JumpThreading",
+];
+
+/// There is no linker, so link-time optimisation must join all the crates into one module.
+const PROFILE: [&str; 7] = [
+    "lto='fat'",
+    "codegen-units=1",
+    "opt-level=3",
+    "debug=false",
+    "debug-assertions=false",
+    "overflow-checks=false",
+    "incremental=false",
+];
+
+/// A crate of kernels, with the features to turn on.
+pub struct Package {
+    /// As its manifest gives it.
+    pub name: String,
+    /// Where that manifest is.
+    pub folder: PathBuf,
+    /// With commas between them.
+    pub features: String,
+}
+
+pub struct Made {
+    /// LLVM's intermediate form. It is written first, and so is there even if LLVM then fails.
+    pub ir: String,
+    /// Or else what the compiler said.
+    pub ptx: Result<String, String>,
+}
+
+impl Package {
+    fn cargo(&self, verb: &str) -> Command {
+        let mut command = cargo(verb, &self.name);
+        command.args(["--target", TARGET]).current_dir(&self.folder);
+        command
+    }
+
+    /// A line for this crate and for each that it needs: its features, a `|`, and how cargo names it.
+    pub(super) fn tree(&self) -> io::Result<String> {
+        let mut command = self.cargo("tree");
+        command.args(["--edges=no-dev", "--prefix=none", "--format={f}|{p}"]);
+        ask(command.args(["--no-default-features", "--features", &self.features]))
+    }
+
+    pub(super) fn compile(&self, target: &str, work: &Path, more: &[&str]) -> io::Result<Made> {
+        let in_work = |verb| {
+            let mut command = self.cargo(verb);
+            command
+                .arg("--release")
+                .envs(["CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"].map(|name| (name, work)));
+            command
+        };
+        // Cargo does not know of the files that are taken below, and would not make them again.
+        ask(&mut in_work("clean"))?;
+        let mut command = in_work("rustc");
+        command.args([
+            "--lib",
+            "--crate-type=staticlib",
+            "--no-default-features",
+            "--features",
+            &self.features,
+        ]);
+        command.args(["-Zbuild-std=core,alloc", "-Zchecksum-freshness", "-Zprofile-rustflags"]);
+        let settings = PROFILE.map(String::from).into_iter().chain([device_features(target)]);
+        command.args(settings.map(|setting| format!("--config=profile.release.{setting}")));
+        // The target is given to the last step alone, so that all targets share one build of `core`.
+        command.args(["--", "--emit=asm,llvm-ir", &format!("-Ctarget-cpu={target}")]);
+        command
+            .args(["-Ctarget-feature=+ptx78", "-Cllvm-args=-expand-fp-convert-bits=64"])
+            .args(more);
+        command.env("RUSTC_BOOTSTRAP", "1").env("CARGO_ENCODED_RUSTFLAGS", FLAGS.join("\x1f"));
+        let outcome = ask(&mut command);
+        let folder = work.join(TARGET).join("release/deps");
+        let [ir, ptx] = ["ll", "s"].map(|extension| take(&folder, extension));
+        let ptx = outcome.and(ptx).map_err(|error| error.to_string());
+        Ok(Made { ir: if ptx.is_ok() { ir? } else { ir.unwrap_or_default() }, ptx })
+    }
+}
+
+/// As true features, these would bring in cuda_std.
+fn device_features(target: &str) -> String {
+    let features =
+        ["sm_52", "sm_60", "sm_80", "sm_90"].into_iter().filter(|&older| older <= target);
+    let flags = String::from_iter(features.map(|name| format!("'--cfg=feature=\"{name}\"',")));
+    format!("package.vecadd-device.rustflags=[{flags}]")
+}
+
+/// Reads the newest file of this kind, and removes it.
+fn take(folder: &Path, extension: &str) -> io::Result<String> {
+    let mut paths = Vec::from_iter(fs::read_dir(folder)?.flatten().map(|entry| entry.path()));
+    paths.retain(|path| path.extension() == Some(OsStr::new(extension)));
+    paths.sort_by_key(|path| path.metadata().and_then(|about| about.modified()).ok());
+    let text = fs::read_to_string(paths.last().ok_or(io::Error::other("rustc wrote no PTX"))?)?;
+    paths.iter().try_for_each(fs::remove_file)?;
+    Ok(text)
+}
+
+/// The features that the package whose build script this is turns on in its dependency `kernels`.
+pub fn features_on_cpu(kernels: &str) -> io::Result<String> {
+    let [package, features, target] = ["CARGO_PKG_NAME", "CARGO_CFG_FEATURE", "TARGET"]
+        .map(|name| env::var(name).unwrap_or_default());
+    let mut command = cargo("tree", &package);
+    command.args(["--target", &target, "--no-default-features", "--features", &features]);
+    ask(command.args(["--edges=normal", "--depth=0", "--format={f}", "--invert", kernels]))
+}
+
+/// Such as `1.95.0`.
+pub fn rust_version() -> io::Result<String> {
+    Ok(ask_rustc("--version")?.split(' ').nth(1).unwrap_or_default().into())
+}
+
+pub fn ask_rustc(question: &str) -> io::Result<String> {
+    ask(Command::new(env::var_os("RUSTC").unwrap_or("rustc".into())).arg(question))
+}
+
+fn cargo(verb: &str, package: &str) -> Command {
+    let mut command = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
+    command.args([verb, "--quiet", "--locked", "--color=never", "--package", package]);
+    // Under `cargo clippy`, that is the linter.
+    command.env_remove("RUSTC_WORKSPACE_WRAPPER");
+    command
+}
+
+/// What the command prints. If it fails, the error is what it said.
+fn ask(command: &mut Command) -> io::Result<String> {
+    let output = command.output()?;
+    let text = |bytes| String::from_utf8_lossy(bytes).trim().to_owned();
+    if output.status.success() {
+        Ok(text(&output.stdout))
+    } else {
+        Err(io::Error::other(text(&output.stderr)))
+    }
+}

@@ -1,0 +1,76 @@
+//! What the fingerprint must cover when a crate of kernels has dependencies.
+
+use super::cargo::{Package, TARGET, rust_version};
+use crate::compiler::Failure;
+use crate::sources::{Files, files_under, naming};
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+const CODE: [(&str, &str); 4] = [
+    ("cargo.rs", include_str!("cargo.rs")),
+    ("floats.rs", include_str!("floats.rs")),
+    ("refusals.rs", include_str!("refusals.rs")),
+    ("shared_arrays.rs", include_str!("shared_arrays.rs")),
+];
+
+/// The inputs by name, and the files that they were read from.
+///
+/// A crate in a folder stands for all its files. One from a registry or from git cannot change, so its
+/// version and its source stand for it.
+pub fn inputs(package: &Package) -> io::Result<(Files, Vec<PathBuf>)> {
+    let mut files = Files::from([("the version of Rust".into(), rust_version()?.into())]);
+    files.extend(CODE.map(|(name, text)| (format!("toolchain/src/rustc/{name}"), text.into())));
+    let mut paths = Vec::new();
+    for line in package.tree()?.lines().filter(|line| !line.ends_with("(*)")) {
+        let (features, described) = line.split_once('|').unwrap_or(("", line));
+        let described = described.replacen(" (proc-macro)", "", 1);
+        let (name, source) = described.split_once(" (").unwrap_or((&described, ""));
+        let source = source.strip_suffix(')').unwrap_or(source);
+        if name.starts_with("vecadd-device ") {
+            continue;
+        }
+        let about = files.entry(format!("the crate {name}")).or_default();
+        about.extend(format!("{features}\n").bytes());
+        if !Path::new(source).is_absolute() {
+            about.extend(source.bytes());
+            continue;
+        }
+        for (inside, path) in files_under(Path::new(source), &is_of_the_crate)? {
+            files.insert(format!("{inside} of {name}"), fs::read(&path).map_err(naming(&path))?);
+            paths.push(path);
+        }
+    }
+    Ok((files, paths))
+}
+
+/// Not what editors and cargo leave behind, nor another crate.
+fn is_of_the_crate(path: &Path) -> bool {
+    let is_left_behind = path.ends_with("Cargo.lock") || path.to_string_lossy().ends_with('~');
+    !is_left_behind && !["Cargo.toml", "CACHEDIR.TAG"].iter().any(|mark| path.join(mark).exists())
+}
+
+/// Holds cargo's list of the files that rustc read against those that the fingerprint has.
+pub fn require_covered(covered: &[PathBuf], work: &Path) -> Result<(), Failure> {
+    let covered = HashSet::<_>::from_iter(covered.iter().flat_map(fs::canonicalize));
+    let own = [work, Path::new(vecadd_device::SOURCE_FOLDER)].map(fs::canonicalize);
+    for (_, list) in files_under(&work.join(TARGET).join("release"), &|path| {
+        path.extension().is_some_and(|extension| extension == "d")
+    })? {
+        for word in fs::read_to_string(list)?.replace("\\ ", "\0").split_whitespace().skip(1) {
+            let path = PathBuf::from(word.replace('\0', " "));
+            let Some(whole) = path.canonicalize().ok().filter(|whole| whole.is_file()) else {
+                continue;
+            };
+            if !covered.contains(&whole) && !own.iter().flatten().any(|own| whole.starts_with(own))
+            {
+                return Err(Failure::Rejected(format!(
+                    "error: the kernels include {}, whose changes would go unnoticed\n\
+                     It must be in the folder of a crate that they use, and not be hidden.",
+                    path.display()
+                )));
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,66 @@
+//! The second compiler: rustc's own PTX back end, run by cargo on the user's crate where it lies.
+
+mod cargo;
+mod floats;
+mod inputs;
+mod refusals;
+mod shared_arrays;
+
+pub use cargo::{Package, features_on_cpu};
+pub use inputs::inputs;
+
+use crate::compiler::{Failure, explain};
+use crate::mend::mend;
+use crate::normalise::normalise;
+use crate::sources::Sources;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+/// The flags here are unstable, and the mends follow one back end's output. So no other will do.
+const RUST: &str = "1.95.";
+const NO_STD: &str =
+    "A GPU has no `std`. Kernels, and the crates that they use, must build as `no_std`.";
+
+/// The PTX of each of the builds. `work` keeps what cargo has compiled, for the next time.
+pub fn compile(sources: &Sources, package: &Package, work: &Path) -> Result<Vec<String>, Failure> {
+    require_rust()?;
+    let ptx = sources.builds.iter().map(|build| compile_one(package, &build.target, work));
+    let ptx = ptx.collect::<Result<_, _>>()?;
+    inputs::require_covered(&sources.watched, work)?;
+    if inputs(package)?.0.iter().any(|(name, bytes)| sources.files.get(name) != Some(bytes)) {
+        return Err(std::io::Error::other("the kernels changed meanwhile: build again").into());
+    }
+    Ok(ptx)
+}
+
+fn require_rust() -> Result<(), Failure> {
+    let version = cargo::rust_version()?;
+    let sysroot = PathBuf::from(cargo::ask_rustc("--print=sysroot")?);
+    let lack = if !version.starts_with(RUST) {
+        format!(
+            "compiler = \"rustc\" needs Rust {RUST}0, not {version}\n\
+             put this line in rust-toolchain.toml: toolchain.channel = \"{RUST}0\""
+        )
+    } else if !fs::exists(sysroot.join("lib/rustlib/src/rust/library/Cargo.lock"))? {
+        "the source of Rust's library is missing\nget it, once, with: rustup component add rust-src"
+            .into()
+    } else {
+        return Ok(());
+    };
+    Err(Failure::NoToolchain(lack))
+}
+
+fn compile_one(package: &Package, target: &str, work: &Path) -> Result<String, Failure> {
+    let made = package.compile(target, work, &[])?;
+    if !refusals::in_ir(&made.ir).is_empty() {
+        // Line tables could change the code, so they are made only to say where.
+        let with_lines = package.compile(target, work, &["-Cdebuginfo=line-tables-only"])?;
+        let errors = [with_lines.ir, made.ir].map(|ir| refusals::in_ir(&ir));
+        return Err(Failure::Rejected(
+            errors.into_iter().find(|all| !all.is_empty()).unwrap_or_default(),
+        ));
+    }
+    let raw = made.ptx.map_err(|said| Failure::Rejected(explain(&said, NO_STD)))?;
+    let ptx = floats::mend(&normalise(&raw)).and_then(|ptx| shared_arrays::declare(&ptx));
+    Ok(mend(&ptx.map_err(Failure::Rejected)?))
+}
