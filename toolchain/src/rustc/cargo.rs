@@ -9,7 +9,7 @@ pub const TARGET: &str = "nvptx64-nvidia-cuda";
 
 /// For every crate of the GPU's build, in place of the user's flags for the CPU.
 const FLAGS: [&str; 7] = [
-    "--cap-lints=allow",
+    "--cap-lints=warn",
     "-Zunstable-options",
     "-Cpanic=immediate-abort",
     // The form whose hashes `normalise` knows.

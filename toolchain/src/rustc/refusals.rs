@@ -16,8 +16,9 @@ pub fn in_ir(ir: &str) -> String {
     );
     let uses = ir.lines().filter(|line| line.starts_with("  ") || line.starts_with('@'));
     let errors = uses.filter(|line| undefined_name(line).is_none()).filter_map(|line| {
+        let fault = fault_in(line, &undefined)?;
         let place = notes.place_of(line).map(|place| format!("\n --> {place}")).unwrap_or_default();
-        Some(format!("error: {}{place}", fault_in(line, &undefined)?))
+        Some(format!("error: {fault}{place}"))
     });
     Vec::from_iter(BTreeSet::from_iter(errors)).join("\n\n")
 }
@@ -74,12 +75,17 @@ impl<'a> Notes<'a> {
 
     /// Of the calls that were inlined to give this statement, the innermost in the user's workspace.
     fn place_of(&self, statement: &'a str) -> Option<String> {
+        // Only the crate of kernels has line tables, and so a compile unit.
+        let (unit, _) = self.0.iter().find(|(_, note)| note.contains("!DICompileUnit("))?;
+        let workspace = self.field(self.field(unit, "file")?, "directory");
         let innermost = statement.split_once("!dbg ")?.1.split([',', ' ']).next();
         std::iter::successors(innermost, |call| self.field(call, "inlinedAt")).find_map(|call| {
             let file = self.field(self.field(call, "scope")?, "file")?;
             let path = self.field(file, "filename")?.replace("\\\\", "\\");
             let (line, column) = (self.field(call, "line")?, self.field(call, "column")?);
-            let is_users = Path::new(&path).is_relative() && line != "0";
+            let is_users = self.field(file, "directory") == workspace
+                && Path::new(&path).is_relative()
+                && line != "0";
             is_users.then(|| format!("{path}:{line}:{column}"))
         })
     }

@@ -96,5 +96,5 @@ pub fn tanhf(x: f32) -> f32 {
     let near = fmaf(factor * square, size, size);
     let growth = exp2_if_normal(size * (2.0 * core::f32::consts::LOG2_E));
     let far = fmaf(reciprocal_if_normal(growth + 1.0), -2.0, 1.0);
-    if size < 0.6 { near } else { far }.copysign(x)
+    core::hint::select_unpredictable(size < 0.6, near, far).copysign(x)
 }
