@@ -45,10 +45,11 @@ fn verify_functions(gpu: &Gpu, len: usize) -> Result<()> {
     let (narrow, wide, mut largest) = ([&x[..], &y], [&wide_x[..], &wide_y], 0);
     for (number, name) in FUNCTIONS.iter().enumerate() {
         let ulps = [
-            verify_map(function, narrow, (number,), &gpu.map(function, narrow, (number,))?)?,
-            verify_map(function, wide, (number,), &gpu.map(function, wide, (number,))?)?,
-        ]
-        .map(|found| found.largest_ulps);
+            verify_map(function, narrow, (number,), &gpu.map(function, narrow, (number,))?)?
+                .largest_ulps,
+            verify_map(function, wide, (number,), &gpu.map(function, wide, (number,))?)?
+                .largest_ulps,
+        ];
         println!("{name}: {ulps:?} ULPs in f32 and f64");
         largest = largest.max(ulps[0]).max(ulps[1]);
     }
@@ -87,7 +88,7 @@ fn compare(gpus: [&Gpu; 2], len: usize) -> Result<()> {
         let is_right = |result: &Vec<f32>| -> Result<bool> {
             Ok(match name {
                 "saxpy" => verify_map(saxpy, [&x, &x], (0.3,), result)?.passed(),
-                "gelu" => verify_map_within(4 * TOLERANCE, gelu, [&x], (), result)?.passed(),
+                "gelu" => verify_map_within(16, gelu, [&x], (), result)?.passed(),
                 _ => x.chunks(BLOCK).zip(result).all(|(block, &sum)| halved_sum(block) == sum),
             })
         };
