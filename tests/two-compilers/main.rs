@@ -34,11 +34,13 @@ fn scattered(backend: &impl KernelOps) -> Result<Vec<u32>> {
     Ok(out.into_iter().map(f32::to_bits).collect())
 }
 
-/// On floats of every size and sign, with the infinities, the zeros and NaN.
+/// On floats of every size and sign, with the infinities, the zeros and a NaN. Rust leaves `powf` of a
+/// signalling one open.
 fn verify_functions(gpu: &Gpu, len: usize) -> Result<()> {
     let spread = |i: usize| (i as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    let ends = [0.0, -0.0, f32::INFINITY, f32::NEG_INFINITY];
-    let x = Vec::from_iter((0..len).map(|i| f32::from_bits((spread(i) >> 32) as u32)).chain(ends));
+    let ends = [0.0, -0.0, f32::INFINITY, f32::NEG_INFINITY, f32::NAN];
+    let x = (0..len).map(|i| f32::from_bits((spread(i) >> 32) as u32));
+    let x = Vec::from_iter(x.filter(|x| !x.is_nan()).chain(ends));
     let y = Vec::from_iter((0..x.len()).map(|i| (spread(i) % 2001) as f32 / 100.0 - 10.0));
     let [wide_x, wide_y] =
         [&x, &y].map(|all| Vec::from_iter(all.iter().map(|&x| f64::from(x) * 1.1)));

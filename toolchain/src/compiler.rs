@@ -142,6 +142,9 @@ pub fn explain(said: &str, usual_cause: &str) -> String {
     let kept = if kept.trim().is_empty() { said } else { &kept };
     let meaning = if kept.contains("` is already defined") {
         "Kernels are found by their names, so each in a crate needs a name of its own, even in another module."
+    } else if kept.contains("libnvvm returned an error") {
+        "NVIDIA's libNVVM cannot compile something, and does not say where. The one known cause is a loop that \
+         sums its counter in 128 bits, for an array that is then compared."
     } else if kept.contains("-->") {
         usual_cause
     } else {

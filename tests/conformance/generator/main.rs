@@ -50,8 +50,16 @@ fn cases_of(seed: u64) -> Vec<String> {
     let mut cases = generator.each_operation();
     cases.extend(generator.each_cast());
     cases.extend((0..RANDOM_CASES).map(|_| generator.random_case()));
-    cases.retain(|case| !(cfg!(feature = "rustc") && rustc::may_refuse(case)));
+    cases.retain(
+        |case| !if cfg!(feature = "rustc") { rustc::may_refuse(case) } else { may_refuse(case) },
+    );
     cases
+}
+
+/// libNVVM cannot compile a 128-bit sum of a loop's counter in an array that is compared.
+fn may_refuse(case: &str) -> bool {
+    let sums = ["sum.wrapping_add(i as i128)", "sum.wrapping_add(i as u128)"];
+    case.contains("] == [") && sums.iter().any(|sum| case.contains(sum))
 }
 
 fn module_of(cases: &[String]) -> Result<String, std::fmt::Error> {

@@ -1,11 +1,11 @@
 //! Rewrites what LLVM's PTX does to floats, where that is not what Rust says.
 //!
-//! LLVM makes `x - trunc(x / y) * y` of `x % y`, which rounds. It then rearranges that, most of all for a
-//! constant. But the truncation remains, and is the only one outside inline PTX. Whatever uses it has `x`
-//! and `y` as its other operands, and becomes an exact remainder.
+//! LLVM makes `x - trunc(x / y) * y` of `x % y`, which rounds, and then rearranges that. Rust never fuses or
+//! loosens arithmetic, so outside inline PTX this is the only source of an `fma`, or of an operation with no
+//! `.rn`. One that uses a truncation has `x` and `y` as its other operands, and becomes an exact remainder.
 
 use crate::mend::{rewrite, statements};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 /// What a register holds on the way to a remainder. The signs of the quotient and of `y` do not matter.
 #[derive(Clone, Copy, PartialEq)]
@@ -15,11 +15,14 @@ enum Part<'a> {
     Remainder(&'a str, &'a str),
     /// Of the quotient and `y`. LLVM negates it, when `x` is -0.
     Product(&'a str),
+    /// That other register, with any sign.
+    Like(&'a str),
     IsInfinite(&'a str),
     Unknown,
 }
 
-type Parts<'a> = HashMap<&'a str, Part<'a>>;
+#[derive(Default)]
+struct Parts<'a>(HashMap<&'a str, Part<'a>>);
 
 /// The error is for a form of `%` that is not known.
 pub fn mend(ptx: &str) -> Result<String, String> {
@@ -28,65 +31,94 @@ pub fn mend(ptx: &str) -> Result<String, String> {
 }
 
 fn mend_function(function: &str) -> Result<String, String> {
-    let (mut parts, mut known) = (Parts::new(), None);
-    // A use may come before its definition in the text.
-    while known.replace(parts.len()) != Some(parts.len()) {
-        for (instruction, operands) in statements(function) {
-            if let Some(part) = part_made_by(instruction, &operands, &parts) {
-                parts.insert(operands[0], part);
-            }
-        }
-    }
-    if parts.values().any(|&part| part == Part::Unknown) {
+    let parts = Parts::of(function);
+    if !parts.are_understood(function) {
         return Err("error: LLVM has given a `%` of floats a form that vecadd cannot make exact\n\
                     Move it into a function that has `#[inline(never)]`."
             .into());
     }
     Ok(rewrite(function, |instruction, operands| {
-        let bits = instruction.rsplit_once(".f")?.1;
-        match (part_made_by(instruction, operands, &parts), instruction, operands) {
-            (Some(Part::Remainder(x, y)), _, [to, ..]) => Some(remainder(bits, to, x, y)),
-            (Some(Part::Product(y)), _, [to, ..]) => Some(remainder(bits, to, "0.0", y)),
-            // LLVM picks `x` if `y` is infinite, even when `x` is too.
-            (_, "selp.f32" | "selp.f64", &[to, x, exact, test]) => {
-                let &Part::IsInfinite(y) = parts.get(test)? else { return None };
-                (*parts.get(exact)? == Part::Remainder(x, y))
-                    .then(|| format!("mov.b{bits} {to}, {exact};"))
-            }
+        let (operation, bits) = instruction.rsplit_once(".f")?;
+        let sign = 1u64 << (bits.parse::<u32>().ok()? - 1);
+        Some(match (parts.made_by(instruction, operands), operation, operands) {
+            (Some(Part::Remainder(x, y)), _, [to, ..]) => remainder(bits, to, x, y),
+            (Some(Part::Product(y)), _, [to, ..]) => remainder(bits, to, "0.0", y),
+            (_, "selp", [to, ..]) => format!("mov.b{bits} {to}, {};", parts.bypassed_by(operands)?),
             // These may give any NaN for a NaN, where Rust changes the sign alone.
-            (_, "neg.f32", [to, from]) => Some(format!("xor.b32 {to}, {from}, {:#x};", i32::MIN)),
-            (_, "neg.f64", [to, from]) => Some(format!("xor.b64 {to}, {from}, {:#x};", i64::MIN)),
-            (_, "abs.f32", [to, from]) => Some(format!("and.b32 {to}, {from}, {:#x};", i32::MAX)),
-            (_, "abs.f64", [to, from]) => Some(format!("and.b64 {to}, {from}, {:#x};", i64::MAX)),
-            _ => None,
-        }
+            (_, "neg", [to, from]) => format!("xor.b{bits} {to}, {from}, {sign:#x};"),
+            (_, "abs", [to, from]) => format!("and.b{bits} {to}, {from}, {:#x};", sign - 1),
+            // LLVM makes this of `if x < 0.0 { x } else { 0.0 }`, which differs for -0.
+            (_, "min", [to, x, zero @ ("0f00000000" | "0d0000000000000000")]) => format!(
+                "{{ .reg .pred less; setp.lt.f{bits} less, {x}, {zero}; selp.f{bits} {to}, {x}, {zero}, less; }}"
+            ),
+            _ => return None,
+        })
     }))
 }
 
-fn part_made_by<'a>(instruction: &str, operands: &[&'a str], parts: &Parts) -> Option<Part<'a>> {
-    let from = operands.get(1..)?;
-    let is_quotient =
-        Vec::from_iter(from.iter().map(|from| parts.get(from) == Some(&Part::Quotient)));
-    Some(match (instruction.split('.').next()?, from, &is_quotient[..]) {
-        _ if ["cvt.rzi.f32.f32", "cvt.rzi.f64.f64"].contains(&instruction) => Part::Quotient,
-        (_, &[y], _) if instruction.starts_with("testp.infinite") => Part::IsInfinite(y),
-        ("neg", _, [true]) => Part::Quotient,
-        ("neg", ..) => return None,
-        ("fma", &[_, y, x], [true, false, false]) | ("fma", &[y, _, x], [false, true, false]) => {
-            Part::Remainder(x, y)
+impl<'a> Parts<'a> {
+    fn of(function: &'a str) -> Self {
+        let mut parts = Self::default();
+        // A use may come before its definition in the text, and no chain of parts is longer than this.
+        for _ in 0..4 {
+            for (instruction, operands) in statements(function) {
+                let part = parts.made_by(instruction, &operands);
+                parts.0.extend(part.map(|part| (operands[0], part)));
+            }
         }
-        ("sub" | "add", &[x, _], [false, true]) | ("add", &[_, x], [true, false]) => {
-            Part::Remainder(x, "1.0")
-        }
-        ("mul", &[_, y], [true, false]) | ("mul", &[y, _], [false, true]) => Part::Product(y),
-        _ if from
-            .iter()
-            .any(|from| matches!(parts.get(from), Some(Part::Quotient | Part::Product(_)))) =>
-        {
-            Part::Unknown
-        }
-        _ => return None,
-    })
+        parts
+    }
+
+    fn unsigned(&self, register: &'a str) -> &'a str {
+        // In a loop, a register can be like itself.
+        (0..2).fold(register, |register, _| match self.0.get(register) {
+            Some(&Part::Like(other)) => other,
+            _ => register,
+        })
+    }
+
+    fn made_by(&self, instruction: &str, operands: &[&'a str]) -> Option<Part<'a>> {
+        let (operation, from) = (instruction.rsplit_once(".f")?.0, operands.get(1..)?);
+        let part_in = |register| self.0.get(self.unsigned(register));
+        let is_quotient =
+            Vec::from_iter(from.iter().map(|&from| part_in(from) == Some(&Part::Quotient)));
+        Some(match (operation, from, &is_quotient[..]) {
+            ("cvt.rzi.f32" | "cvt.rzi.f64", ..) => Part::Quotient,
+            ("neg" | "abs", &[other], _) => Part::Like(other),
+            ("testp.infinite", &[y], _)
+            | ("setp.eq", &[y, "0f7F800000" | "0d7FF0000000000000"], _) => Part::IsInfinite(y),
+            ("fma.rn", &[_, y, x], [true, ..]) | ("fma.rn", &[y, _, x], [_, true, _]) => {
+                Part::Remainder(x, y)
+            }
+            ("mul", &[_, y], [true, _]) | ("mul", &[y, _], [_, true]) => Part::Product(y),
+            ("fma.rn" | "mul" | "add" | "sub", ..) => Part::Unknown,
+            _ => return None,
+        })
+    }
+
+    /// The remainder that a `selp` passes over for `x` if `y` is infinite, which is wrong when `x` is too.
+    fn bypassed_by(&self, operands: &[&'a str]) -> Option<&'a str> {
+        let &[_, chosen, exact, test] = operands else { return None };
+        let (&Part::Remainder(x, y), &Part::IsInfinite(tested)) =
+            (self.0.get(exact)?, self.0.get(test)?)
+        else {
+            return None;
+        };
+        (chosen == x && self.unsigned(tested) == self.unsigned(y)).then_some(exact)
+    }
+
+    /// A `y` that is not a constant always has its `selp`. If that is not found, it has some other form.
+    fn are_understood(&self, function: &'a str) -> bool {
+        let choices =
+            statements(function).filter(|(instruction, _)| instruction.starts_with("selp"));
+        let bypassed = HashSet::<_>::from_iter(
+            choices.filter_map(|(_, operands)| self.bypassed_by(&operands)),
+        );
+        self.0.iter().all(|(register, part)| match part {
+            Part::Remainder(_, y) => !y.starts_with('%') || bypassed.contains(register),
+            part => *part != Part::Unknown,
+        })
+    }
 }
 
 /// Long division in base 2. Each subtraction is of a number that is at least half as large, and so is exact.
@@ -115,27 +147,38 @@ mod tests {
         mend(&String::from_iter(statements.iter().map(|statement| format!("\t{statement};\n"))))
     }
 
-    /// Each as LLVM 22 writes it: `x % y`, `x % 3.0`, `x % 1.0`, `x % -1.0` and `-0.0 % y`.
+    const TRUNCATION: &str = "cvt.rzi.f32.f32 %t, %q";
+    const BY_Y: [&str; 3] =
+        ["neg.f32 %n, %t", "fma.rn.f32 %r, %n, %y, %x", "selp.f32 %s, %x, %r, %p"];
+
+    /// Each as LLVM 22 writes it: `x % y`, `x.rem_euclid(y)`, `x % 3.0` and `-0.0 % y`.
     #[test]
     fn each_form_of_a_remainder_becomes_exact() {
-        for (rest, x, y) in [
-            (&["neg.f32 %n, %t", "fma.rn.f32 %r, %n, %y, %x"][..], "%x", "%y"),
-            (&["fma.rn.f32 %r, %t, 0fC0400000, %x"], "%x", "0fC0400000"),
-            (&["sub.rn.f32 %r, %x, %t"], "%x", "1.0"),
-            (&["add.rn.f32 %r, %t, %x"], "%x", "1.0"),
-            (&["mul.f32 %r, %t, %y", "neg.f32 %s, %r"], "0.0", "%y"),
+        for (start, rest, x, y) in [
+            (&BY_Y[..], &["testp.infinite.f32 %p, %y"][..], "%x", "%y"),
+            (&BY_Y, &["abs.f32 %a, %y", "setp.eq.f32 %p, %a, 0f7F800000"], "%x", "%y"),
+            (&["fma.rn.f32 %r, %t, 0fC0400000, %x"], &[], "%x", "0fC0400000"),
+            (&["mul.f32 %r, %t, %y", "neg.f32 %s, %r"], &[], "0.0", "%y"),
         ] {
-            let ptx = mended(&[rest, &["cvt.rzi.f32.f32 %t, %q"]].concat()).unwrap();
-            assert!(ptx.contains(&remainder("32", "%r", x, y)), "{ptx}");
+            let ptx = mended(&[start, rest, &[TRUNCATION]].concat()).unwrap();
+            assert!(ptx.contains(&remainder("32", "%r", x, y)) && !ptx.contains("selp"), "{ptx}");
         }
     }
 
     #[test]
-    fn another_form_is_refused_and_a_truncation_in_inline_ptx_is_left() {
-        let (truncation, product) = ("cvt.rzi.f64.f64 %t, %q", "mul.f64 %m, %t, %y");
-        assert!(mended(&[truncation, "add.rn.f64 %m, %t, %t"]).is_err());
-        assert!(mended(&[truncation, product, "sub.f64 %r, %x, %m"]).is_err());
-        let inline = format!("// begin inline asm\n{truncation};\n// end inline asm\n{product};\n");
-        assert_eq!(mend(&inline).unwrap(), inline);
+    fn another_form_is_refused() {
+        assert!(mended(&[TRUNCATION, "mul.f32 %m, %t, %y", "sub.f32 %r, %x, %m"]).is_err());
+        assert!(
+            mended(&[&[TRUNCATION, "testp.infinite.f32 %p, %other"], &BY_Y[..]].concat()).is_err()
+        );
+    }
+
+    #[test]
+    fn a_truncation_that_is_no_part_of_a_remainder_is_left() {
+        let ptx = format!(
+            "{TRUNCATION};\nadd.rn.f32 %r, %t, %x;\n\
+             // begin inline asm\nfma.rn.f32 %s, %t, %y, %x;\n// end inline asm\n"
+        );
+        assert_eq!(mend(&ptx).unwrap(), ptx);
     }
 }

@@ -49,9 +49,9 @@ fn fault_in(line: &str, undefined: &[&str]) -> Option<String> {
         "atomic types are not supported in kernels: use `Output::fetch_add`"
     } else if calls(&["llvm.fptosi.sat.i128", "llvm.fptoui.sat.i128"]) {
         "this compiler cannot cast a float to 128 bits: cast it to 64 bits first"
-    } else if calls(&["llvm.trunc.", "llvm.round."]) {
+    } else if calls(&["llvm.fma.", "llvm.fmuladd."]) {
         // `floats` could not tell them from a part of `%`.
-        "this rounding is not supported in kernels: use the methods of `Math`"
+        "a fused multiply-add must come from `Math::mul_add`"
     } else if is(&["frem"])
         && ["0x7FF0000000000000", "0xFFF0000000000000"]
             .iter()

@@ -19,7 +19,7 @@ macro_rules! instructions {
     )*};
 }
 
-// `trunc` must stay inline PTX: vecadd-build takes any other `cvt.rzi` between floats for a part of `%`.
+// `fma` must stay inline PTX: vecadd-build takes any other for a part of `%`.
 instructions! {
     truncf(x): f32 in reg32 = "cvt.rzi.f32.f32 {}, {};";
     trunc(x): f64 in reg64 = "cvt.rzi.f64.f64 {}, {};";

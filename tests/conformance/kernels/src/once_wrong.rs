@@ -2,6 +2,8 @@
 #![allow(clippy::manual_clamp)]
 
 use crate::opaque;
+#[cfg(target_os = "cuda")]
+use vecadd_device::Math;
 
 cases! { once_wrong |v, _thread|
     sign_as_u32: (v.i64[0] >> 63) as u32;
@@ -28,5 +30,8 @@ cases! { once_wrong |v, _thread|
     sign_of_a_nans_magnitude: (v.f32[0].abs().to_bits(), v.f64[0].abs().to_bits());
     sign_given_to_a_nan: (v.f32[0].copysign(v.f32[1]).to_bits(), v.f64[0].copysign(-1.0).to_bits());
     nan_that_is_only_moved: opaque(if v.i8[0] < 0 { v.f32[0] } else { v.f32[1] }).to_bits();
+    remainder_of_infinities: (v.f32[0] % v.f32[1], v.f64[0].rem_euclid(v.f64[1]), -(v.f32[1] % -v.f32[0]));
+    remainder_of_constants: (v.f32[0] % 0.5, (v.f64[0] % -1.0, v.f32[0] % 2.0), (-0.0 % v.f32[0], 1.0 % v.f64[0]));
+    truncation_by_casts: v.f64[0] as u8 as f64 + 0.25;
     leading_zeros_of_u128: v.u128[0].leading_zeros();
 }
