@@ -130,5 +130,5 @@ fn two_declarations_of_one_name_are_refused() {
 #[ignore = "needs the kernel toolchain"]
 fn what_libnvvm_cannot_compile_is_refused_with_the_known_cause() {
     let sum = "[(0..x as u32 % 37).fold(5, |sum: i128, i| sum.wrapping_add(i as i128)), 9] == *values.start().cast::<[i128; 2]>()";
-    assert_refused(&kernel("sum", "u64", sum), &["sums its counter in 128 bits"]);
+    assert_refused(&kernel("counted", "u64", sum), &["sums its counter in 128 bits"]);
 }

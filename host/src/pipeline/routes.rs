@@ -143,7 +143,12 @@ impl Pipeline {
             (_, 0) => by_driver(),
             (Direction::Up, ..INLINE_UPLOAD_BYTES) => in_one_piece(false),
             _ if self.pinned.contains(host, bytes) => by_driver(),
-            (_, ..ONE_PIECE_BYTES) => race.run(bytes, [&|| in_one_piece(true), &by_driver]),
+            (Direction::Up, ..ONE_PIECE_BYTES) => {
+                race.run(bytes, [&|| in_one_piece(true), &|| in_one_piece(false)])
+            }
+            (Direction::Down, ..ONE_PIECE_BYTES) => {
+                race.run(bytes, [&|| in_one_piece(true), &by_driver])
+            }
             (_, STAGED_TRANSFER_BYTES..) => by_slots(),
             _ => race.run(bytes, [&by_driver, &by_slots]),
         }

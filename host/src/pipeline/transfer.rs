@@ -3,6 +3,7 @@
 use super::lanes::{SLOT_BYTES, Slot};
 use super::staged::Staging;
 use crate::base::{DevicePointer, HostPointer, Pointer, Result};
+use crate::cpu::copy_past_cache;
 use crate::driver::Stream;
 use std::ops::Range;
 
@@ -45,15 +46,17 @@ impl Transfer {
             if !is_staged {
                 return self.queue(&slot.stream).and_then(|()| pending.finish_by_watching(flag));
             }
-            self.submit(slot, 0..self.bytes)?;
-            if self.direction == Direction::Down {
-                // The GPU's trip hides the time that it takes to bring the output into the cache.
-                (0..self.bytes)
-                    .step_by(64)
-                    .for_each(|at| self.host.offset(at).cast::<u8>().write_volatile(0));
+            // Streaming stores need not first fetch what they overwrite, which one core is slow to do.
+            if self.direction == Direction::Up {
+                copy_past_cache(self.host, slot.start, self.bytes);
             }
-            pending.finish_by_watching(flag).map(|()| self.collect(slot, 0..self.bytes))
+            Self { host: slot.start, ..self }.queue(&slot.stream)?;
+            pending.finish_by_watching(flag)?;
+            if self.direction == Direction::Down {
+                copy_past_cache(slot.start, self.host, self.bytes);
+            }
         }
+        Ok(())
     }
 }
 
