@@ -120,10 +120,20 @@ impl<T: Value> Arenas<T> {
         selection: &Selection,
         workload_of: fn(Op) -> Workload<T>,
     ) -> Result<Self> {
-        let [a, b] = selection.fill.inputs::<T>(len, 0)?;
-        let out = data::generate(len, |i| a[i])?;
-        let host = [a, b, out];
-        let on_gpu = gpu.map(|gpu| OnGpu::new(gpu, &host, selection.has(Pinned))).transpose()?;
+        // Pinning is slow and keeps one core busy, so the others make the inputs meanwhile.
+        let (mut pinned, pinner) = (Ok(None), gpu.filter(|_| selection.has(Pinned)));
+        let host = std::thread::scope(|scope| {
+            let pin = || {
+                pinned = pinner
+                    .map(|gpu| Ok([gpu.pinned(len)?, gpu.pinned(len)?, gpu.pinned(len)?]))
+                    .transpose()
+            };
+            std::thread::Builder::new().spawn_scoped(scope, pin)?;
+            let [a, b] = selection.fill.inputs::<T>(len, 0)?;
+            let out = data::generate(len, |i| a[i])?;
+            anyhow::Ok([a, b, out])
+        })?;
+        let on_gpu = gpu.map(|gpu| OnGpu::new(gpu, &host, pinned)).transpose()?;
         Ok(Self {
             host,
             on_gpu,
@@ -196,20 +206,19 @@ impl<T: Value> Arenas<T> {
 }
 
 impl<T: Element> OnGpu<T> {
-    fn new(gpu: &Gpu, host: &[Vec<T>; 3], pins: bool) -> Result<Self> {
-        let pin = |values: &[T]| {
-            let mut buffer = gpu.pinned(values.len())?;
-            data::fill(&mut buffer, |i| values[i]);
-            Ok::<_, vecadd_host::Error>(buffer)
-        };
-        let [a, b, out] = host;
-        let pinned = match pins
-            .then(|| Ok::<_, vecadd_host::Error>([pin(a)?, pin(b)?, pin(out)?]))
-            .transpose()
-        {
+    fn new(
+        gpu: &Gpu,
+        host: &[Vec<T>; 3],
+        pinned: vecadd_host::Result<Option<[PinnedBuffer<T>; 3]>>,
+    ) -> Result<Self> {
+        let mut pinned = match pinned {
             Err(error) if error.kind() == ErrorKind::OutOfMemory => None,
             pinned => pinned?,
         };
+        for (buffer, values) in pinned.iter_mut().flatten().zip(host) {
+            data::fill(buffer, |i| values[i]);
+        }
+        let [a, b, out] = host;
         let (warm, gpu) = (gpu.clone(), &always_forwards(gpu));
         Ok(Self {
             plain: None,

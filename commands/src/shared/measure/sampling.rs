@@ -4,9 +4,6 @@ use super::statistics::Summary;
 use anyhow::Result;
 use std::time::Instant;
 
-/// A sample repeats its work to last this long, which makes the timer's own cost small.
-const SAMPLE_SECONDS: f64 = 3e-3;
-
 /// Work that lasts this long gains nothing from a warm-up.
 pub const LONG_SECONDS: f64 = 0.1;
 
@@ -16,6 +13,8 @@ const SETTLED_UNCERTAINTY: f64 = 0.002;
 /// How much work a figure is worth.
 #[derive(Clone, Copy, Debug)]
 pub struct Effort {
+    /// A sample repeats its work to last this long, which makes the timer's own cost small.
+    sample_seconds: f64,
     most_repeats: usize,
     fewest_samples: usize,
     most_samples: usize,
@@ -24,8 +23,13 @@ pub struct Effort {
 
 impl Effort {
     /// For a figure that is compared with others.
-    pub const FULL: Self =
-        Self { most_repeats: 1000, fewest_samples: 3, most_samples: 100, budget_seconds: 0.25 };
+    pub const FULL: Self = Self {
+        sample_seconds: 3e-3,
+        most_repeats: 1000,
+        fewest_samples: 3,
+        most_samples: 100,
+        budget_seconds: 0.25,
+    };
     /// For a figure that others wait their turn for.
     pub const QUICK: Self = Self { most_samples: 7, ..Self::FULL };
     /// For a figure that is only shown.
@@ -34,7 +38,7 @@ impl Effort {
 
     /// For one figure among a hundred.
     pub fn in_sweep(fewest_samples: usize) -> Self {
-        Self { fewest_samples, budget_seconds: 0.025, ..Self::FULL }
+        Self { fewest_samples, sample_seconds: 1.5e-3, budget_seconds: 0.012, ..Self::FULL }
     }
 }
 
@@ -49,12 +53,13 @@ struct Series {
 impl Series {
     /// The first call warms up. The next two find how many repeats fill a sample, unless one does.
     fn calibrate(effort: Effort, mut time: impl FnMut(usize) -> Result<f64>) -> Result<Self> {
-        let repeats_for =
-            |each: f64| ((SAMPLE_SECONDS / each).ceil() as usize).clamp(1, effort.most_repeats);
+        let repeats_for = |each: f64| {
+            ((effort.sample_seconds / each).ceil() as usize).clamp(1, effort.most_repeats)
+        };
         let (warm_up, once) = (time(1)?, time(1)?);
         let (repeats, samples) = match once {
             LONG_SECONDS.. => (1, vec![warm_up, once]),
-            SAMPLE_SECONDS.. => (1, vec![once]),
+            _ if once >= effort.sample_seconds => (1, vec![once]),
             _ => (repeats_for(time(repeats_for(once))? / repeats_for(once) as f64), vec![]),
         };
         Ok(Self { effort, repeats, seconds_spent: samples.iter().sum(), samples })
