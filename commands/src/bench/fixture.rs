@@ -23,6 +23,8 @@ use vecadd_host::{
 
 /// Enough consecutive launches that those which overlap are verified as they are timed.
 const VERIFIED_WINDOWS: usize = 4;
+/// From this length a launch fills the GPU many times over, so only two can overlap.
+const LONG_WINDOW: usize = 1 << 24;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Ceilings {
@@ -326,7 +328,8 @@ impl<T: Value> Fixture for Arenas<T> {
     }
 
     fn verify(&mut self, contender: Contender, len: usize) -> Result<(usize, f64)> {
-        let most = if contender.is_resident() { VERIFIED_WINDOWS } else { 1 };
+        let overlapping = if len < LONG_WINDOW { VERIFIED_WINDOWS } else { 2 };
+        let most = if contender.is_resident() { overlapping } else { 1 };
         let count = (self.host[0].len() / len).min(most);
         let windows = || (0..count).map(|number| number * len..(number + 1) * len);
         windows().try_for_each(|at| self.poison(contender, at))?;
