@@ -52,7 +52,9 @@ template <class... Ours, class Code, class... Theirs> constexpr bool takes(Code 
 
 CONSTANT = re.compile(r"const (\w+): \w+ = (\w+);")
 STRUCT = re.compile(r"#\[repr\(C\)\]\s*(?:pub )?struct (\w+) \{(.*?)\n\}", re.DOTALL)
-SIGNATURE = re.compile(r"^ +((?:cu|nvml)[A-Z]\w+)\(((?:\s*\w+: [^)]*)?)\)(?:;| =>| on )", re.MULTILINE)
+SIGNATURE = re.compile(
+    r"^ +((?:cu|nvml)[A-Z]\w+)\(((?:\s*\w+: [^)]*)?)\)(?:;| =>| on )", re.MULTILINE
+)
 # A row of the fake NVML's `numbers!`.
 NUMBER = re.compile(r"^ +(nvml\w+)\((.*?)\) -> (\w+):", re.MULTILINE)
 TYPED_NAME = re.compile(r"(\w+): ([^,]+)")
@@ -82,7 +84,10 @@ def claims(path: Path, namespace: str) -> Iterator[tuple[str, str]]:
             if not field.startswith("_"):
                 yield f"{name}.{field}", f"offsetof({ours}, {field}) == offsetof({name}, {theirs})"
             if not rust.startswith("["):
-                yield f"{name}.{field}", f"sizeof({ours}{{}}.{field}) == sizeof({name}{{}}.{theirs})"
+                yield (
+                    f"{name}.{field}",
+                    f"sizeof({ours}{{}}.{field}) == sizeof({name}{{}}.{theirs})",
+                )
     for name, parameters in SIGNATURE.findall(text):
         types = (cpp_type(rust.strip(), namespace) for _, rust in TYPED_NAME.findall(parameters))
         yield name, f"takes<{', '.join(types)}>({name})"
@@ -93,7 +98,9 @@ def claims(path: Path, namespace: str) -> Iterator[tuple[str, str]]:
 def program(folder: Path, namespace: str) -> Iterator[str]:
     paths = sorted(folder.rglob("*.rs"))
     for name, body in STRUCT.findall("".join(path.read_text() for path in paths)):
-        fields = (f"{cpp_type(rust, namespace)} {field};" for field, rust in TYPED_NAME.findall(body))
+        fields = (
+            f"{cpp_type(rust, namespace)} {field};" for field, rust in TYPED_NAME.findall(body)
+        )
         yield f"namespace {namespace} {{ struct {name} {{ {' '.join(fields)} }}; }}"
     found = [(path, *claim) for path in paths for claim in claims(path, namespace)]
     if not found:
@@ -106,10 +113,18 @@ def program(folder: Path, namespace: str) -> Iterator[str]:
 def main() -> None:
     command = ["c++", "-std=c++17", "-fsyntax-only", "-w", "-x", "c++", "-"]
     for package, header in HEADERS.items():
-        command += [f"-I{Path(file.locate()).parent}" for file in files(package) or [] if file.name == header]
+        command += [
+            f"-I{Path(file.locate()).parent}"
+            for file in files(package) or []
+            if file.name == header
+        ]
     folders = map(Path, sys.argv[1:] or SOURCES)
-    lines = [line for place, folder in enumerate(folders) for line in program(folder, f"ours{place}")]
-    sys.exit(subprocess.run(command, input=PRELUDE + "\n".join(lines), text=True, check=False).returncode)
+    lines = [
+        line for place, folder in enumerate(folders) for line in program(folder, f"ours{place}")
+    ]
+    sys.exit(
+        subprocess.run(command, input=PRELUDE + "\n".join(lines), text=True, check=False).returncode
+    )
 
 
 if __name__ == "__main__":
