@@ -1,6 +1,7 @@
 //! What a build script does: it finds or makes PTX that is not stale, and tells cargo about it.
 
-use crate::compiler::{Failure, compile};
+use crate::compiler::compile;
+use crate::failure::Failure;
 use crate::manifest::{self, Manifest};
 use crate::ptx_folder;
 use crate::rustc::{Package, features_on_cpu};

@@ -9,6 +9,8 @@
 mod assemble;
 mod build_script;
 mod compiler;
+mod failure;
+mod files;
 mod manifest;
 mod mend;
 mod normalise;
@@ -24,7 +26,8 @@ pub use build_script::compile_kernels;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::build_script::provide_ptx;
-    pub use crate::compiler::{Failure, compile};
+    pub use crate::compiler::compile;
+    pub use crate::failure::Failure;
     pub use crate::ptx_folder::{load, save};
     pub use crate::rustc::Package;
     pub use crate::scripts::{Scripts, require_supported_system};

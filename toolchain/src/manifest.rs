@@ -3,7 +3,7 @@
 //! The toolchain's build has a manifest of its own. So unless this one chooses rustc's back end, it must
 //! ask for nothing that would make the CPU's build differ from that.
 
-use crate::sources::naming;
+use crate::files::naming;
 use std::path::Path;
 use std::{fs, io};
 use toml::{Table, Value};

@@ -2,8 +2,9 @@
 //!
 //! The fingerprint has a line for each source and each PTX file: its SHA-256, and its name.
 
+use crate::files::naming;
 use crate::scripts::write_with_folders;
-use crate::sources::{Sources, naming};
+use crate::sources::Sources;
 use sha2::{Digest, Sha256};
 use std::collections::BTreeSet;
 use std::path::Path;

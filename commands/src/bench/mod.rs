@@ -7,6 +7,7 @@ mod differences;
 mod fixture;
 mod machine;
 mod op;
+mod replay;
 mod report;
 pub(crate) mod row;
 pub(crate) mod saved;

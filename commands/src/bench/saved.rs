@@ -7,7 +7,6 @@ use super::contender::Contender;
 use super::fixture::Ceilings;
 use super::machine::Machine;
 use super::op::Op;
-use super::report::BenchReport;
 use super::row::{Case, LEAST_SECONDS, Row};
 use super::selection::Selection;
 use crate::shared::measure::{Clock, Summary};
@@ -29,9 +28,9 @@ pub struct SavedRun {
     pub created: Option<String>,
     version: Option<String>,
     only: Option<Vec<String>>,
-    ceilings: Option<Ceilings>,
+    pub(super) ceilings: Option<Ceilings>,
     #[serde(default)]
-    warnings: Vec<String>,
+    pub(super) warnings: Vec<String>,
     pub(crate) rows: Vec<SavedRow>,
     #[serde(skip)]
     pub(crate) known_rows: HashMap<(Case, Contender), Row>,
@@ -51,7 +50,7 @@ pub struct SavedRow {
     #[serde(default)]
     samples: usize,
     #[serde(default)]
-    mismatches: usize,
+    pub(super) mismatches: usize,
     clock: Option<Clock>,
     least_seconds: Option<f64>,
     greatest_seconds: Option<f64>,
@@ -144,24 +143,6 @@ impl SavedRun {
                 .extend(self.only.iter().flatten().filter_map(|id| Contender::with_id(id)));
         }
         selection
-    }
-
-    /// The report of the selected rows. It always has the wrong ones, lest a part look sound.
-    pub fn report(&self, asked: &Selection) -> BenchReport {
-        let mut report = BenchReport::new(self.machine.clone(), &self.narrow(asked));
-        (report.created, report.inputs) = (self.created.clone(), self.inputs.clone());
-        (report.ceilings, report.warnings) = (self.ceilings, self.warnings.clone());
-        let chosen = self.rows.iter().filter(|row| row.is_in(asked) || row.mismatches > 0);
-        let mut rows: Vec<Row> = chosen.clone().filter_map(SavedRow::row).collect();
-        if let unknown @ 1.. = chosen.count() - rows.len() {
-            report
-                .warnings
-                .push(format!("{unknown} rows are left out, which this version does not know"));
-        }
-        rows.sort_by_key(|row| (row.dtype as u8, row.op, row.length, row.contender));
-        Row::cases(&rows).for_each(|case| report.add_case(case.to_vec()));
-        report.conclude();
-        report
     }
 
     /// With repeats.

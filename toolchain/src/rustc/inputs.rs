@@ -1,8 +1,8 @@
 //! What the fingerprint must cover when a crate of kernels has dependencies.
 
 use super::cargo::{Package, TARGET, rust_version};
-use crate::compiler::Failure;
-use crate::sources::{Files, files_under, naming};
+use crate::failure::Failure;
+use crate::files::{Files, files_under, naming};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::{fs, io};

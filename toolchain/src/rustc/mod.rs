@@ -9,10 +9,10 @@ mod shared_arrays;
 pub use cargo::{Package, features_on_cpu};
 pub use inputs::inputs;
 
-use crate::compiler::{Failure, explain};
+use crate::failure::{Failure, explain};
+use crate::files::Files;
 use crate::mend::mend;
 use crate::normalise::normalise;
-use crate::sources::Sources;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -21,13 +21,18 @@ const RUST: &str = "1.95.";
 const NO_STD: &str =
     "A GPU has no `std`. Kernels, and the crates that they use, must build as `no_std`.";
 
-/// The PTX of each of the builds. `work` keeps what cargo has compiled, for the next time.
-pub fn compile(sources: &Sources, package: &Package, work: &Path) -> Result<Vec<String>, Failure> {
+/// The PTX for each target, made from the inputs in `read`. `work` keeps what cargo has compiled, for the next time.
+pub fn compile<'a>(
+    package: &Package,
+    targets: impl Iterator<Item = &'a str>,
+    read: &Files,
+    work: &Path,
+) -> Result<Vec<String>, Failure> {
     require_rust()?;
-    let ptx = sources.builds.iter().map(|build| compile_one(package, &build.target, work));
-    let ptx = ptx.collect::<Result<_, _>>()?;
-    inputs::require_covered(&sources.watched, work)?;
-    if inputs(package)?.0.iter().any(|(name, bytes)| sources.files.get(name) != Some(bytes)) {
+    let ptx = targets.map(|target| compile_one(package, target, work)).collect::<Result<_, _>>()?;
+    let (now, paths) = inputs(package)?;
+    inputs::require_covered(&paths, work)?;
+    if now.iter().any(|(name, bytes)| read.get(name) != Some(bytes)) {
         return Err(std::io::Error::other("the kernels changed meanwhile: build again").into());
     }
     Ok(ptx)

@@ -4,8 +4,6 @@
 pub mod intrinsics;
 mod runtime;
 
-pub use crate::shared_array;
-
 pub mod thread {
     use core::arch::nvptx;
 
@@ -63,3 +61,4 @@ macro_rules! shared_array {
         start
     }};
 }
+pub use shared_array;
