@@ -5,9 +5,7 @@ use super::header::{NVML_GPU_RECOVERY_ACTION_GPU_RESET, NVML_NVLINK_MAX_LINKS};
 use super::library::{FAILED, reason};
 use super::raw;
 use super::sample::Sample;
-use nvml_wrapper::enum_wrappers::device::{
-    Clock, EccCounter, GpuVirtualizationMode, MemoryError, RetirementCause,
-};
+use nvml_wrapper::enum_wrappers::device::{Clock, EccCounter, MemoryError, RetirementCause};
 use nvml_wrapper::enums::device::SampleValue;
 use nvml_wrapper::enums::event::XidError;
 use nvml_wrapper::error::NvmlError;
@@ -83,14 +81,12 @@ impl Inspector {
         let (device, mut health) = (&card.device, Health::default());
         let register = |set| raw::watch_for_xids(device, &set).map(|()| set);
         let events = health.note("xids", nvml.create_event_set().and_then(register));
-        let is_guest =
-            |mode| matches!(mode, GpuVirtualizationMode::PassThrough | GpuVirtualizationMode::Vgpu);
         read! { health;
             other_processes = card.computing_processes();
             used_memory_bytes = card.used_memory_bytes();
             desktop = card.has_desktop();
             max_sm_clock_mhz = device.max_clock_info(Clock::SM);
-            virtual_machine = device.virtualization_mode().map(is_guest);
+            virtual_machine = raw::is_in_virtual_machine(device);
             c2c = raw::is_on_c2c(device);
             max_pcie_generation = device.max_pcie_link_gen();
             max_pcie_width = device.max_pcie_link_width();

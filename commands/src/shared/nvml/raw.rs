@@ -61,6 +61,16 @@ pub fn is_on_c2c(device: &Device) -> Result<bool, NvmlError> {
     nvml_try(unsafe { query(device.handle(), &mut mode) }).map(|()| mode.isC2cEnabled != 0)
 }
 
+/// The wrapper has this only for Linux.
+pub fn is_in_virtual_machine(device: &Device) -> Result<bool, NvmlError> {
+    use nvml_wrapper::enum_wrappers::device::GpuVirtualizationMode::{PassThrough, Vgpu};
+    let query = nvml_sym(device.nvml().lib().nvmlDeviceGetVirtualizationMode.as_ref())?;
+    let mut mode = 0;
+    // SAFETY: the handle is a live device's, and the query writes one integer.
+    nvml_try(unsafe { query(device.handle(), &mut mode) })?;
+    Ok(mode == PassThrough.as_c() || mode == Vgpu.as_c())
+}
+
 /// Why the clocks are low. New drivers have only the first name for it, and old ones only the second.
 pub fn clock_reasons(device: &Device) -> Result<u64, NvmlError> {
     let library = device.nvml().lib();
