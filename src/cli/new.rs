@@ -23,7 +23,6 @@ const PROJECT: &[(&str, &str)] = starter![
     "Cargo.toml.in",
     "README.md.in",
     "build.rs",
-    "kernels/src/lib.rs",
     "src/main.rs",
     "tests/kernels.rs",
 ];
@@ -31,6 +30,7 @@ const PROJECT: &[(&str, &str)] = starter![
 const FOR_NVVM: &[(&str, &str)] = starter![
     "README.md.in" from "nvvm.md.in",
     "kernels/Cargo.toml.in",
+    "kernels/src/lib.rs",
     "ptx/fingerprint",
     "ptx/sm_52.ptx",
     "ptx/sm_90.ptx",
@@ -79,9 +79,10 @@ pub struct Options {
 }
 
 pub fn main(options: &Options, common: &Common) -> Result<Exit> {
+    let kernels = include_str!("../../starter/kernels/src/lib.rs").replace(" by Rust 1.63", "");
     let for_compiler = match options.compiler {
         Compiler::Nvvm => FOR_NVVM,
-        Compiler::Rustc => FOR_RUSTC,
+        Compiler::Rustc => &[FOR_RUSTC, &[("kernels/src/lib.rs", &kernels)]].concat(),
     };
     let template = [PROJECT, for_compiler, if options.pytorch { OPERATOR } else { &[] }].concat();
     let find_source = || match &options.source {

@@ -51,7 +51,8 @@ fn a_project_for_rustc_has_the_same_kernels_and_pins_this_rust() {
     let machine = with_no_gpu();
     machine.run("new old --source https://example.com/vecadd.git").exits(0);
     machine.run("new new --compiler rustc --source https://example.com/vecadd.git").exits(0);
-    assert_eq!(machine.read("new/kernels/src/lib.rs"), machine.read("old/kernels/src/lib.rs"));
+    let [new, old] = ["new", "old"].map(|name| machine.read(&format!("{name}/kernels/src/lib.rs")));
+    assert!(new.lines().skip(1).eq(old.lines().skip(1)) && !new.contains("1.63"), "{new}");
     let table = |text: &str| text.parse::<toml::Table>().unwrap();
     let kernels = table(&machine.read("new/kernels/Cargo.toml"));
     assert_eq!(kernels["package"]["metadata"]["vecadd"]["compiler"].as_str(), Some("rustc"));

@@ -1,4 +1,4 @@
-//! Your kernels. This crate is compiled twice: for the CPU, and for the GPU.
+//! Your kernels. This crate is compiled twice: for the CPU, and for the GPU by Rust 1.63.
 #![no_std]
 
 use vecadd_device::prelude::*;
