@@ -92,8 +92,9 @@ fn every_listed_command_runs() {
                 line.replace(from, to)
             });
         let (command, file) = line.split_once(" > ").unwrap_or((&line, ""));
-        let machine =
-            &machines[usize::from(command.starts_with("check") || command.starts_with("run"))];
+        let needs_room =
+            ["check", "run", "compare node"].iter().any(|start| command.starts_with(start));
+        let machine = &machines[usize::from(needs_room)];
         let finished = machine.run(command);
         // Whether one run is slower than another is a matter of time.
         let is_slower = finished.code == Some(1) && finished.stdout.contains("SLOWER");
