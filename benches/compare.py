@@ -4,6 +4,7 @@ import argparse
 
 import conditions
 import from_host
+import guide
 import natural
 import resident
 import stream
@@ -18,6 +19,7 @@ PARTS = {
     "chains": natural.in_chains,
     "compressed": natural.in_compressed_memory,
     "stream": stream.against_peers,
+    "guide": guide.against_peers,
     "host": from_host.against_peers,
     "sizes": from_host.at_every_size,
     "transfers": from_host.transfers,

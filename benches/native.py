@@ -160,12 +160,16 @@ class Native:
         for contender in contenders:
             if contender.is_verified_by_race:
                 contender.verify()
-        callback = TIME_CALLBACK(lambda which, repeats: contenders[which].time(repeats))
-        rounds = [(ctypes.c_double * 2 * len(contenders))() for _ in range(ROUNDS)]
+        return self.sample({contender.name: contender.time for contender in contenders})
+
+    def sample(self, timers: dict[str, Callable[[int], float]]) -> dict[str, float]:
+        """The median seconds of each for one launch."""
+        callback = TIME_CALLBACK(lambda which, repeats: list(timers.values())[which](repeats))
+        rounds = [(ctypes.c_double * 2 * len(timers))() for _ in range(ROUNDS)]
         for results in rounds:
-            if not self.ours.vecadd_sample(Size(len(contenders)), callback, results):
+            if not self.ours.vecadd_sample(Size(len(timers)), callback, results):
                 raise SystemExit("error: a contender failed")
         return {
-            contender.name: statistics.median(results[which][0] for results in rounds)
-            for which, contender in enumerate(contenders)
+            name: statistics.median(results[which][0] for results in rounds)
+            for which, name in enumerate(timers)
         }

@@ -45,24 +45,30 @@ def random_arrays(length: int, dtype: Any) -> list[Any]:
 def from_python(
     name: str, windows: Windows, views: Sequence[Sequence[Any]], add: Callable[..., object]
 ) -> Contender:
+    return Contender(name, windows, timed_from_python(views, windows.take, add))
+
+
+def timed_from_python(
+    views: Sequence[Sequence[Any]], take: Callable[[int], int], work: Callable[..., object]
+) -> Callable[[int], float]:
     """Timed as the native ones are: one launch first, then the batch between two events."""
     stream = torch.cuda.Stream()
     same_stream = cupy.cuda.ExternalStream(stream.cuda_stream)
     start, stop = (torch.cuda.Event(enable_timing=True) for _ in range(2))
 
     def time(repeats: int) -> float:
-        first = windows.take(repeats + 1)
+        first = take(repeats + 1)
         lead, *batch = (views[n % len(views)] for n in range(first, first + repeats + 1))
         with torch.cuda.stream(stream), same_stream:
-            add(*lead)
+            work(*lead)
             start.record()
-            for a, b, out in batch:
-                add(a, b, out)
+            for arrays in batch:
+                work(*arrays)
             stop.record()
         stop.synchronize()
         return float(start.elapsed_time(stop)) / 1e3
 
-    return Contender(name, windows, time)
+    return time
 
 
 def clock() -> str:

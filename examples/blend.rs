@@ -12,8 +12,7 @@ const MOST: (f32,) = (0.75,);
 
 fn main() -> Result<()> {
     let backend = common::open_backend()?;
-    let wave = |speed: f32| (0..LEN).map(|i| (i as f32 * speed).sin()).collect::<Vec<_>>();
-    let [from, to, share] = [0.1, 0.2, 0.3].map(wave);
+    let [from, to, share] = [0.1, 0.2, 0.3].map(|speed| common::wave(LEN, speed));
     let inputs = [&from[..], &to, &share];
     let check = |place: &str, out: &[f32]| {
         let found = verify_map(blend, inputs, MOST, out)?;

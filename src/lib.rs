@@ -30,8 +30,8 @@ pub use vecadd_host::cust_half;
 pub use vecadd_host::{
     Adder, Backend, Cpu, DeviceArray, DeviceView, DeviceViewMut, Difference, Differences, Element,
     Error, ErrorKind, Float, Geometry, Gpu, Kernel, KernelOps, Kernels, Launch, Mismatch,
-    PinnedBuffer, Queue, Result, Source, StreamOps, Verification, gpu_count, verify, verify_map,
-    verify_map_within,
+    PinnedBuffer, Plain, Queue, Resources, Result, Source, StreamOps, Verification, gpu_count,
+    verify, verify_map, verify_map_within, verify_transform, verify_transform_within,
 };
 
 use vecadd_host::api::{open, open_embedded};

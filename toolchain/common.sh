@@ -77,10 +77,22 @@ old_rust() {
     LLVM_CONFIG="$prefix/llvm/bin/llvm-config" "$@"
 }
 
-# write_manifests [FEATURE...]: makes crates of ./device/src and ./kernels/src. Their own manifests
+# write_manifests [FEATURE...]: makes crates of ./{macros,device,kernels}/src. Their own manifests
 # are for today's cargo, and the GPU's build has the same dependencies whatever the kernels are.
 write_manifests() {
   local feature
+  cat >macros/Cargo.toml <<TOML
+[package]
+name = "vecadd-macros"
+version = "0.1.0"
+edition = "2021"
+[lib]
+proc-macro = true
+[dependencies]
+proc-macro2 = "1"
+quote = "1"
+syn = { version = "1", features = ["full"] }
+TOML
   cat >device/Cargo.toml <<TOML
 [package]
 name = "vecadd-device"
@@ -88,6 +100,7 @@ version = "0.1.0"
 edition = "2021"
 [dependencies]
 cuda_std = { version = "=0.2.2", optional = true }
+vecadd-macros = { path = "../macros" }
 [features]
 sm_52 = ["cuda_std"]
 sm_60 = ["sm_52"]
@@ -118,15 +131,15 @@ TOML
   cp --no-preserve=mode "$toolchain/kernels.lock" kernels/Cargo.lock
 }
 
-# compile_kernels SOURCES TARGET FEATURES OUT: compiles SOURCES/kernels, with SOURCES/device, through
+# compile_kernels SOURCES TARGET FEATURES OUT: compiles SOURCES/kernels, with SOURCES/{macros,device}, through
 # cuda_builder. Each target has its own stage, or `core` would be rebuilt at every change of target.
 compile_kernels() (
   local crate features
-  mkdir -p "$prefix/stage/$2"/{device,kernels}
+  mkdir -p "$prefix/stage/$2"/{macros,device,kernels}
   cd "$prefix/stage/$2" || exit
   exec 8>>lock
   flock 8
-  for crate in device kernels; do
+  for crate in macros device kernels; do
     # A copy has new times, which is what makes cargo compile it.
     diff -rq "$1/$crate" $crate/src >/dev/null 2>&1 || { rm -rf $crate/src && cp -r "$1/$crate" $crate/src; }
   done

@@ -134,9 +134,9 @@ back_end() {
 # Fetches the crates that every GPU build uses, so that compiling needs no network.
 dependencies() {
   rm -rf stage done/first_kernel
-  mkdir -p stage/fetch/{device,kernels}/src
+  mkdir -p stage/fetch/{macros,device,kernels}/src
   cd stage/fetch
-  touch {device,kernels}/src/lib.rs
+  touch {macros,device,kernels}/src/lib.rs
   write_manifests
   cd kernels
   vendor -s "$prefix/std/Cargo.toml"

@@ -1,6 +1,7 @@
 //! How a kernel's typed arguments become the untyped list that the driver takes, and back.
 
 use crate::array::{Input, Output};
+use crate::plain::{for_each_tuple, Plain, MOST_BYTES};
 use core::mem::size_of;
 
 /// One argument, with its type erased.
@@ -25,24 +26,35 @@ pub struct Extent {
     pub element_size: usize,
     /// Whether the kernel may write it.
     pub is_output: bool,
+    /// Whether it is a [`Whole`](crate::tiled::Whole), which has a length of its own.
+    pub is_whole: bool,
 }
 
 /// One argument of a kernel, or a tuple or an array of them, which stand for their members in turn.
 ///
 /// # Safety
-/// Each argument has the same layout on the host and on the GPU, and is aligned to at most 8 bytes.
-/// [`read`](Self::read) takes the arguments that [`for_each`](Self::for_each) gives, in that order.
+/// Each argument has the same layout on the host and on the GPU. All the methods go through the arguments
+/// in one order.
 pub unsafe trait Arguments: Copy {
     /// How many arguments these are.
     const COUNT: usize = 1;
 
     /// Their sizes, a byte each, with the last argument's lowest.
-    const SIZES: u128 = size_of::<Self>() as u128;
+    const SIZES: u128 = size_within_limit::<Self>() as u128;
 
     /// Shows each argument to `visit`.
     #[inline]
     fn for_each(&self, visit: &mut impl FnMut(Argument)) {
         visit(erase(self, None));
+    }
+
+    /// The same arguments, with each array at the address and of the length that `place` gives it.
+    ///
+    /// # Safety
+    /// Those elements are valid wherever and whenever a kernel is given the result.
+    #[inline]
+    unsafe fn map_arrays(self, _place: &mut impl FnMut(Extent) -> (usize, usize)) -> Self {
+        self
     }
 
     /// Puts the arguments together again.
@@ -55,7 +67,7 @@ pub unsafe trait Arguments: Copy {
     }
 }
 
-/// What a kernel may declare as one parameter: a number or an array.
+/// What a kernel may declare as one parameter: a [`Plain`] value or an array.
 ///
 /// # Safety
 /// It is one argument, as it is in the PTX. A tuple would be several on the host, and one there.
@@ -63,7 +75,7 @@ pub unsafe trait Arguments: Copy {
     not(target_os = "cuda"),
     diagnostic::on_unimplemented(
         message = "a kernel cannot take `{Self}`",
-        note = "a parameter is an integer, an f32 or an f64, or in `kernel!` an `Input` or an `Output`"
+        note = "a parameter is a number, a `bool` or a struct with `#[derive(Plain)]`, or in `kernel!` an `Input` or an `Output`"
     )
 )]
 pub unsafe trait Parameter: Arguments {}
@@ -71,6 +83,14 @@ pub unsafe trait Parameter: Arguments {}
 /// Compiles only for a [`Parameter`].
 #[inline(always)]
 pub fn require_parameter<P: Parameter>() {}
+
+pub(crate) const fn size_within_limit<T>() -> usize {
+    assert!(
+        matches!(size_of::<T>(), 1..=MOST_BYTES),
+        "an element or a parameter must have 1 to 248 bytes"
+    );
+    size_of::<T>()
+}
 
 /// Joins the `SIZES` of members, each of which comes with its `COUNT`.
 const fn sizes_of(members: &[(u128, usize)]) -> u128 {
@@ -84,28 +104,35 @@ fn erase<T>(value: &T, extent: Option<Extent>) -> Argument {
     Argument { value: (value as *const T).cast(), size: size_of::<T>(), extent }
 }
 
-macro_rules! numbers {
-    ($($number:ty),*) => {$(
-        // SAFETY: a number is laid out alike on both sides, which are 64-bit and little-endian.
-        unsafe impl Arguments for $number {}
-        // SAFETY: it is one argument.
-        unsafe impl Parameter for $number {}
-    )*};
-}
-
-numbers!(f32, f64, i8, i16, i32, i64, isize, u8, u16, u32, u64, usize);
+// SAFETY: `Plain` guarantees the layout.
+unsafe impl<T: Plain> Arguments for T {}
+// SAFETY: it is one argument.
+unsafe impl<T: Plain> Parameter for T {}
 
 macro_rules! arrays {
     ($($array:ident: $is_output:literal),*) => {$(
+        impl<T: Copy> $array<T> {
+            #[inline]
+            fn extent(self) -> Extent {
+                let (start, len) = (self.address() as usize, self.len());
+                Extent { start, len, element_size: size_of::<T>(), is_output: $is_output, is_whole: false }
+            }
+        }
+
         // SAFETY: it is one argument.
         unsafe impl<T: Copy> Parameter for $array<T> {}
         // SAFETY: it is a `repr(C)` pair of an address and a length.
         unsafe impl<T: Copy> Arguments for $array<T> {
             #[inline]
             fn for_each(&self, visit: &mut impl FnMut(Argument)) {
-                let (start, len) = (self.start() as usize, self.len());
-                let extent = Extent { start, len, element_size: size_of::<T>(), is_output: $is_output };
-                visit(erase(self, Some(extent)));
+                visit(erase(self, Some(self.extent())));
+            }
+
+            #[inline]
+            unsafe fn map_arrays(self, place: &mut impl FnMut(Extent) -> (usize, usize)) -> Self {
+                let (start, len) = place(self.extent());
+                // SAFETY: the caller guarantees these elements.
+                unsafe { Self::new(start as _, len) }
             }
         }
     )*};
@@ -113,34 +140,44 @@ macro_rules! arrays {
 
 arrays!(Input: false, Output: true);
 
-// SAFETY: both methods go through the members from first to last.
-unsafe impl<A: Arguments, const N: usize> Arguments for [A; N] {
-    const COUNT: usize = N * A::COUNT;
-    const SIZES: u128 = sizes_of(&[(A::SIZES, A::COUNT); N]);
+// SAFETY: each method goes through the members from first to last.
+unsafe impl<T: Copy, const N: usize> Arguments for [Input<T>; N] {
+    const COUNT: usize = N;
+    const SIZES: u128 = sizes_of(&[(Input::<T>::SIZES, 1); N]);
 
     #[inline]
     fn for_each(&self, visit: &mut impl FnMut(Argument)) {
         self.iter().for_each(|member| member.for_each(visit));
     }
 
+    unsafe fn map_arrays(self, place: &mut impl FnMut(Extent) -> (usize, usize)) -> Self {
+        // SAFETY: the caller guarantees what `place` gives.
+        self.map(|member| unsafe { member.map_arrays(place) })
+    }
+
     unsafe fn read(next: &mut dyn FnMut() -> *const u8) -> Self {
         // SAFETY: the caller guarantees that `next` gives each member's arguments in turn.
-        core::array::from_fn(|_| unsafe { A::read(next) })
+        core::array::from_fn(|_| unsafe { Input::read(next) })
     }
 }
 
-macro_rules! tuples {
-    ($($member:ident)*) => {
-        // SAFETY: both methods go through the members from first to last.
-        #[allow(non_snake_case, unused_variables, unused_unsafe, clippy::unused_unit)]
+macro_rules! tuple {
+    ($($member:ident $place:tt)*) => {
+        // SAFETY: each method goes through the members from first to last.
+        #[allow(unused_variables, unused_unsafe, clippy::unused_unit)]
         unsafe impl<$($member: Arguments),*> Arguments for ($($member,)*) {
             const COUNT: usize = 0 $(+ $member::COUNT)*;
             const SIZES: u128 = sizes_of(&[$(($member::SIZES, $member::COUNT)),*]);
 
             #[inline]
             fn for_each(&self, visit: &mut impl FnMut(Argument)) {
-                let ($($member,)*) = self;
-                $($member.for_each(visit);)*
+                $(self.$place.for_each(visit);)*
+            }
+
+            #[inline]
+            unsafe fn map_arrays(self, place: &mut impl FnMut(Extent) -> (usize, usize)) -> Self {
+                // SAFETY: the caller guarantees what `place` gives.
+                unsafe { ($(self.$place.map_arrays(place),)*) }
             }
 
             unsafe fn read(next: &mut dyn FnMut() -> *const u8) -> Self {
@@ -148,10 +185,7 @@ macro_rules! tuples {
                 unsafe { ($($member::read(next),)*) }
             }
         }
-        tuples!(@shorter $($member)*);
     };
-    (@shorter) => {};
-    (@shorter $first:ident $($rest:ident)*) => { tuples!($($rest)*); };
 }
 
-tuples!(A B C D E F G H I J K L);
+for_each_tuple!(tuple);

@@ -2,6 +2,9 @@
 //!
 //! They are not slices, because every thread holds the same output, and because an output may be
 //! one of the inputs.
+//!
+//! They have no lifetime, so a kernel could keep one. On the CPU, a general kernel is therefore given a
+//! ticket in place of each address, which is good only during its launch.
 
 /// An array that a kernel reads.
 #[derive(Clone, Copy, Debug)]
@@ -34,7 +37,17 @@ macro_rules! array {
 
             /// The address of the first element.
             #[inline(always)]
+            #[track_caller]
             pub fn start(self) -> $pointer {
+                #[cfg(target_os = "cuda")]
+                return self.start;
+                #[cfg(not(target_os = "cuda"))]
+                return crate::cpu::block::redeem(self.start as usize) as $pointer;
+            }
+
+            /// As `start`, for an array that no general kernel has been given.
+            #[inline(always)]
+            pub(crate) fn address(self) -> $pointer {
                 self.start
             }
 
@@ -52,9 +65,21 @@ macro_rules! array {
 
             #[inline(always)]
             #[track_caller]
-            fn place_of(self, index: usize) -> $pointer {
+            pub(crate) fn place_of(self, index: usize) -> $pointer {
                 require_within(index, self.len);
-                self.start.wrapping_add(index)
+                self.start().wrapping_add(index)
+            }
+
+            /// As [`get`](Self::get), where a GPU does not check the index. The CPU still does.
+            ///
+            /// # Safety
+            /// The index is within the array, and no other thread writes this element meanwhile.
+            #[inline(always)]
+            #[track_caller]
+            pub unsafe fn get_unchecked(self, index: usize) -> T {
+                require_within_on_cpu(index, self.len);
+                // SAFETY: the caller guarantees the index, and rules out a race.
+                unsafe { *self.start().add(index) }
             }
         }
     };
@@ -65,9 +90,17 @@ macro_rules! array {
 pub(crate) fn require_within(index: usize, len: usize) {
     #[cfg(target_os = "cuda")]
     assert!(index < len);
+    require_within_on_cpu(index, len);
+}
+
+#[inline(always)]
+#[track_caller]
+pub(crate) fn require_within_on_cpu(_index: usize, _len: usize) {
     #[cfg(not(target_os = "cuda"))]
-    if index >= len {
-        crate::cpu::block::fail_outside_array(index, len);
+    if _index >= _len {
+        crate::cpu::block::fail(format_args!(
+            "used index {_index}, which is outside an array of {_len}"
+        ));
     }
 }
 
@@ -106,38 +139,16 @@ impl<T: Copy> Output<T> {
         // SAFETY: the place is within the array, and the caller rules out a race.
         unsafe { *self.place_of(index) = value }
     }
-}
 
-macro_rules! counters {
-    ($($counter:ident: $register:ident),*) => {$(
-        impl Output<$counter> {
-            /// Adds to an element in one indivisible step, and returns what it held: CUDA C++'s
-            /// `atomicAdd`. The sum wraps. An index outside the array makes the launch fail.
-            ///
-            /// # Safety
-            /// Meanwhile, other threads use this element through `fetch_add` alone.
-            #[inline(always)]
-            #[track_caller]
-            pub unsafe fn fetch_add(self, index: usize, amount: $counter) -> $counter {
-                let place = self.place_of(index);
-                let before: $counter;
-                // SAFETY: the place is within the array. On a GPU the add is atomic, and the CPU runs one
-                // thread at a time.
-                unsafe {
-                    #[cfg(target_os = "cuda")]
-                    core::arch::asm!(
-                        concat!("atom.add.", stringify!($counter), " {}, [{}], {};"),
-                        out($register) before, in(reg64) place, in($register) amount,
-                    );
-                    #[cfg(not(target_os = "cuda"))]
-                    {
-                        before = place.replace((*place).wrapping_add(amount));
-                    }
-                }
-                before
-            }
-        }
-    )*};
+    /// As [`set`](Self::set), where a GPU does not check the index. The CPU still does.
+    ///
+    /// # Safety
+    /// As for `set`, and the index is within the array.
+    #[inline(always)]
+    #[track_caller]
+    pub unsafe fn set_unchecked(self, index: usize, value: T) {
+        require_within_on_cpu(index, self.len);
+        // SAFETY: the caller guarantees the index, and rules out a race.
+        unsafe { *self.start().add(index) = value }
+    }
 }
-
-counters!(u32: reg32, u64: reg64);

@@ -16,8 +16,9 @@ pub unsafe trait Declaration<T = ()> {
     /// The element types that have an entry. One that is not generic has the type with no name.
     const TYPES: &'static [&'static str];
 
-    /// Whether it waits for the previous launch before it touches memory, and so may start early.
-    const MAY_OVERLAP: bool = false;
+    /// Whether it comes from `kernel!`. Any other is vecadd's own code around a function. That waits for the
+    /// previous launch before it touches memory, and so may start early.
+    const IS_GENERAL: bool = false;
 
     /// What a launch passes.
     type Arguments: Arguments;

@@ -25,13 +25,15 @@ pub struct Geometry {
     pub grid: [u32; 3],
     /// Threads in a block, along x, y and z.
     pub block: [u32; 3],
+    /// Bytes of [dynamic shared memory](crate::Thread::dynamic_shared) for each block.
+    pub shared_bytes: usize,
 }
 
 impl Geometry {
     /// A launch in up to three dimensions.
     #[inline]
     pub fn new(grid: [u32; 3], block: [u32; 3]) -> Self {
-        Self { grid, block }
+        Self { grid, block, shared_bytes: 0 }
     }
 
     /// A launch in one dimension.
@@ -47,6 +49,15 @@ impl Geometry {
         let each = threads.max(1) as usize;
         let blocks = len / each + usize::from(len % each != 0);
         Self::line(blocks.try_into().unwrap_or(u32::MAX), threads)
+    }
+
+    /// Gives each block this much [dynamic shared memory](crate::Thread::dynamic_shared).
+    ///
+    /// With the kernel's `shared!` arrays, it may come to 48 KiB on any card, and to 227 KiB on an H100. A launch past
+    /// its card's limit fails, and says what that is. The CPU allows 227 KiB.
+    #[must_use]
+    pub fn with_shared_bytes(self, shared_bytes: usize) -> Self {
+        Self { shared_bytes, ..self }
     }
 
     /// Threads in the launch.

@@ -1,9 +1,9 @@
-//! The two ways to declare a kernel.
+//! `kernel!` and `elementwise!`, and the entries of any declaration.
 
 /// Declares a kernel: its entry in the PTX, its typed launch, and its run on the CPU.
 ///
 /// The first parameter is the [`Thread`](crate::Thread). The rest, up to 12, are what a launch passes:
-/// numbers, [`Input`](crate::Input)s and [`Output`](crate::Output)s. The name becomes a value, which a
+/// [`Plain`](trait@crate::Plain) values, [`Input`](crate::Input)s and [`Output`](crate::Output)s. The name becomes a value, which a
 /// launch takes. A generic kernel, such as `fn f<T: Math>`, is followed by `types: [f32, f64]`, and
 /// gets an entry for each.
 ///
@@ -25,8 +25,6 @@
 /// }
 /// # assert_eq!(count_from::ENTRIES[0].name.to_string(), "count_from");
 /// ```
-// vecadd's own kernels may add `may_overlap: true`, if they call `hopper::wait_for_previous_launch`
-// before they touch memory.
 #[macro_export]
 macro_rules! kernel {
     (
@@ -34,7 +32,6 @@ macro_rules! kernel {
         $visibility:vis unsafe fn $name:ident $(<$generic:ident: $bound:path>)?
             ($thread:ident: $thread_type:ty $(, $parameter:ident: $type:ty)* $(,)?) $body:block
         $(types: $types:tt $(,)?)?
-        $(may_overlap: $may_overlap:literal $(,)?)?
     ) => {
         $(#[$attribute])*
         #[allow(non_camel_case_types)]
@@ -50,7 +47,7 @@ macro_rules! kernel {
                 function: "",
             };
             const TYPES: &'static [&'static str] = $name::ELEMENT_TYPES;
-            $(const MAY_OVERLAP: bool = $may_overlap;)?
+            const IS_GENERAL: bool = true;
             type Arguments = ($($type,)*);
 
             #[inline(always)]
@@ -255,6 +252,11 @@ macro_rules! entries {
             #[cfg(not(target_os = "cuda"))]
             #[doc(hidden)]
             pub const ENTRIES: &'static [$crate::cpu::Entry] = &[$($entry),+];
+        }
+
+        #[cfg(not(target_os = "cuda"))]
+        impl $crate::cpu::Declared for $name {
+            const ALL: &'static [$crate::cpu::Entry] = Self::ENTRIES;
         }
     };
     (

@@ -1,7 +1,6 @@
 //! The 16 bytes that a thread moves with one instruction.
 
 use crate::hopper;
-use crate::scalar::Scalar;
 
 /// The size of a [`Pack`], and its alignment.
 pub const PACK_BYTES: usize = 16;
@@ -12,13 +11,6 @@ pub const PACK_BYTES: usize = 16;
 pub struct Pack(pub u64, pub u64);
 
 impl Pack {
-    /// The element at this place, with the pack seen as an array of `S`.
-    #[inline(always)]
-    pub fn lane<S: Scalar>(self, place: usize) -> S {
-        let bit = 8 * core::mem::size_of::<S>() * place;
-        S::from_word(if bit < 64 { self.0 } else { self.1 } >> (bit % 64))
-    }
-
     /// Reads a pack. With `HOLD`, the L2 is asked to evict it last.
     ///
     /// # Safety

@@ -2,6 +2,7 @@
 
 use crate::arguments::Parameter;
 use crate::half::{bf16, f16};
+use crate::plain::Plain;
 use core::mem::size_of;
 use core::ops::{Add, Mul};
 
@@ -9,7 +10,7 @@ use core::ops::{Add, Mul};
 ///
 /// # Safety
 /// It has 1, 2, 4 or 8 bytes, and any bits are a value of it.
-pub unsafe trait Scalar: Copy + 'static {
+pub unsafe trait Scalar: Plain {
     /// Its name in Rust, which is also part of an entry's name.
     const NAME: &'static str;
 

@@ -2,9 +2,11 @@
 
 use crate::array::require_within;
 #[cfg(not(target_os = "cuda"))]
-use crate::cpu::block::use_shared;
+use crate::cpu::{block::use_shared, shared_memory::Access};
 use crate::scalar::Scalar;
+use crate::thread::Thread;
 use core::marker::PhantomData;
+use core::mem::size_of;
 
 /// `shared![f32; 256]` is a [`Shared`] array: CUDA C++'s `__shared__ float tile[256]`.
 ///
@@ -58,7 +60,7 @@ macro_rules! room_for {
     ($other:ident) => { u64 };
 }
 
-/// An array in a block's shared memory, from [`shared!`](crate::shared!).
+/// An array in a block's shared memory, from [`shared!`](crate::shared!) or [`Thread::dynamic_shared`].
 ///
 /// On the CPU, a launch fails if it reads an element that no thread has written, or if one thread
 /// writes an element that another uses with no barrier between them.
@@ -66,9 +68,9 @@ macro_rules! room_for {
 pub struct Shared<T> {
     #[cfg(target_os = "cuda")]
     start: *mut T,
-    /// Its number among the block's arrays.
+    /// Its first byte's place in the block's memory.
     #[cfg(not(target_os = "cuda"))]
-    number: usize,
+    start: usize,
     len: usize,
     element: PhantomData<*mut T>,
 }
@@ -83,8 +85,8 @@ impl<T: Scalar> Shared<T> {
             #[cfg(target_os = "cuda")]
             start: room.cast(),
             #[cfg(not(target_os = "cuda"))]
-            number: use_shared(|memory, _| {
-                memory.declare(room as usize, len, core::mem::size_of::<Room>())
+            start: use_shared(|memory, _| {
+                memory.declare(room as usize, len.saturating_mul(size_of::<Room>()))
             }),
             len,
             element: PhantomData,
@@ -112,11 +114,22 @@ impl<T: Scalar> Shared<T> {
     #[track_caller]
     pub unsafe fn get(self, index: usize) -> T {
         require_within(index, self.len);
+        // SAFETY: the index has been checked, and the caller guarantees the rest.
+        unsafe { self.get_unchecked(index) }
+    }
+
+    /// As [`get`](Self::get), where a GPU does not check the index. The CPU still does.
+    ///
+    /// # Safety
+    /// As for `get`, and the index is within the array.
+    #[inline(always)]
+    #[track_caller]
+    pub unsafe fn get_unchecked(self, index: usize) -> T {
         #[cfg(target_os = "cuda")]
-        // SAFETY: the place is within the array, and the caller rules out a race.
+        // SAFETY: the caller guarantees the index, and rules out a race.
         return unsafe { *self.start.add(index) };
         #[cfg(not(target_os = "cuda"))]
-        T::from_word(use_shared(|memory, thread| memory.read(thread, self.number, index)))
+        self.access(Access::Read, index, |held| held)
     }
 
     /// Writes an element. An index outside the array makes the launch fail.
@@ -127,12 +140,89 @@ impl<T: Scalar> Shared<T> {
     #[track_caller]
     pub unsafe fn set(self, index: usize, value: T) {
         require_within(index, self.len);
+        // SAFETY: the index has been checked, and the caller guarantees the rest.
+        unsafe { self.set_unchecked(index, value) }
+    }
+
+    /// As [`set`](Self::set), where a GPU does not check the index. The CPU still does.
+    ///
+    /// # Safety
+    /// As for `set`, and the index is within the array.
+    #[inline(always)]
+    #[track_caller]
+    pub unsafe fn set_unchecked(self, index: usize, value: T) {
         #[cfg(target_os = "cuda")]
-        // SAFETY: the place is within the array, and the caller rules out a race.
+        // SAFETY: the caller guarantees the index, and rules out a race.
         unsafe {
             *self.start.add(index) = value;
         }
         #[cfg(not(target_os = "cuda"))]
-        use_shared(|memory, thread| memory.write(thread, self.number, index, value.to_word()));
+        self.access(Access::Write, index, |_| value);
+    }
+
+    #[cfg(target_os = "cuda")]
+    #[inline(always)]
+    pub(crate) fn place_of(self, index: usize) -> *mut T {
+        require_within(index, self.len);
+        self.start.wrapping_add(index)
+    }
+}
+
+#[cfg(not(target_os = "cuda"))]
+impl<T: Scalar> Shared<T> {
+    #[track_caller]
+    pub(crate) fn update(self, index: usize, update: impl FnOnce(T) -> T) -> T {
+        self.access(Access::Atomic, index, update)
+    }
+
+    /// Returns what the element held.
+    #[track_caller]
+    fn access(self, access: Access, index: usize, update: impl FnOnce(T) -> T) -> T {
+        crate::array::require_within_on_cpu(index, self.len);
+        let first = self.start + index * size_of::<T>();
+        let update = |held| update(T::from_word(held)).to_word();
+        T::from_word(use_shared(|memory, thread| {
+            memory.access(thread, access, index, first..first + size_of::<T>(), update)
+        }))
+    }
+}
+
+impl Thread {
+    /// `len` elements of the block's dynamic shared memory, from `first_byte` on: CUDA C++'s `extern __shared__`.
+    ///
+    /// The launch chooses its size, with [`Geometry::with_shared_bytes`](crate::Geometry::with_shared_bytes). The launch
+    /// fails if the elements do not fit, or if `first_byte` is no multiple of an element's size.
+    #[inline(always)]
+    #[track_caller]
+    pub fn dynamic_shared<T: Scalar>(&self, first_byte: usize, len: usize) -> Shared<T> {
+        let fit_in = |bytes: usize| {
+            first_byte % size_of::<T>() == 0
+                && first_byte <= bytes
+                && len <= (bytes - first_byte) / size_of::<T>()
+        };
+        #[cfg(target_os = "cuda")]
+        let start = {
+            let (start, bytes): (*mut u8, u32);
+            // SAFETY: it only takes an address and a size. vecadd-build declares the array.
+            unsafe {
+                core::arch::asm!(
+                    "cvta.shared.u64 {}, vecadd_dynamic_shared; mov.u32 {}, %dynamic_smem_size;",
+                    out(reg64) start, out(reg32) bytes, options(pure, nomem, nostack),
+                );
+            }
+            assert!(fit_in(bytes as usize));
+            start.wrapping_add(first_byte).cast()
+        };
+        #[cfg(not(target_os = "cuda"))]
+        let start = use_shared(|memory, _| {
+            match memory.dynamic_bytes() {
+            bytes if fit_in(bytes) => Ok(first_byte),
+            bytes => Err(std::format!(
+                "asked for {len} aligned {} from byte {first_byte} of dynamic shared memory, of which the launch gives {bytes} bytes",
+                T::NAME
+            )),
+        }
+        });
+        Shared { start, len, element: PhantomData }
     }
 }

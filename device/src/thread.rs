@@ -22,7 +22,7 @@ impl Thread {
     /// The thread at this place in a launch.
     #[doc(hidden)]
     #[inline(always)]
-    pub fn at(Geometry { grid, block }: Geometry, block_idx: Dim3, thread_idx: Dim3) -> Self {
+    pub fn at(Geometry { grid, block, .. }: Geometry, block_idx: Dim3, thread_idx: Dim3) -> Self {
         Self { thread_idx, block_idx, block_dim: block.into(), grid_dim: grid.into() }
     }
 
@@ -58,12 +58,10 @@ impl Thread {
     /// before blocks. In one dimension it is `blockIdx.x * blockDim.x + threadIdx.x`.
     #[inline(always)]
     pub fn index(&self) -> usize {
-        let (thread, size) = (self.thread_idx, self.block_dim);
-        let in_block = (thread.z * size.y + thread.y) * size.x + thread.x;
         let (block, grid) = (self.block_idx, self.grid_dim);
         // A grid's y and z are below 2^16, so this product fits 32 bits.
         let block = (block.z * grid.y + block.y) as usize * grid.x as usize + block.x as usize;
-        block * self.threads_in_block() + in_block as usize
+        block * self.threads_in_block() + self.place_in_block() as usize
     }
 
     /// Threads in the launch.
@@ -98,6 +96,12 @@ impl Thread {
     pub fn row_count(&self) -> usize {
         let (grid, block) = (self.grid_dim, self.block_dim);
         (grid.z * block.z) as usize * (grid.y * block.y) as usize
+    }
+
+    #[inline(always)]
+    pub(crate) fn place_in_block(&self) -> u32 {
+        let (thread, size) = (self.thread_idx, self.block_dim);
+        (thread.z * size.y + thread.y) * size.x + thread.x
     }
 
     #[inline(always)]

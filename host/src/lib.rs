@@ -26,12 +26,14 @@ pub mod plain;
 
 pub mod probe;
 
-pub use api::{Backend, Gpu, KernelOps, StreamOps};
+pub use api::{
+    Backend, Gpu, KernelOps, Resources, StreamOps, verify_transform, verify_transform_within,
+};
 pub use arrays::{DeviceArray, DeviceView, DeviceViewMut, PinnedBuffer, Queue};
 pub use base::{Element, Error, ErrorKind, Float, Result};
 pub use driver::gpu_count;
 pub use launch::{Kernel, Kernels, Launch, Source};
-pub use vecadd_device::Geometry;
+pub use vecadd_device::{Geometry, plain::Plain};
 pub use verifier::{Difference, Differences, Mismatch, Verification};
 pub use verifier::{verify, verify_map, verify_map_within};
 pub use work::{Adder, Cpu};

@@ -3,8 +3,9 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use vecadd::{Adder, Element, Kernel, Launch, bf16, f16, verify};
+use vecadd_device::cpu::Entry;
 use vecadd_device::elementwise::{General, Plan};
-use vecadd_device::{Declaration, Geometry, Input, Output, Scalar, Thread};
+use vecadd_device::{Arguments, Declaration, Geometry, Input, Output, Scalar, Thread};
 use vecadd_host::base::{Dtype, Number};
 use vecadd_host::with_dtype;
 use vecadd_host::work::Simulator;
@@ -55,16 +56,25 @@ fn step_all<T: Element>(case: Case, a: Option<&[T]>, b: &[T], out: &mut [T]) {
     let (a, b) =
         (a.map_or(out.cast_const(), |a| a.as_ptr().cast()), b.as_ptr().cast::<T::VecaddInKernel>());
     let plan = Plan::new(&[a.addr(), b.addr()], out.addr(), len, size_of::<T>());
+    let geometry = Geometry::new(grid, block);
     // SAFETY: the slices hold `len` elements, and the plan is theirs.
-    vecadd_device::cpu::run_threads(Geometry::new(grid, block), grid, |thread| unsafe {
+    unsafe {
         let (a, b, out) = (Input::new(a, len), Input::new(b, len), Output::new(out, len));
         match case.kernel {
-            Kernel::Simple => simple::run(thread, (a, b, out)),
-            Kernel::Matrix { columns } => matrix::run(thread, (a, b, out, len / columns, columns)),
-            _ => General::<add, 2>::run(thread, ([a, b], out, plan, ())),
+            Kernel::Simple => run::<simple, _>(geometry, (a, b, out)),
+            Kernel::Matrix { columns } => {
+                run::<matrix, _>(geometry, (a, b, out, len / columns, columns))
+            }
+            _ => run::<General<add, 2>, _>(geometry, ([a, b], out, plan, ())),
         }
-    })
-    .unwrap();
+    }
+}
+
+unsafe fn run<K: Declaration<T>, T>(geometry: Geometry, arguments: K::Arguments) {
+    let mut list = Vec::new();
+    arguments.for_each(&mut |argument| list.push(argument.value));
+    // SAFETY: these are the kernel's arguments, and the caller guarantees its conditions.
+    unsafe { Entry::of::<K, T>().run_on_cpu(geometry, geometry.grid, list.as_ptr()) }.unwrap();
 }
 
 fn simulate_with<T: Element>(launch: Launch, a: Option<&[T]>, b: &[T], out: &mut [T]) {

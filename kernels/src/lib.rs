@@ -14,6 +14,8 @@ pub mod add;
 pub mod copy_scale_triad;
 #[cfg(any(not(target_os = "cuda"), feature = "add"))]
 pub mod dot;
+#[cfg(any(not(target_os = "cuda"), feature = "guide"))]
+pub mod guide;
 #[cfg(any(not(target_os = "cuda"), feature = "lessons"))]
 pub mod lessons;
 #[cfg(any(not(target_os = "cuda"), feature = "add"))]
@@ -33,19 +35,31 @@ pub mod simple;
 pub fn entries() -> impl Iterator<Item = &'static vecadd_device::cpu::Entry> {
     use copy_scale_triad::{copy, scale, triad};
     let adds = [simple::simple::ENTRIES, matrix::matrix::ENTRIES, add::add::ENTRIES];
-    let dots = [dot::dot::ENTRIES, dot::total::ENTRIES];
     let gate = [patterns::fill_pattern::ENTRIES, patterns::count_wrong_sums::ENTRIES];
-    let others = [copy::ENTRIES, scale::ENTRIES, triad::ENTRIES];
-    adds.into_iter().chain(others).chain(dots).chain(gate).flatten()
+    let others = [copy::ENTRIES, scale::ENTRIES, triad::ENTRIES, dot::dot::ENTRIES];
+    adds.into_iter().chain(others).chain(gate).flatten()
 }
 
 /// The entries of the examples' PTX that have a declaration.
 #[cfg(not(target_os = "cuda"))]
 pub fn lesson_entries() -> impl Iterator<Item = &'static vecadd_device::cpu::Entry> {
+    use guide::{
+        adam, histogram::histogram, matmul::matmul, reduce, softmax::softmax, stencil::diffuse,
+    };
     use lessons::memory_spaces::{add_mirrored, count_digits};
     use lessons::{blend::blend, fibonacci::fibonacci_each, float_math::evaluate_each};
     use lessons::{matrix_add::thread_map, quotient::quotient, square::square};
     [
+        adam::adam::ENTRIES,
+        adam::choose::ENTRIES,
+        adam::to_bf16::ENTRIES,
+        diffuse::ENTRIES,
+        histogram::ENTRIES,
+        matmul::ENTRIES,
+        reduce::argmax::ENTRIES,
+        reduce::maximum::ENTRIES,
+        reduce::sum::ENTRIES,
+        softmax::ENTRIES,
         add_mirrored::ENTRIES,
         blend::ENTRIES,
         count_digits::ENTRIES,

@@ -34,6 +34,15 @@ macro_rules! for_each_scenario {
             a_type_that_is_not_listed_gives_one_error_everywhere
             stale_kernels_are_refused
         }
+        $each! { guide:
+            a_transform_of_host_slices_takes_every_route
+            a_transform_of_views_touches_nothing_else
+            each_transform_of_a_chain_sees_the_one_before
+            an_argmax_is_the_first_greatest_or_the_first_nan
+            unequal_lengths_are_named_by_their_parameters
+            shared_memory_is_allowed_up_to_the_cards_limit
+            a_kernels_resources_and_its_time_can_be_seen
+        }
         $each! { guest:
             arrays_pass_between_queues_in_the_order_of_the_calls
             a_write_waits_for_the_readers_on_every_queue

@@ -5,6 +5,8 @@
 mod other_code;
 #[path = "../common/guest.rs"]
 mod guest;
+#[path = "../common/guide.rs"]
+mod guide;
 #[path = "../common/own_kernels.rs"]
 mod own_kernels;
 #[path = "../common/stream.rs"]

@@ -1,6 +1,7 @@
 //! Which route host slices take, and in how much memory.
 
 use crate::fake::Fake;
+use crate::guide::{transform_slices, with_guide};
 use crate::own_kernels::{blend_slices, with_lessons};
 use crate::scenarios::{add_slices, assert_sum, noise};
 use serde_json::json;
@@ -65,4 +66,12 @@ fn three_inputs_go_by_the_copy_engines_too() {
     let gpu = with_lessons(&vecadd::open_gpu(0).unwrap());
     blend_slices(&gpu, 7_000_001);
     assert_eq!(jobs_by_copy_engines(&gpu), 1);
+}
+
+#[test]
+fn mixed_types_and_several_outputs_go_by_the_copy_engines_too() {
+    let _fake = Fake::new(json!({ "fail": [{ "call": "cuMemAllocHost_v2", "code": 2 }] }));
+    let gpu = with_guide(&vecadd::open_gpu(0).unwrap());
+    transform_slices(&gpu, 4_200_001);
+    assert_eq!(jobs_by_copy_engines(&gpu), 4);
 }

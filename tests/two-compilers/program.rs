@@ -1,13 +1,20 @@
 //! `compilers [LEN]` holds rustc's PTX against the CPU, and times it against the toolchain's PTX of the same
-//! kernels. `scripts/gpu-tests` makes it the program of a new project.
+//! kernels. It runs the suite of primitives with both. `scripts/gpu-tests` makes it the program of a new project.
 
-use kernels::with_crates::{FUNCTIONS, function, scatter};
-use kernels::{BLOCK, block_sum, gelu, saxpy};
+mod suite;
+
+use ::kernels::primitives as kernels;
+use ::kernels::with_crates::{FUNCTIONS, function, scatter};
+use ::kernels::{BLOCK, block_sum, gelu, saxpy};
 use std::time::Instant;
-use vecadd::{Cpu, Geometry, Gpu, KernelOps, Kernels, Result, verify_map, verify_map_within};
+use vecadd::{
+    Backend, Cpu, Geometry, Gpu, KernelOps, Kernels, Result, verify_map, verify_map_within,
+};
 
 const BY_TOOLCHAIN: &[((u32, u32), &str)] =
     &[((9, 0), include_str!("../nvvm/sm_90.ptx")), ((5, 2), include_str!("../nvvm/sm_52.ptx"))];
+const PORTABLE_BY_RUSTC: &[((u32, u32), &str)] =
+    &[((5, 2), include_str!(concat!(env!("OUT_DIR"), "/sm_52.ptx")))];
 const TOLERANCE: u64 = 4;
 
 fn main() -> Result<()> {
@@ -17,6 +24,21 @@ fn main() -> Result<()> {
     // SAFETY: the toolchain made this PTX from this package's kernels, and only those that it has are launched.
     let kernels = unsafe { Kernels::new(("compilers-kernels", Ok(BY_TOOLCHAIN))) };
     let by_toolchain = gpu.with_kernels(kernels)?;
+
+    // SAFETY: as above.
+    let portable =
+        gpu.with_kernels(unsafe { Kernels::new(("compilers-kernels", Ok(&BY_TOOLCHAIN[1..]))) })?;
+    // SAFETY: rustc made this PTX from this package's kernels.
+    let portable_by_rustc =
+        gpu.with_kernels(unsafe { Kernels::new(("compilers-kernels", Ok(PORTABLE_BY_RUSTC))) })?;
+    for gpu in [&by_toolchain, &portable, &by_rustc, &portable_by_rustc] {
+        let backend = Backend::Gpu(gpu.clone());
+        suite::CHECKS.into_iter().try_for_each(|check| check(&backend))?;
+        suite::greet_once(&backend)?;
+    }
+    println!("verified: the primitives, with both compilers and both targets");
+    // `scripts/gpu-tests` holds what the kernels printed against these.
+    suite::GREETING.lines().for_each(|line| println!("expected: {line}"));
 
     assert!(
         scattered(&by_rustc)? == scattered(&Cpu::new())?,

@@ -35,7 +35,9 @@ fn compile_side_by_side(sources: &Sources) -> Result<Vec<String>, Failure> {
     require_supported_system().map_err(|why| Failure::NoToolchain(why.into()))?;
     let (scripts, copy) = (Scripts::unpack()?, tempfile::tempdir()?);
     for (name, bytes) in &sources.files {
-        if let Some((package @ ("kernels" | "device"), inside)) = name.split_once("/src/") {
+        if let Some((package @ ("kernels" | "device" | "macros"), inside)) =
+            name.split_once("/src/")
+        {
             write_with_folders(&copy.path().join(package).join(inside), bytes)?;
         }
     }

@@ -2,9 +2,21 @@
 //!
 //! Neither is ours to patch, and the assembler that counts is the one in the user's driver.
 
+/// The array that `Thread::dynamic_shared` names, which neither compiler can declare.
+const DYNAMIC_SHARED: &str = "vecadd_dynamic_shared";
+
 /// The user's inline PTX is left as it is.
 pub fn mend(ptx: &str) -> String {
-    rewrite(ptx, replacement)
+    let mended = rewrite(ptx, replacement);
+    match mended.contains(DYNAMIC_SHARED) {
+        true => declare(&mended, &format!(".extern .shared .align 16 .b8 {DYNAMIC_SHARED}[];\n")),
+        false => mended,
+    }
+}
+
+/// Puts declarations before all functions.
+pub fn declare(ptx: &str, declarations: &str) -> String {
+    ptx.replacen(".address_size 64\n", &format!(".address_size 64\n{declarations}"), 1)
 }
 
 /// An instruction and its operands.

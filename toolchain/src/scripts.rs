@@ -26,6 +26,12 @@ pub const COMPILER_FILES: &[(&str, &str)] = embed![
     "patches/rustc_codegen_nvvm-0.3.0.patch",
     "src/mend.rs",
     "src/normalise.rs",
+    "src/outline.rs",
+    "src/rustc/cargo.rs",
+    "src/rustc/floats.rs",
+    "src/rustc/mod.rs",
+    "src/rustc/refusals.rs",
+    "src/rustc/shared_arrays.rs",
 ];
 const OTHER_FILES: &[(&str, &str)] =
     embed!["from-archive.sh", "from-source.sh", "pack", "setup", "supervised.sh"];

@@ -29,7 +29,7 @@ pub struct Sources {
     pub folder: PathBuf,
     /// What to make of it, with the newest target first unless it has a file `builds`.
     pub builds: Vec<Build>,
-    /// Most are named as in a checkout of vecadd: under `kernels/`, `device/` or `toolchain/`.
+    /// Most are named by their crate, under `kernels/`, `device/`, `macros/` or `toolchain/`.
     pub files: Files,
     /// The user's files and folders that they came from.
     pub watched: Vec<PathBuf>,
@@ -62,7 +62,7 @@ impl Sources {
         let mut files = Files::from([("kernels/builds".into(), list.into())]);
         add_rust_files(&mut files, &folder.join("src"), "kernels/src")?;
         add_device(&mut files, "compiler/rustc")?;
-        add_toolchain(&mut files, |_| true);
+        add_toolchain(&mut files, |name| !name.starts_with("src/rustc/"));
         let watched = vec![folder.join("src")];
         Ok(Self { folder: folder.into(), builds: builds_in(list), files, watched, for_rustc: None })
     }
@@ -92,6 +92,7 @@ fn builds_in(list: &str) -> Vec<Build> {
 
 fn add_device(files: &mut Files, of_other_compiler: &str) -> io::Result<()> {
     add_rust_files(files, Path::new(vecadd_device::SOURCE_FOLDER), "device/src")?;
+    add_rust_files(files, Path::new(vecadd_device::MACROS_FOLDER), "macros/src")?;
     let unused = ["cpu/", of_other_compiler].map(|start| format!("device/src/{start}"));
     files.retain(|name, _| !unused.iter().any(|start| name.starts_with(start)));
     Ok(())

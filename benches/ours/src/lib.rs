@@ -2,6 +2,7 @@
 //!
 //! A function that fails prints why, and returns NaN, null or false.
 
+mod guide;
 mod natural;
 mod transfers;
 

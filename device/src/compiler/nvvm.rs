@@ -8,7 +8,7 @@ macro_rules! entry {
     ($name:expr, $parameters:tt $body:block) => {
         #[$crate::compiler::kernel]
         #[export_name = $name]
-        #[allow(unused_attributes, unused_unsafe)]
+        #[allow(improper_ctypes_definitions, unused_attributes, unused_unsafe)]
         unsafe fn entry $parameters $body
     };
 }

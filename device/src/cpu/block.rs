@@ -1,39 +1,84 @@
 //! The block that this CPU thread is running, as the code of its kernel sees it.
 
 use super::shared_memory::SharedMemory;
+use crate::geometry::Geometry;
+use crate::thread::Thread;
 use core::cell::{Cell, RefCell};
+use core::fmt::Display;
 use core::panic::Location;
 use core::ptr::null;
 use corosensei::Yielder;
-use std::format;
+use std::boxed::Box;
 use std::string::String;
+use std::vec::Vec;
+use std::{format, thread, vec};
+
+pub const WARP: usize = Thread::WARP as usize;
+
+/// A call at which a thread waits for others.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Meeting {
+    /// As a message names it.
+    pub kind: &'static str,
+    pub call: &'static Location<'static>,
+}
+
+pub const BARRIER: &str = "barrier";
 
 /// Why a kernel's thread has stopped before its end.
 pub enum Stop {
-    AtBarrier(&'static Location<'static>),
-    Failed(String),
+    At(Meeting),
+    /// It has failed, and cannot unwind.
+    Stuck,
+}
+
+/// The addresses of a launch's arrays. Their tickets are consecutive, and no other launch's are the same.
+#[derive(Default)]
+pub struct Tickets {
+    pub first: usize,
+    pub addresses: Vec<usize>,
 }
 
 pub struct Block {
-    /// The running thread's place in the block.
-    pub thread: Cell<[u32; 3]>,
+    /// The running thread's number in the block.
+    pub thread: Cell<usize>,
     /// The way out of the running thread's coroutine.
     pub exit: Cell<*const Yielder<(), Stop>>,
+    /// The lowest address of that coroutine's stack, and the one past its end.
+    pub stack: Cell<(usize, usize)>,
     pub shared: RefCell<SharedMemory>,
+    /// What each thread has brought to its warp's meeting.
+    pub brought: RefCell<Vec<u64>>,
+    /// What the lanes of the running warp had brought when they all met.
+    pub exchanged: RefCell<Vec<u64>>,
+    /// The launch's first mistake, and the thread that made it.
+    pub mistake: RefCell<Option<(usize, String)>>,
+    tickets: Tickets,
+    /// Whether a destructor made the launch, during a panic.
+    began_in_panic: bool,
 }
 
 std::thread_local!(static RUNNING: Cell<*const Block> = const { Cell::new(null()) });
 
 impl Block {
-    pub fn new(size: [u32; 3]) -> Self {
-        let shared = RefCell::new(SharedMemory::new(size));
-        Self { thread: Cell::new([0; 3]), exit: Cell::new(null()), shared }
+    pub fn new(geometry: Geometry, tickets: Tickets) -> Self {
+        Self {
+            thread: Cell::new(0),
+            exit: Cell::new(null()),
+            stack: Cell::default(),
+            shared: RefCell::new(SharedMemory::new(geometry)),
+            brought: RefCell::new(vec![0; geometry.block.iter().product::<u32>() as usize]),
+            exchanged: RefCell::default(),
+            mistake: RefCell::default(),
+            tickets,
+            began_in_panic: thread::panicking(),
+        }
     }
 
     /// Makes this the running block while `resume` runs.
     ///
     /// # Safety
-    /// `resume` does not unwind. It resumes the coroutine of `exit`, or a new one that sets `exit`
+    /// `resume` does not unwind. It resumes the coroutine of `exit` and `stack`, or a new one that sets `exit`
     /// before it runs a kernel.
     pub unsafe fn enter<R>(&self, resume: impl FnOnce() -> R) -> R {
         let outer = RUNNING.with(|running| running.replace(self));
@@ -41,43 +86,121 @@ impl Block {
         RUNNING.with(|running| running.set(outer));
         result
     }
+
+    pub fn note_mistake(&self, thread: usize, what: String) {
+        self.mistake.borrow_mut().get_or_insert((thread, what));
+    }
+
+    fn stop(&self, reason: Stop) {
+        // SAFETY: `enter` was promised that `exit` is that of the coroutine that is running.
+        unsafe { &*self.exit.get() }.suspend(reason);
+    }
+
+    /// Ends the running thread, and runs its destructors. It does not panic, since that would print.
+    fn end_thread(&self) -> ! {
+        if cfg!(panic = "unwind") && !thread::panicking() {
+            std::panic::resume_unwind(Box::new(()));
+        }
+        self.stop(Stop::Stuck);
+        unreachable!("a thread that is stuck is never resumed")
+    }
+
+    /// Returns false at once in a destructor of a thread that is being ended.
+    fn wait_at(&self, meeting: Meeting) -> bool {
+        if thread::panicking() && !self.began_in_panic {
+            return false;
+        }
+        self.stop(Stop::At(meeting));
+        if self.mistake.borrow().is_some() {
+            self.end_thread();
+        }
+        true
+    }
+
+    /// Gives `read` what each lane of the warp has brought.
+    fn exchange<R>(&self, bits: u64, meeting: Meeting, read: impl FnOnce(&[u64]) -> R) -> R {
+        self.brought.borrow_mut()[self.thread.get()] = bits;
+        if self.wait_at(meeting) {
+            read(&self.exchanged.borrow())
+        } else {
+            read(&[bits; WARP])
+        }
+    }
+
+    fn fail(&self, what: impl Display, call: &Location) -> ! {
+        self.note_mistake(self.thread.get(), format!("{what}, at {call}"));
+        self.end_thread()
+    }
 }
 
+/// The result is for the use of a kernel's call, which ends before `enter` does.
+#[inline]
 #[track_caller]
-fn with_running<R>(work: impl FnOnce(&Block) -> R) -> R {
-    // SAFETY: the pointer is null, or `enter` has borrowed its block until this code stops.
-    work(unsafe { RUNNING.with(Cell::get).as_ref() }.expect("this works only in a launched kernel"))
+fn running<'a>() -> &'a Block {
+    // SAFETY: the pointer is null, or `enter` has borrowed its block whenever this code runs.
+    unsafe { RUNNING.with(Cell::get).as_ref() }.expect("this works only in a launched kernel")
 }
 
+/// Ends the launch.
+#[cold]
 #[track_caller]
-fn stop(reason: Stop) {
-    // SAFETY: `enter` was promised that `exit` is that of the coroutine that is running.
-    with_running(|block| unsafe { &*block.exit.get() }.suspend(reason));
+pub fn fail(what: impl Display) -> ! {
+    running().fail(what, Location::caller())
+}
+
+/// The address of the array that has this ticket.
+#[inline]
+#[track_caller]
+pub fn redeem(ticket: usize) -> usize {
+    let Tickets { first, addresses } = &running().tickets;
+    match addresses.get(ticket.wrapping_sub(*first)) {
+        Some(&address) => address,
+        None => fail("used an array that was kept from another launch"),
+    }
 }
 
 #[track_caller]
 pub fn wait_at_barrier() {
-    stop(Stop::AtBarrier(Location::caller()));
+    running().wait_at(Meeting { kind: BARRIER, call: Location::caller() });
 }
 
-/// Ends the launch. It does not panic, since that would print.
-#[track_caller]
-fn fail(what: &str) -> ! {
-    stop(Stop::Failed(format!("{what}, at {}", Location::caller())));
-    unreachable!("a thread that has failed is never resumed")
+pub fn shuffle(bits: u64, lane: u32, call: &'static Location) -> u64 {
+    let block = running();
+    let theirs = block.exchange(bits, Meeting { kind: "shuffle", call }, |lanes| {
+        lanes.get(lane as usize).copied()
+    });
+    theirs.unwrap_or_else(|| {
+        block.fail(format_args!("read from lane {lane}, which its warp lacks"), call)
+    })
 }
 
-#[cold]
 #[track_caller]
-pub fn fail_outside_array(index: usize, len: usize) -> ! {
-    fail(&format!("used index {index}, which is outside an array of {len}"))
+pub fn ballot(vote: bool) -> u32 {
+    let count = |lanes: &[u64]| lanes.iter().rfold(0, |higher, &vote| higher << 1 | vote as u32);
+    running().exchange(vote.into(), Meeting { kind: "vote", call: Location::caller() }, count)
 }
 
-/// Lends the block's shared memory and the thread's place. An `Err` says what the thread did wrong.
+/// Lends the block's shared memory and the thread's number. An `Err` says what the thread did wrong.
 #[track_caller]
-pub fn use_shared<R>(access: impl FnOnce(&mut SharedMemory, [u32; 3]) -> Result<R, String>) -> R {
-    match with_running(|block| access(&mut block.shared.borrow_mut(), block.thread.get())) {
+pub fn use_shared<R>(access: impl FnOnce(&mut SharedMemory, usize) -> Result<R, String>) -> R {
+    let block = running();
+    let outcome = access(&mut block.shared.borrow_mut(), block.thread.get());
+    match outcome {
         Ok(result) => result,
-        Err(mistake) => fail(&mistake),
+        Err(mistake) => fail(mistake),
+    }
+}
+
+/// If `address` is in the stack of a kernel's thread that is running here, leaves that thread for good, and ends its launch.
+///
+/// # Safety
+/// It is called in the handler of a fault at that address, which may be left by a long jump.
+pub unsafe fn escape_overflow(address: usize) {
+    // SAFETY: as in `running`.
+    if let Some(block) = unsafe { RUNNING.with(Cell::get).as_ref() } {
+        let (lowest, end) = block.stack.get();
+        if (lowest..end).contains(&address) {
+            block.stop(Stop::Stuck);
+        }
     }
 }

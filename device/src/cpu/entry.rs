@@ -1,12 +1,24 @@
 //! Declarations with their types erased, so that the host can list kernels and run them by name.
 
+use super::block::Tickets;
 use super::schedule::{run_threads, Fault};
 use crate::arguments::{Argument, Arguments};
 use crate::declaration::{is_listed, Declaration, EntryName};
 use crate::geometry::Geometry;
+use core::mem::size_of;
+use core::sync::atomic::{AtomicUsize, Ordering};
 
 /// A list of pointers to arguments, as `cuLaunchKernel` takes it.
 type List = *const *const u8;
+
+/// What any of the macros makes of a name.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a kernel or a function that vecadd-device has declared"
+)]
+pub trait Declared {
+    /// The entries that it puts in the PTX.
+    const ALL: &'static [Entry];
+}
 
 /// One kernel, for one element type.
 #[derive(Clone, Copy)]
@@ -17,7 +29,7 @@ pub struct Entry {
     pub key: u64,
     /// Whether the declaration lists this element type. If not, no PTX has this entry.
     pub is_listed: bool,
-    /// See [`Declaration::MAY_OVERLAP`].
+    /// Whether it may start before the previous launch has ended.
     pub may_overlap: bool,
     /// How many arguments it takes.
     pub argument_count: usize,
@@ -28,13 +40,20 @@ pub struct Entry {
 }
 
 impl Entry {
+    /// Of all its arguments.
+    pub const MOST_BYTES: usize = 512;
+
     /// The entry of the kernel `K`, for elements of `T`.
     pub const fn of<K: Declaration<T>, T>() -> Self {
+        assert!(
+            size_of::<K::Arguments>() <= Self::MOST_BYTES,
+            "a kernel's parameters may take 512 bytes in all"
+        );
         Self {
             name: K::NAME,
             key: K::NAME.key(),
             is_listed: is_listed::<K, T>(),
-            may_overlap: K::MAY_OVERLAP,
+            may_overlap: !K::IS_GENERAL,
             argument_count: K::Arguments::COUNT,
             argument_sizes: K::Arguments::SIZES,
             describe: describe::<K::Arguments>,
@@ -87,9 +106,19 @@ unsafe fn run<K: Declaration<T>, T>(
     blocks: [u32; 3],
     list: List,
 ) -> Result<(), Fault> {
-    // SAFETY: `Entry::run_on_cpu` is given arguments that meet `K`'s conditions.
+    static ISSUED: AtomicUsize = AtomicUsize::new(0);
+    let mut tickets = Tickets::default();
+    // SAFETY: `Entry::run_on_cpu` is given arguments that meet `K`'s conditions, and a general kernel redeems a
+    // ticket for the address that it replaces.
     unsafe {
-        let arguments = read(list);
-        run_threads(geometry, blocks, |thread| K::run(thread, arguments))
+        let mut arguments: K::Arguments = read(list);
+        if K::IS_GENERAL {
+            tickets.first = ISSUED.fetch_add(K::Arguments::COUNT, Ordering::Relaxed);
+            arguments = arguments.map_arrays(&mut |array| {
+                tickets.addresses.push(array.start);
+                (tickets.first + tickets.addresses.len() - 1, array.len)
+            });
+        }
+        run_threads(geometry, blocks, tickets, |thread| K::run(thread, arguments))
     }
 }

@@ -7,5 +7,7 @@ mod entry;
 mod schedule;
 pub(crate) mod shared_memory;
 
-pub use entry::Entry;
-pub use schedule::{panic_text, run_threads, Fault};
+pub use block::escape_overflow;
+pub use entry::{Declared, Entry};
+pub use schedule::{panic_text, Fault};
+pub use shared_memory::MOST_SHARED_BYTES;

@@ -1,112 +1,157 @@
-//! A block's shared arrays, with a record of who has used each element, to find races.
+//! A block's shared memory, with a record of who has used each byte, to find races.
 
+use crate::geometry::Geometry;
+use core::ops::Range;
 use std::string::{String, ToString};
 use std::vec::Vec;
 use std::{format, vec};
 
 /// What CUDA allows a block's static shared arrays, on every GPU.
-const MOST_BYTES: usize = 48 << 10;
+const MOST_STATIC_BYTES: usize = 48 << 10;
+/// What it allows a block in all, on the cards that have most.
+pub const MOST_SHARED_BYTES: usize = 227 << 10;
 
-/// A thread, and how many barriers its block had passed.
-#[derive(Clone, Copy)]
-struct Visit {
-    thread: [u32; 3],
-    barriers: u64,
+#[derive(Clone, Copy, PartialEq)]
+pub enum Access {
+    Read,
+    Write,
+    Atomic,
 }
 
-#[derive(Clone, Default)]
-struct Element {
-    word: u64,
-    writer: Option<Visit>,
-    /// The first since the last barrier. Each thread runs from one barrier to the next without a
-    /// break, so if the running thread is the first, it is the only one.
-    reader: Option<Visit>,
+impl Access {
+    const ALL: [Self; 3] = [Self::Write, Self::Atomic, Self::Read];
+
+    fn verb(self) -> &'static str {
+        ["read", "wrote", "atomically changed"][self as usize]
+    }
+}
+
+/// Who has made one kind of access: the first thread since a barrier, and another if there is one.
+#[derive(Clone, Copy, Default)]
+struct Users {
+    barriers: u32,
+    threads: [u16; 2],
+}
+
+#[derive(Clone, Copy, Default)]
+struct Byte {
+    value: u8,
+    users: [Users; 3],
 }
 
 pub struct SharedMemory {
-    block_size: [u32; 3],
-    /// Each array, after the address that stands for its `shared!`.
-    arrays: Vec<(usize, Vec<Element>)>,
-    bytes: usize,
-    barriers: u64,
+    geometry: Geometry,
+    /// The dynamic memory, and then each static array.
+    bytes: Vec<Byte>,
+    /// Each static array's start, after the address that stands for its `shared!`.
+    arrays: Vec<(usize, usize)>,
+    /// Those that the launch has passed. A block's start counts as one.
+    barriers: u32,
+    barriers_at_start: u32,
 }
 
 impl SharedMemory {
-    pub fn new(block_size: [u32; 3]) -> Self {
-        Self { block_size, arrays: Vec::new(), bytes: 0, barriers: 0 }
+    pub fn new(geometry: Geometry) -> Self {
+        let bytes = vec![Byte::default(); geometry.shared_bytes];
+        Self { geometry, bytes, arrays: Vec::new(), barriers: 0, barriers_at_start: 0 }
+    }
+
+    pub fn dynamic_bytes(&self) -> usize {
+        self.geometry.shared_bytes
     }
 
     /// A block starts with none of what the one before it wrote.
     pub fn start_block(&mut self) {
-        self.arrays.iter_mut().for_each(|(_, elements)| elements.fill(Element::default()));
+        if self.barriers > u32::MAX / 2 {
+            self.bytes.fill(Byte::default());
+            self.barriers = 0;
+        }
+        self.pass_barrier();
+        self.barriers_at_start = self.barriers;
     }
 
     pub fn pass_barrier(&mut self) {
         self.barriers += 1;
     }
 
-    /// The number of the array that is declared at `site`.
-    pub fn declare(&mut self, site: usize, len: usize, size: usize) -> Result<usize, String> {
-        if let Some(number) = self.arrays.iter().position(|(known, _)| *known == site) {
-            return Ok(number);
+    /// The start of the array that is declared at `site`.
+    pub fn declare(&mut self, site: usize, size: usize) -> Result<usize, String> {
+        if let Some(&(_, start)) = self.arrays.iter().find(|(known, _)| *known == site) {
+            return Ok(start);
         }
-        self.bytes = self.bytes.saturating_add(len.saturating_mul(size));
-        if self.bytes > MOST_BYTES {
-            let bytes = self.bytes;
-            return Err(format!(
-                "needs {bytes} bytes of shared memory, and CUDA allows {MOST_BYTES}"
-            ));
+        let (start, end) = (self.bytes.len(), self.bytes.len().saturating_add(size));
+        for (bytes, most) in
+            [(end - self.dynamic_bytes(), MOST_STATIC_BYTES), (end, MOST_SHARED_BYTES)]
+        {
+            if bytes > most {
+                return Err(format!(
+                    "needs {bytes} bytes of shared memory, and CUDA allows {most}"
+                ));
+            }
         }
-        self.arrays.push((site, vec![Element::default(); len]));
-        Ok(self.arrays.len() - 1)
+        self.bytes.resize(end, Byte::default());
+        self.arrays.push((site, start));
+        Ok(start)
     }
 
-    pub fn read(&mut self, thread: [u32; 3], array: usize, index: usize) -> Result<u64, String> {
-        let (now, Element { word, writer, reader }) =
-            (Visit { thread, barriers: self.barriers }, self.arrays[array].1[index].clone());
-        if writer.is_none() {
-            return Err(format!(
-                "read element {index} of a shared array before any thread wrote it"
-            ));
-        }
-        self.require_no_race(now, "read", index, writer, "wrote")?;
-        if reader.map(|first| first.barriers) != Some(now.barriers) {
-            self.arrays[array].1[index].reader = Some(now);
-        }
-        Ok(word)
-    }
-
-    pub fn write(
+    /// Puts the `update` of these bytes in their place, and returns what they held. They are an array's element `index`.
+    pub fn access(
         &mut self,
-        thread: [u32; 3],
-        array: usize,
+        thread: usize,
+        access: Access,
         index: usize,
-        word: u64,
-    ) -> Result<(), String> {
-        let (now, Element { writer, reader, .. }) =
-            (Visit { thread, barriers: self.barriers }, self.arrays[array].1[index].clone());
-        self.require_no_race(now, "wrote", index, writer, "wrote")?;
-        self.require_no_race(now, "wrote", index, reader, "read")?;
-        self.arrays[array].1[index] = Element { word, writer: Some(now), reader };
-        Ok(())
-    }
-
-    fn require_no_race(
-        &self,
-        now: Visit,
-        verb: &str,
-        index: usize,
-        before: Option<Visit>,
-        earlier_verb: &str,
-    ) -> Result<(), String> {
-        match before.filter(|before| before.barriers == now.barriers && before.thread != now.thread) {
-            None => Ok(()),
-            Some(rival) => Err(format!(
-                "{verb} element {index} of a shared array, which thread {} {earlier_verb} with no barrier between them",
-                name_place(rival.thread, self.block_size)
-            )),
+        bytes: Range<usize>,
+        update: impl FnOnce(u64) -> u64,
+    ) -> Result<u64, String> {
+        let Self { barriers, barriers_at_start, geometry, .. } = *self;
+        let mistake =
+            |rest: &str| Err(format!("{} element {index} of a shared array{rest}", access.verb()));
+        let bytes = self
+            .bytes
+            .get_mut(bytes)
+            .ok_or("used a shared array that was kept from another launch")?;
+        for Byte { users, .. } in &mut *bytes {
+            if access != Access::Write && users[Access::Write as usize].barriers < barriers_at_start
+            {
+                return mistake(" before any thread wrote it");
+            }
+            for earlier in Access::ALL
+                .into_iter()
+                .filter(|&earlier| earlier != access || access == Access::Write)
+            {
+                let Users { barriers: then, threads } = users[earlier as usize];
+                let rival = threads
+                    .into_iter()
+                    .find(|&other| then == barriers && usize::from(other) != thread);
+                if let Some(rival) = rival {
+                    let rival = name_thread(rival.into(), geometry.block);
+                    return mistake(&format!(
+                        ", which thread {rival} {} with no barrier between them",
+                        earlier.verb()
+                    ));
+                }
+            }
+            match &mut users[access as usize] {
+                own if own.barriers != barriers => {
+                    *own = Users { barriers, threads: [thread as u16; 2] }
+                }
+                own if own.threads[0] == own.threads[1] => own.threads[1] = thread as u16,
+                _ => {}
+            }
         }
+        let held = bytes.iter().rfold(0, |higher, byte| higher << 8 | u64::from(byte.value));
+        bytes
+            .iter_mut()
+            .zip(update(held).to_le_bytes())
+            .for_each(|(byte, value)| byte.value = value);
+        Ok(held)
     }
+}
+
+/// The place of the thread with this number, in a block of this size.
+pub fn name_thread(number: usize, size: [u32; 3]) -> String {
+    let number = number as u32;
+    name_place([number % size[0], number / size[0] % size[1], number / size[0] / size[1]], size)
 }
 
 /// `5` in one dimension, `(5, 2)` in two, and `(5, 2, 1)` in three.

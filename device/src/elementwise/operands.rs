@@ -21,8 +21,8 @@ pub struct Operands<F: Function<S::Wide, N>, S: Scalar, const N: usize> {
 impl<F: Function<S::Wide, N>, S: Scalar, const N: usize> Operands<F, S, N> {
     #[inline(always)]
     pub fn new(inputs: [Input<S>; N], out: Output<S>, scalars: F::Scalars, first: usize) -> Self {
-        let inputs = from_fn(|n| inputs[n].start().wrapping_add(first));
-        Self { inputs, out: out.start().wrapping_add(first), scalars }
+        let inputs = from_fn(|n| inputs[n].address().wrapping_add(first));
+        Self { inputs, out: out.address().wrapping_add(first), scalars }
     }
 
     /// Waits for the previous launch, and meanwhile fetches this pack of each input if asked to.

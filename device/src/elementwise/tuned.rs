@@ -32,7 +32,6 @@ unsafe impl<F: Function<S::Wide, N>, S: Scalar, const N: usize> Declaration<S> f
     const NAME: EntryName =
         EntryName { package: F::PACKAGE, kernel: "tuned", element: S::NAME, function: F::NAME };
     const TYPES: &'static [&'static str] = F::TYPES;
-    const MAY_OVERLAP: bool = true;
     type Arguments = Parameters<S, F::Scalars, N>;
 
     #[inline(always)]
@@ -59,7 +58,6 @@ unsafe impl<F: Function<S::Wide, N>, S: Scalar, const N: usize> Declaration<S> f
     const NAME: EntryName =
         EntryName { package: F::PACKAGE, kernel: "paired", element: S::NAME, function: F::NAME };
     const TYPES: &'static [&'static str] = F::TYPES;
-    const MAY_OVERLAP: bool = true;
     type Arguments = Parameters<S, F::Scalars, N>;
 
     #[inline(always)]

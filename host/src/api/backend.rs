@@ -44,4 +44,8 @@ impl Engine for Backend {
         // SAFETY: the caller guarantees the launch's arrays and its kernel's conditions.
         unsafe { self.engine().run_launch_to_end(bound) }
     }
+
+    fn gpu(&self) -> Option<&dyn std::any::Any> {
+        self.engine().gpu()
+    }
 }

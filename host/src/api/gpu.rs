@@ -9,15 +9,17 @@ use crate::base::{
 };
 use crate::driver::Keeper;
 use crate::launch::{
-    BoundLaunch, Build, Kernels, LIBRARY_PACKAGE, Launch, LaunchContext, MOST_INPUTS, Operands,
-    Program, Source, ValidLaunch, has_work,
+    BoundLaunch, Build, Kernels, LIBRARY_PACKAGE, Launch, LaunchContext, Operands, Program, Source,
+    ValidLaunch, has_work,
 };
 use crate::pipeline::Job;
 use crate::work::{Adder, Engine, Operation, add};
+use std::any::Any;
 use std::ffi::c_void;
-use std::ptr::with_exposed_provenance_mut;
+use std::mem::MaybeUninit;
 use std::sync::Arc;
 use std::{fmt, slice};
+use vecadd_device::Plain;
 
 /// An open GPU, with the kernels loaded.
 ///
@@ -41,7 +43,7 @@ use std::{fmt, slice};
 /// ```
 #[derive(Clone)]
 pub struct Gpu {
-    program: Arc<Program>,
+    pub(super) program: Arc<Program>,
     launch: ValidLaunch,
     queue: Queue,
     pub(crate) compresses: bool,
@@ -98,7 +100,7 @@ impl Gpu {
     }
 
     /// A handle that does element-wise work on device arrays with `launch`. It fails if that is
-    /// beyond the GPU's limits. Work on host slices, and the dot product, go on choosing their own.
+    /// beyond the GPU's limits. Work on host slices, transforms and reductions go on choosing their own.
     ///
     /// ```no_run
     /// use vecadd::{Kernel, Launch};
@@ -191,25 +193,28 @@ impl Gpu {
     }
 
     /// Copies `values` into a new device array.
-    pub fn upload<T: Element>(&self, values: &[T]) -> Result<DeviceArray<T>> {
+    pub fn upload<T: Plain>(&self, values: &[T]) -> Result<DeviceArray<T>> {
         let mut array = DeviceArray::allocate(self.shared(), values.len(), self.compresses, None)?;
         array.upload_from(values)?;
         Ok(array)
     }
 
     /// A new device array of zeros.
-    pub fn zeros<T: Element>(&self, len: usize) -> Result<DeviceArray<T>> {
+    pub fn zeros<T: Plain>(&self, len: usize) -> Result<DeviceArray<T>> {
         let mut array = self.new_output(len)?;
-        let view = DeviceViewMut::from(&mut array);
-        // SAFETY: the range is the whole array, which `submit` makes outlive the zeroing.
-        self.queue.submit(&[view.operand()], None, &mut |stream| unsafe {
-            stream.queue_zeroing(view.as_view().start(), view.as_view().bytes())
-        })?;
+        self.queue_zeroing(DeviceViewMut::from(&mut array))?;
         Ok(array)
     }
 
+    pub(crate) fn queue_zeroing<T: Plain>(&self, view: DeviceViewMut<T>) -> Result<()> {
+        // SAFETY: the range is the view, which `submit` makes outlive the zeroing.
+        self.queue.submit(&[view.operand()], None, &mut |stream| unsafe {
+            stream.queue_zeroing(view.as_view().start(), view.as_view().bytes())
+        })
+    }
+
     /// A new host buffer of zeros, pinned for this GPU.
-    pub fn pinned<T: Element>(&self, len: usize) -> Result<PinnedBuffer<T>> {
+    pub fn pinned<T: Plain>(&self, len: usize) -> Result<PinnedBuffer<T>> {
         PinnedBuffer::zeros(self.shared(), len)
     }
 
@@ -256,7 +261,7 @@ impl Gpu {
     }
 
     /// An array that the caller then fills on this handle's queue.
-    pub(crate) fn new_output<T: Element>(&self, len: usize) -> Result<DeviceArray<T>> {
+    pub(crate) fn new_output<T: Plain>(&self, len: usize) -> Result<DeviceArray<T>> {
         DeviceArray::allocate(self.shared(), len, self.compresses, Some(self.queue.timeline()))
     }
 
@@ -274,7 +279,26 @@ impl Gpu {
         let len = same_length_as_output(views.map(|view| view.map(|view| view.len())), out.len())?;
         let starts = views.map(|view| view.unwrap_or(out.as_view()).start());
         let operands = Operands::new::<T, N>(starts, out.as_view().start(), len);
-        require_no_overlap(operands)?;
+        let (mut arrays, mut count) = ([out.operand(); 4], 1);
+        for view in views.iter().flatten() {
+            arrays[count] = view.operand();
+            count += 1;
+        }
+        // SAFETY: the views make the operands valid, and the caller guarantees their types.
+        unsafe { self.queue_operation(operation, &self.launch, operands, &arrays[..count]) }
+    }
+
+    /// # Safety
+    /// The operands are the operation's, and are valid unless they overlap. It uses no memory but these arrays.
+    #[inline(always)]
+    pub(crate) unsafe fn queue_operation<'a>(
+        &'a self,
+        operation: &dyn Operation,
+        launch: &ValidLaunch,
+        operands: Operands<DevicePointer>,
+        arrays: &[Operand<'a>],
+    ) -> Result<()> {
+        require_no_overlap(&operands)?;
         let stream = self.queue.stream();
         let context = LaunchContext {
             is_overlapped: self.program.overlaps_on(stream),
@@ -283,19 +307,27 @@ impl Gpu {
                 && self.queue.last_walk.follow_with(operands, self.shared().info().l2_size),
             is_compressed: self.compresses,
         };
-        let bound = operation.bind(&self.launch, operands, context)?;
-        let mut arrays = [out.operand(); MOST_INPUTS + 1];
-        let mut count = 1;
-        for view in views.iter().flatten() {
-            arrays[count] = view.operand();
-            count += 1;
-        }
-        let arrays = &arrays[..count];
-        if len == 0 {
+        let bound = operation.bind(launch, operands, context)?;
+        if operands.len == 0 {
             return self.queue.submit(arrays, None, &mut |_| Ok(()));
         }
-        // SAFETY: the views make the operands valid, and the launch was fitted to them.
+        // SAFETY: the operands are valid, and the launch was fitted to them.
         unsafe { self.queue_launches(slice::from_ref(&bound), arrays) }
+    }
+
+    /// A copy of these bytes, which may have a struct's padding among them.
+    ///
+    /// # Safety
+    /// They are readable host memory.
+    pub(crate) unsafe fn copy_of(&self, start: usize, bytes: usize) -> Result<DeviceArray<u8>> {
+        let mut copy = DeviceArray::allocate(self.shared(), bytes, self.compresses, None)?;
+        // SAFETY: the caller guarantees the bytes. The array is as long, and is never read as `u8`s.
+        unsafe {
+            let from =
+                slice::from_raw_parts(HostPointer::at(start).cast::<MaybeUninit<u8>>(), bytes);
+            DeviceViewMut::from(&mut copy).upload_bytes(from)?;
+        }
+        Ok(copy)
     }
 
     /// # Safety
@@ -316,9 +348,13 @@ impl Gpu {
 
 /// The borrow checker keeps our own arrays apart, but not views of other code's memory.
 #[inline]
-fn require_no_overlap(operands: Operands<DevicePointer>) -> Result<()> {
-    let distance = |input: &DevicePointer| input.address().abs_diff(operands.out.address());
-    if operands.inputs().iter().any(|input| (1..operands.bytes()).contains(&distance(input))) {
+fn require_no_overlap(operands: &Operands<DevicePointer>) -> Result<()> {
+    let clash = |out @ (start, bytes): (DevicePointer, usize),
+                 other @ (from, len): (DevicePointer, usize)| {
+        out != other && start.0 < from.0 + len as u64 && from.0 < start.0 + bytes as u64
+    };
+    let mut outputs = operands.arrays().skip(operands.inputs().len());
+    if outputs.any(|out| operands.arrays().any(|other| clash(out, other))) {
         let error = Error::new(ErrorKind::InvalidPointer, "the output overlaps a part of an input");
         return Err(error.note("it must be that whole input, or lie apart from it"));
     }
@@ -342,14 +378,10 @@ impl Engine for Gpu {
         }
         let mut copies = Vec::new();
         for (place, on_host) in bound.arrays() {
-            let (start, bytes) = (
-                with_exposed_provenance_mut::<u8>(on_host.start),
-                on_host.len * on_host.element_size,
-            );
             // SAFETY: the caller guarantees that each array is a slice of the host's.
-            let copy = self.upload(unsafe { slice::from_raw_parts(start, bytes) })?;
+            let copy = unsafe { self.copy_of(on_host.start, on_host.len * on_host.element_size)? };
             bound.move_array(place, DevicePointer(copy.device_ptr()));
-            copies.push((copy, on_host.is_output.then_some(start)));
+            copies.push((copy, on_host.is_output.then_some(HostPointer::at(on_host.start))));
         }
         let arrays =
             Vec::from_iter(copies.iter_mut().map(|(copy, _)| DeviceViewMut::from(copy).operand()));
@@ -358,9 +390,17 @@ impl Engine for Gpu {
         self.synchronize()?;
         for (copy, start) in copies.iter().filter_map(|(copy, output)| Some((copy, (*output)?))) {
             // SAFETY: the caller guarantees that an output is an exclusive slice, as long as its copy.
-            copy.download_into(unsafe { slice::from_raw_parts_mut(start, copy.len()) })?;
+            // The kernel has ended.
+            unsafe {
+                let to = slice::from_raw_parts_mut(start.cast::<MaybeUninit<u8>>(), copy.len());
+                self.shared().pipeline.download(DevicePointer(copy.device_ptr()), to)?;
+            }
         }
         Ok(())
+    }
+
+    fn gpu(&self) -> Option<&dyn Any> {
+        Some(self)
     }
 }
 

@@ -1,13 +1,17 @@
 //! Runs a user's own kernels, on host slices and on device arrays.
 
 use super::gpu::Gpu;
-use crate::arrays::{DeviceArray, DeviceView, DeviceViewMut, IntoArgument, OnGpu, OnHost};
-use crate::base::{Element, Error, ErrorKind, Result, Wide, same_length, zeroed_vec};
+use super::reduce::{self, Reduced};
+use super::results::Results;
+use super::tiled::{length_of, require_listed};
+use super::transform;
+use crate::arrays::{DeviceArray, DeviceView, DeviceViewMut, IntoArguments, OnGpu, OnHost};
+use crate::base::{Element, Result, Wide, same_length, zeroed_vec};
 use crate::launch::{BoundLaunch, Source, has_work};
 use crate::work::{Adder, Applied, run_on_slices};
-use vecadd_device::cpu::Entry;
 use vecadd_device::elementwise::{Function, Tuned};
-use vecadd_device::{Declaration, Geometry};
+use vecadd_device::tiled::{Reduction, Transform};
+use vecadd_device::{Declaration, Geometry, Plain};
 
 /// Runs your own kernels on slices in host memory. Every [`Adder`] has these methods. A GPU must
 /// first be given the kernels, with [`with_kernels`](Gpu::with_kernels).
@@ -67,12 +71,79 @@ pub trait KernelOps: Adder {
         unsafe { run_on_slices(self, &Applied::<F, T, N>::with(scalars), inputs, out) }
     }
 
+    /// Runs a function that has `#[transform]`, and returns its results in a new vector, or in a tuple of them.
+    ///
+    /// The arguments are a tuple, or one array alone. They have a `&[T]` for each array, a `&mut [T]` for one that is
+    /// changed in place, and a value for each `#[scalar]`. All arrays have one length, except those that the function takes
+    /// whole. If it takes only those, the first gives the length. A GPU needs room for a copy of each whole array.
+    ///
+    /// ```
+    /// use vecadd::{Cpu, KernelOps};
+    ///
+    /// #[vecadd_device::transform]
+    /// fn withdraw(balance: &mut u64, amount: u32, #[scalar] fee: u64) -> bool {
+    ///     let rest = balance.checked_sub(u64::from(amount) + fee);
+    ///     rest.map(|rest| *balance = rest).is_some()
+    /// }
+    ///
+    /// let mut balances = [100, 10];
+    /// let is_paid = Cpu::new().transform(withdraw, (&mut balances, &[20, 20], 1))?;
+    /// assert_eq!((balances, is_paid), ([79, 10], vec![true, false]));
+    /// # Ok::<(), vecadd::Error>(())
+    /// ```
+    fn transform<F: Transform<T, Returned: Results>, T>(
+        &self,
+        _function: F,
+        arguments: impl IntoArguments<F::Arguments, OnHost>,
+    ) -> Result<<F::Returned as Results>::Vecs> {
+        let arguments = arguments.into_arguments(&mut OnHost);
+        // SAFETY: the arguments are borrowed for this call, and the vectors are new.
+        let fill = |returned| unsafe { transform::on_slices::<F, T>(self, arguments, returned) };
+        F::Returned::new_vecs(length_of::<F, T>(arguments, ())?, fill)
+    }
+
+    /// As [`transform`](Self::transform), with the results written to a `&mut [T]`, or to a tuple of them.
+    fn transform_into<F: Transform<T>, T>(
+        &self,
+        _function: F,
+        arguments: impl IntoArguments<F::Arguments, OnHost>,
+        outputs: impl IntoArguments<F::Returned, OnHost>,
+    ) -> Result<()> {
+        let (arguments, returned) =
+            (arguments.into_arguments(&mut OnHost), outputs.into_arguments(&mut OnHost));
+        // SAFETY: all the arrays are borrowed for this call.
+        unsafe { transform::on_slices::<F, T>(self, arguments, returned) }
+    }
+
+    /// Runs a function that has `#[reduce]`, with arguments as for [`transform`](Self::transform). With no elements, there
+    /// is no result. The CPU and every GPU give the same bits, so each verifies the other.
+    ///
+    /// ```
+    /// use vecadd::{Cpu, KernelOps};
+    ///
+    /// #[vecadd_device::reduce(Ord::max)]
+    /// fn widest_gap(a: i32, b: i32) -> u32 {
+    ///     a.abs_diff(b)
+    /// }
+    ///
+    /// assert_eq!(Cpu::new().reduce(widest_gap, (&[1, 5], &[2, -5]))?, Some(10));
+    /// # Ok::<(), vecadd::Error>(())
+    /// ```
+    fn reduce<F: Reduction<T, Value: Plain>, T>(
+        &self,
+        _function: F,
+        arguments: impl IntoArguments<F::Arguments, OnHost>,
+    ) -> Result<Option<Reduced<F, T>>> {
+        // SAFETY: the arrays are borrowed for this call.
+        unsafe { reduce::on_slices::<F, T>(self, arguments.into_arguments(&mut OnHost)) }
+    }
+
     /// Runs a kernel that `kernel!` declared, and returns when it has ended. The arguments are a tuple,
-    /// with a `&[T]` for each `Input`, a `&mut [T]` for each `Output`, and a number for each number.
+    /// with a `&[T]` for each `Input`, a `&mut [T]` for each `Output`, and a value for each other parameter.
     ///
     /// A GPU copies all the slices to its memory, and the outputs back. The CPU runs the threads in
-    /// turns, on one core. There, an index outside an array, a barrier that only some threads reach, a
-    /// race in shared memory or a panic is an error that names the block and the thread.
+    /// turns, on one core. There, an index outside an array, a barrier or a shuffle that only some threads
+    /// reach, a race in shared memory, a full stack or a panic is an error that names the block and the thread.
     ///
     /// ```
     /// use vecadd::{Cpu, Geometry, KernelOps};
@@ -99,14 +170,14 @@ pub trait KernelOps: Adder {
         &self,
         _kernel: K,
         geometry: Geometry,
-        arguments: impl IntoArgument<K::Arguments, OnHost>,
+        arguments: impl IntoArguments<K::Arguments, OnHost>,
     ) -> Result<()> {
         require_listed::<K, T>()?;
         // SAFETY: the arrays are borrowed for this call, and the caller guarantees the conditions.
         unsafe {
             self.run_launch_to_end(BoundLaunch::new::<K, T>(
                 geometry,
-                arguments.into_argument(&mut OnHost),
+                arguments.into_arguments(&mut OnHost),
             ))
         }
     }
@@ -161,7 +232,7 @@ impl Gpu {
     }
 
     /// Queues a kernel that `kernel!` declared. The arguments are a tuple, with a `&DeviceArray` or a
-    /// view for each `Input`, a mutable one for each `Output`, and a number for each number.
+    /// view for each `Input`, a mutable one for each `Output`, and a value for each other parameter.
     ///
     /// # Safety
     /// The launch meets the conditions that the kernel's documentation states.
@@ -169,29 +240,17 @@ impl Gpu {
         &'a self,
         _kernel: K,
         geometry: Geometry,
-        arguments: impl IntoArgument<K::Arguments, OnGpu<'a>>,
+        arguments: impl IntoArguments<K::Arguments, OnGpu<'a>>,
     ) -> Result<()> {
         require_listed::<K, T>()?;
         if !has_work(geometry, Some(self.shared().info()))? {
             return Ok(());
         }
         let mut arrays = OnGpu::default();
-        let bound = BoundLaunch::new::<K, T>(geometry, arguments.into_argument(&mut arrays));
+        let bound = BoundLaunch::new::<K, T>(geometry, arguments.into_arguments(&mut arrays));
         // SAFETY: these are all the launch's arrays, and the caller guarantees the kernel's conditions.
         unsafe { self.queue_launches(&[bound], &arrays.0) }
     }
-}
-
-/// The CPU could run any type, but a program that passed there would then fail on a GPU.
-#[inline]
-fn require_listed<K: Declaration<T>, T>() -> Result<()> {
-    if const { Entry::of::<K, T>().is_listed } {
-        return Ok(());
-    }
-    let name = if K::NAME.function.is_empty() { K::NAME.kernel } else { K::NAME.function };
-    let (element, listed) = (K::NAME.element, K::TYPES.join(", "));
-    let error = Error::new(ErrorKind::InvalidPtx, format!("{name} is not declared for {element}"));
-    Err(error.note(format!("end its declaration with `types: [{listed}, {element}]`")))
 }
 
 fn common_length<const N: usize>(lengths: [usize; N]) -> Result<usize> {

@@ -2,8 +2,9 @@
 
 use super::array::DeviceArray;
 use super::view::{DeviceView, DeviceViewMut, Operand};
-use crate::base::Element;
-use vecadd_device::{Input, Output};
+use crate::base::StandsFor;
+use vecadd_device::tiled::Whole;
+use vecadd_device::{Input, Output, Plain};
 
 /// A launch on device arrays, and those that it has been passed.
 #[derive(Default)]
@@ -12,8 +13,7 @@ pub struct OnGpu<'a>(pub(crate) Vec<Operand<'a>>);
 /// A launch on host slices.
 pub struct OnHost;
 
-/// What may be passed at `Place` for a kernel's `Parameter`: a number for a number, a view or a
-/// slice for an array, and a tuple of these for all of its parameters.
+/// What may be passed at `Place` for a kernel's `Parameter`: a value for a value, and a view or a slice for an array.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be passed where the kernel takes `{Parameter}`"
 )]
@@ -22,47 +22,66 @@ pub trait IntoArgument<Parameter, Place> {
     fn into_argument(self, place: &mut Place) -> Parameter;
 }
 
-macro_rules! numbers {
-    ($($number:ty),*) => {$(
-        impl<Place> IntoArgument<$number, Place> for $number {
-            fn into_argument(self, _: &mut Place) -> Self {
-                self
+impl<T: Plain, Place> IntoArgument<T, Place> for T {
+    fn into_argument(self, _: &mut Place) -> Self {
+        self
+    }
+}
+
+macro_rules! halves {
+    ($($half:ident)*) => {$(
+        impl<Place> IntoArgument<vecadd_device::$half, Place> for half::$half {
+            fn into_argument(self, _: &mut Place) -> vecadd_device::$half {
+                vecadd_device::$half::from_bits(self.to_bits())
             }
         }
     )*};
 }
 
-numbers!(f32, f64, i8, i16, i32, i64, isize, u8, u16, u32, u64, usize);
+halves!(f16 bf16);
 
-impl<'a, 'b: 'a, T: Element> IntoArgument<Input<T::VecaddInKernel>, OnGpu<'a>>
-    for DeviceView<'b, T>
-{
-    fn into_argument(self, launch: &mut OnGpu<'a>) -> Input<T::VecaddInKernel> {
+macro_rules! whole_arrays {
+    ($($place:ty),*) => {$(
+        impl<'a, T, A: IntoArgument<Input<T>, $place>> IntoArgument<Whole<T>, $place> for A {
+            fn into_argument(self, place: &mut $place) -> Whole<T> {
+                Whole(self.into_argument(place))
+            }
+        }
+    )*};
+}
+
+whole_arrays!(OnGpu<'a>, OnHost);
+
+/// The host's type for the kernel's `K`.
+pub trait Twin<K>: Plain<VecaddInKernel = K> + StandsFor<K> {}
+
+impl<K, T: Plain<VecaddInKernel = K> + StandsFor<K>> Twin<K> for T {}
+
+impl<'a, 'b: 'a, K: Copy, T: Twin<K>> IntoArgument<Input<K>, OnGpu<'a>> for DeviceView<'b, T> {
+    fn into_argument(self, launch: &mut OnGpu<'a>) -> Input<K> {
         launch.0.push(self.operand());
         // SAFETY: the launch is told of the array, which then outlives the kernel.
         unsafe { Input::new(self.start().for_kernel(), self.len()) }
     }
 }
 
-impl<'a, 'b: 'a, T: Element> IntoArgument<Output<T::VecaddInKernel>, OnGpu<'a>>
-    for DeviceViewMut<'b, T>
-{
-    fn into_argument(self, launch: &mut OnGpu<'a>) -> Output<T::VecaddInKernel> {
+impl<'a, 'b: 'a, K: Copy, T: Twin<K>> IntoArgument<Output<K>, OnGpu<'a>> for DeviceViewMut<'b, T> {
+    fn into_argument(self, launch: &mut OnGpu<'a>) -> Output<K> {
         launch.0.push(self.operand());
         // SAFETY: the launch is told of the array, which then outlives the kernel.
         unsafe { Output::new(self.as_view().start().for_kernel(), self.len()) }
     }
 }
 
-impl<T: Element> IntoArgument<Input<T::VecaddInKernel>, OnHost> for &[T] {
-    fn into_argument(self, _: &mut OnHost) -> Input<T::VecaddInKernel> {
+impl<K: Copy, T: Twin<K>> IntoArgument<Input<K>, OnHost> for &[T] {
+    fn into_argument(self, _: &mut OnHost) -> Input<K> {
         // SAFETY: the types have the same bits, and the slice is borrowed for the whole launch.
         unsafe { Input::new(self.as_ptr().cast(), self.len()) }
     }
 }
 
-impl<T: Element> IntoArgument<Output<T::VecaddInKernel>, OnHost> for &mut [T] {
-    fn into_argument(self, _: &mut OnHost) -> Output<T::VecaddInKernel> {
+impl<K: Copy, T: Twin<K>> IntoArgument<Output<K>, OnHost> for &mut [T] {
+    fn into_argument(self, _: &mut OnHost) -> Output<K> {
         // SAFETY: the types have the same bits, and the slice is borrowed for the whole launch.
         unsafe { Output::new(self.as_mut_ptr().cast(), self.len()) }
     }
@@ -71,8 +90,8 @@ impl<T: Element> IntoArgument<Output<T::VecaddInKernel>, OnHost> for &mut [T] {
 /// Lets a borrow of a container be passed as a view of it, or a slice of it, is.
 macro_rules! containers {
     ($([$($generics:tt)*] $container:ty, $array:ident, $place:ty, $borrow:expr;)*) => {$(
-        impl<$($generics)*> IntoArgument<$array<T::VecaddInKernel>, $place> for $container {
-            fn into_argument(self, place: &mut $place) -> $array<T::VecaddInKernel> {
+        impl<$($generics)*> IntoArgument<$array<K>, $place> for $container {
+            fn into_argument(self, place: &mut $place) -> $array<K> {
                 $borrow(self).into_argument(place)
             }
         }
@@ -80,19 +99,43 @@ macro_rules! containers {
 }
 
 containers! {
-    ['a, 'b: 'a, T: Element] &'b DeviceArray<T>, Input, OnGpu<'a>, DeviceView::from;
-    ['a, 'b: 'a, T: Element] &'b mut DeviceArray<T>, Output, OnGpu<'a>, DeviceViewMut::from;
-    [T: Element] &Vec<T>, Input, OnHost, Vec::as_slice;
-    [T: Element] &mut Vec<T>, Output, OnHost, Vec::as_mut_slice;
-    [T: Element, const N: usize] &[T; N], Input, OnHost, <[T; N]>::as_slice;
-    [T: Element, const N: usize] &mut [T; N], Output, OnHost, <[T; N]>::as_mut_slice;
+    ['a, 'b: 'a, K: Copy, T: Twin<K>] &'b DeviceArray<T>, Input, OnGpu<'a>, DeviceView::from;
+    ['a, 'b: 'a, K: Copy, T: Twin<K>] &'b mut DeviceArray<T>, Output, OnGpu<'a>, DeviceViewMut::from;
+    [K: Copy, T: Twin<K>] &Vec<T>, Input, OnHost, Vec::as_slice;
+    [K: Copy, T: Twin<K>] &mut Vec<T>, Output, OnHost, Vec::as_mut_slice;
+    [K: Copy, T: Twin<K>, const N: usize] &[T; N], Input, OnHost, <[T; N]>::as_slice;
+    [K: Copy, T: Twin<K>, const N: usize] &mut [T; N], Output, OnHost, <[T; N]>::as_mut_slice;
 }
+
+/// What may be passed for all of a kernel's `Parameters`: a tuple, or one array alone.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be passed where the kernel takes `{Parameters}`"
+)]
+pub trait IntoArguments<Parameters, Place> {
+    /// The arguments as the kernel takes them.
+    fn into_arguments(self, place: &mut Place) -> Parameters;
+}
+
+macro_rules! alone {
+    ($([$($bound:tt)*] $array:ty),*) => {$(
+        impl<'a, A $($bound)*, Parameter, Place> IntoArguments<(Parameter,), Place> for $array
+        where
+            Self: IntoArgument<Parameter, Place>,
+        {
+            fn into_arguments(self, place: &mut Place) -> (Parameter,) {
+                (self.into_argument(place),)
+            }
+        }
+    )*};
+}
+
+alone!([: ?Sized] &'a A, [: ?Sized] &'a mut A, [] DeviceView<'a, A>, [] DeviceViewMut<'a, A>);
 
 macro_rules! tuples {
     ($($given:ident $taken:ident)*) => {
         #[allow(non_snake_case, unused_variables, clippy::unused_unit)]
-        impl<Place, $($given: IntoArgument<$taken, Place>, $taken),*> IntoArgument<($($taken,)*), Place> for ($($given,)*) {
-            fn into_argument(self, place: &mut Place) -> ($($taken,)*) {
+        impl<Place, $($given: IntoArgument<$taken, Place>, $taken),*> IntoArguments<($($taken,)*), Place> for ($($given,)*) {
+            fn into_arguments(self, place: &mut Place) -> ($($taken,)*) {
                 let ($($given,)*) = self;
                 ($($given.into_argument(place),)*)
             }

@@ -2,12 +2,13 @@
 
 use super::shared_gpu::SharedGpu;
 use super::view::{DeviceView, DeviceViewMut};
-use crate::base::{Element, Result, byte_size};
+use crate::base::{Result, byte_size};
 use crate::driver::{Allocation, Need, Timeline};
 use std::fmt;
 use std::marker::PhantomData;
 use std::ops::RangeBounds;
 use std::sync::Arc;
+use vecadd_device::Plain;
 
 /// An array in a GPU's memory, from [`Gpu::upload`](crate::Gpu::upload) or
 /// [`Gpu::zeros`](crate::Gpu::zeros). It keeps that GPU open. It may be dropped while queued work
@@ -28,7 +29,7 @@ pub struct DeviceArray<T> {
     element: PhantomData<T>,
 }
 
-impl<T: Element> DeviceArray<T> {
+impl<T: Plain> DeviceArray<T> {
     /// The caller writes every element before handing the array out: on `timeline`, or with `None` by a
     /// transfer.
     pub(crate) fn allocate(
@@ -95,7 +96,7 @@ impl<T: Element> DeviceArray<T> {
     }
 }
 
-impl<'a, T: Element> From<&'a DeviceArray<T>> for DeviceView<'a, T> {
+impl<'a, T: Plain> From<&'a DeviceArray<T>> for DeviceView<'a, T> {
     fn from(array: &'a DeviceArray<T>) -> Self {
         let Allocation { uses, memory, .. } = &array.allocation;
         // SAFETY: the array owns this memory and is borrowed for `'a`. Its next owner, and its
@@ -104,7 +105,7 @@ impl<'a, T: Element> From<&'a DeviceArray<T>> for DeviceView<'a, T> {
     }
 }
 
-impl<'a, T: Element> From<&'a mut DeviceArray<T>> for DeviceViewMut<'a, T> {
+impl<'a, T: Plain> From<&'a mut DeviceArray<T>> for DeviceViewMut<'a, T> {
     fn from(array: &'a mut DeviceArray<T>) -> Self {
         // SAFETY: the array is borrowed mutably for `'a`.
         unsafe { DeviceView::from(&*array).assume_exclusive() }
@@ -117,7 +118,7 @@ impl<T> Drop for DeviceArray<T> {
     }
 }
 
-impl<T: Element> fmt::Debug for DeviceArray<T> {
+impl<T: Plain> fmt::Debug for DeviceArray<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("DeviceArray").field(&DeviceView::from(self)).finish()
     }

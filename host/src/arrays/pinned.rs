@@ -1,12 +1,13 @@
 //! Host buffers that the GPU reaches directly.
 
 use super::shared_gpu::SharedGpu;
-use crate::base::{Element, Result, byte_size};
+use crate::base::{Result, byte_size};
 use crate::driver::{PinnedMemory, require_same_process};
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 use std::{fmt, slice};
+use vecadd_device::Plain;
 
 /// Page-locked host memory, from [`Gpu::pinned`](crate::Gpu::pinned). It is used as a slice.
 ///
@@ -31,7 +32,7 @@ pub struct PinnedBuffer<T> {
     element: PhantomData<T>,
 }
 
-impl<T: Element> PinnedBuffer<T> {
+impl<T: Plain> PinnedBuffer<T> {
     pub(crate) fn zeros(shared: &Arc<SharedGpu>, len: usize) -> Result<Self> {
         let bytes = byte_size::<T>(len)?;
         let memory =
@@ -43,7 +44,7 @@ impl<T: Element> PinnedBuffer<T> {
     }
 }
 
-impl<T: Element> Deref for PinnedBuffer<T> {
+impl<T: Plain> Deref for PinnedBuffer<T> {
     type Target = [T];
 
     fn deref(&self) -> &[T] {
@@ -52,7 +53,7 @@ impl<T: Element> Deref for PinnedBuffer<T> {
     }
 }
 
-impl<T: Element> DerefMut for PinnedBuffer<T> {
+impl<T: Plain> DerefMut for PinnedBuffer<T> {
     fn deref_mut(&mut self) -> &mut [T] {
         // SAFETY: as for `deref`, and `self` is borrowed mutably.
         unsafe { slice::from_raw_parts_mut(self.memory.start().cast(), self.len) }
@@ -67,7 +68,7 @@ impl<T> Drop for PinnedBuffer<T> {
     }
 }
 
-impl<T: Element> fmt::Debug for PinnedBuffer<T> {
+impl<T: Plain + fmt::Debug> fmt::Debug for PinnedBuffer<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.deref().fmt(f)
     }

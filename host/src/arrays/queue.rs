@@ -4,11 +4,12 @@ use super::scratch::Scratch;
 use super::shared_gpu::SharedGpu;
 use super::turning::LastWalk;
 use super::view::{DeviceView, DeviceViewMut, Operand};
-use crate::base::{DevicePointer, Element, Result};
+use crate::base::{DevicePointer, Result};
 use crate::driver::{Stream, Timeline, Uses};
 use std::ffi::c_void;
 use std::fmt;
 use std::sync::Arc;
+use vecadd_device::Plain;
 
 /// A line of work on one GPU: a CUDA stream. Its work runs in order, and beside that of other
 /// queues.
@@ -80,10 +81,11 @@ impl Queue {
     /// this one first and has ended when its call returns. A download waits for this queue too.
     ///
     /// # Safety
+    /// - They hold values of `T` when they are read. That matters only if it has a `bool` in it.
     /// - All `len` elements stay allocated until the work that uses the view has ended.
     /// - Other code's writes to them are ordered with that work: they are on this queue's stream,
     ///   or they do not run at the same time.
-    pub unsafe fn view<T: Element>(&self, start: u64, len: usize) -> Result<DeviceView<'_, T>> {
+    pub unsafe fn view<T: Plain>(&self, start: u64, len: usize) -> Result<DeviceView<'_, T>> {
         // SAFETY: the caller guarantees that the memory is live, and is ordered on this timeline.
         unsafe { DeviceView::foreign(&self.shared, &self.timeline, DevicePointer(start), len) }
     }
@@ -93,7 +95,7 @@ impl Queue {
     /// # Safety
     /// As for `view`, and other code's reads are ordered with the work too. No other view of these
     /// elements is used while this one lives.
-    pub unsafe fn view_mut<T: Element>(
+    pub unsafe fn view_mut<T: Plain>(
         &self,
         start: u64,
         len: usize,

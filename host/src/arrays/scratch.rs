@@ -1,39 +1,38 @@
-//! Device memory for the partial sums of one queue's reductions.
+//! Device memory for the partial results of one queue's reductions.
 
 use super::array::DeviceArray;
 use super::shared_gpu::SharedGpu;
 use super::view::DeviceViewMut;
-use crate::base::{Element, Result, lock};
+use crate::base::{Result, lock};
 use crate::driver::require_same_process;
 use std::sync::{Arc, Mutex};
 
-const FEWEST_WORDS: usize = 1024;
+const FEWEST_BYTES: usize = 8 << 10;
 
 /// The last array is the one in use. Those that it outgrew are kept, since a captured graph may
 /// still use them; together they are smaller than it.
 #[derive(Default)]
-pub struct Scratch(Mutex<Vec<DeviceArray<u64>>>);
+pub struct Scratch(Mutex<Vec<DeviceArray<u8>>>);
 
 impl Scratch {
-    /// Lends `work` room for at least `len` elements, with arbitrary contents.
-    pub fn lend<T: Element, R>(
+    /// Lends `work` at least this many bytes, which are aligned for any type and have arbitrary contents.
+    pub fn lend<R>(
         &self,
         shared: &Arc<SharedGpu>,
-        len: usize,
-        work: impl FnOnce(DeviceViewMut<T>) -> Result<R>,
+        bytes: usize,
+        work: impl FnOnce(DeviceViewMut<u8>) -> Result<R>,
     ) -> Result<R> {
         require_same_process()?;
-        let (mut arrays, words) =
-            (lock(&self.0), (len * size_of::<T>()).div_ceil(size_of::<u64>()));
-        let array = match arrays.pop_if(|array| array.len() >= words) {
+        let mut arrays = lock(&self.0);
+        let array = match arrays.pop_if(|array| array.len() >= bytes) {
             Some(array) => array,
             None => DeviceArray::allocate(
                 shared,
-                words.next_power_of_two().max(FEWEST_WORDS),
+                bytes.next_power_of_two().max(FEWEST_BYTES),
                 false,
                 None,
             )?,
         };
-        work(DeviceViewMut::from(arrays.push_mut(array)).cast())
+        work(arrays.push_mut(array).into())
     }
 }

@@ -30,7 +30,7 @@ impl LastWalk {
 /// Views that are a few elements apart count as one array.
 fn share_an_array(last: &Operands<DevicePointer>, next: &Operands<DevicePointer>) -> bool {
     fn ends(work: &Operands<DevicePointer>) -> impl Iterator<Item = usize> {
-        work.inputs().iter().chain([&work.out]).map(|start| start.address() + work.bytes())
+        work.arrays().map(|(start, bytes)| start.address() + bytes)
     }
     ends(last).any(|old| ends(next).any(|new| old.abs_diff(new) < next.bytes() / 16))
 }

@@ -2,13 +2,13 @@
 
 use super::shared_gpu::SharedGpu;
 use crate::base::{
-    DevicePointer, Element, Error, ErrorKind, Number, Pointer, Result, byte_size, same_length,
-    zeroed_vec,
+    DevicePointer, Error, ErrorKind, Pointer, Result, byte_size, name_of, same_length, zeroed_vec,
 };
 use crate::driver::{Access, Resource, Timeline, Uses};
 use std::fmt;
 use std::marker::PhantomData;
 use std::ops::{Bound, RangeBounds};
+use vecadd_device::Plain;
 
 /// An array as one piece of queued work uses it.
 #[derive(Clone, Copy)]
@@ -29,7 +29,7 @@ pub struct DeviceView<'a, T> {
     element: PhantomData<&'a [T]>,
 }
 
-impl<'a, T: Element> DeviceView<'a, T> {
+impl<'a, T: Plain> DeviceView<'a, T> {
     /// # Safety
     /// The range is that GPU's memory. Nothing else writes it during `'a`, and all work on it, and
     /// its release, is ordered through `uses`.
@@ -53,14 +53,14 @@ impl<'a, T: Element> DeviceView<'a, T> {
         start: DevicePointer,
         len: usize,
     ) -> Result<Self> {
-        let (address, dtype, bytes) = (start.0, T::DTYPE, byte_size::<T>(len)?);
-        if len > 0 && !start.address().is_multiple_of(size_of::<T>()) {
+        let (address, dtype, bytes) = (start.0, name_of::<T>(), byte_size::<T>(len)?);
+        if len > 0 && !start.address().is_multiple_of(align_of::<T>()) {
             let message = format!("the pointer {address:#x} is not aligned for {dtype}");
             return Err(Error::new(ErrorKind::InvalidPointer, message));
         }
         // An address that the GPU owns is far from overflowing.
         let owns = |offset| shared.context.owns(start.offset(offset));
-        if len > 0 && !(owns(0)? && owns(bytes - 1)?) {
+        if bytes > 0 && !(owns(0)? && owns(bytes - 1)?) {
             let gpu = shared.info();
             let message =
                 format!("the {len} {dtype} at {address:#x} are not in the memory of {gpu}");
@@ -79,6 +79,21 @@ impl<'a, T: Element> DeviceView<'a, T> {
 
     pub(crate) fn operand(&self) -> Operand<'a> {
         Operand { shared: self.shared, resource: self.resource, access: Access::Read }
+    }
+
+    /// The same memory as elements of another type.
+    ///
+    /// # Safety
+    /// It is aligned for that type, and holds values of it whenever it is read.
+    pub(crate) unsafe fn cast<U: Plain>(self) -> DeviceView<'a, U> {
+        let Self { shared, resource, start, .. } = self;
+        DeviceView {
+            shared,
+            resource,
+            start,
+            len: self.bytes() / size_of::<U>(),
+            element: PhantomData,
+        }
     }
 
     pub(crate) fn start(&self) -> DevicePointer {
@@ -138,7 +153,7 @@ impl<'a, T: Element> DeviceView<'a, T> {
         same_length([("the device array", self.len), ("the output", out.len())])?;
         self.resource.wait_for(Access::Read)?;
         // SAFETY: the view is the device's memory and as long as `out`, and its writers have ended.
-        unsafe { self.shared.pipeline.download(self.start, bytemuck::cast_slice_mut(out)) }
+        unsafe { self.shared.pipeline.download(self.start, out) }
     }
 }
 
@@ -155,13 +170,12 @@ impl<'a, T: Element> DeviceView<'a, T> {
 /// ```
 pub struct DeviceViewMut<'a, T>(DeviceView<'a, T>);
 
-impl<'a, T: Element> DeviceViewMut<'a, T> {
-    /// The same memory as elements of a type that is no larger.
-    pub(crate) fn cast<U: Element>(self) -> DeviceViewMut<'a, U> {
-        const { assert!(size_of::<U>() <= size_of::<T>()) };
-        let (DeviceView { shared, resource, start, .. }, len) =
-            (self.0, self.0.bytes() / size_of::<U>());
-        DeviceViewMut(DeviceView { shared, resource, start, len, element: PhantomData })
+impl<'a, T: Plain> DeviceViewMut<'a, T> {
+    /// # Safety
+    /// As for [`DeviceView::cast`], and the same holds of `T` for what is written.
+    pub(crate) unsafe fn cast<U: Plain>(self) -> DeviceViewMut<'a, U> {
+        // SAFETY: the caller guarantees it.
+        DeviceViewMut(unsafe { self.0.cast() })
     }
 
     pub(crate) fn operand(&self) -> Operand<'a> {
@@ -196,26 +210,33 @@ impl<'a, T: Element> DeviceViewMut<'a, T> {
     /// Overwrites the elements with `values`, which must be as long.
     pub fn upload_from(&mut self, values: &[T]) -> Result<()> {
         same_length([("the device array", self.len()), ("the input", values.len())])?;
+        // SAFETY: they are as many elements of the same type.
+        unsafe { self.upload_bytes(values) }
+    }
+
+    /// # Safety
+    /// `values` has as many bytes as the view, and they suit any type that it is later read as.
+    pub(crate) unsafe fn upload_bytes<U>(&mut self, values: &[U]) -> Result<()> {
         self.0.resource.wait_for(Access::Write)?;
         // SAFETY: the view is the device's memory, is exclusive and is as long as `values`, and its
         // other users have ended.
-        unsafe { self.0.shared.pipeline.upload(bytemuck::cast_slice(values), self.0.start) }
+        unsafe { self.0.shared.pipeline.upload(values, self.0.start) }
     }
 }
 
-impl<'a, T: Element> From<&'a mut DeviceViewMut<'_, T>> for DeviceViewMut<'a, T> {
+impl<'a, T: Plain> From<&'a mut DeviceViewMut<'_, T>> for DeviceViewMut<'a, T> {
     fn from(view: &'a mut DeviceViewMut<'_, T>) -> Self {
         Self(view.0)
     }
 }
 
-impl<T: Element> fmt::Debug for DeviceView<'_, T> {
+impl<T: Plain> fmt::Debug for DeviceView<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "[{}; {}] on {}", T::DTYPE, self.len, self.shared.info())
+        write!(f, "[{}; {}] on {}", name_of::<T>(), self.len, self.shared.info())
     }
 }
 
-impl<T: Element> fmt::Debug for DeviceViewMut<'_, T> {
+impl<T: Plain> fmt::Debug for DeviceViewMut<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(f)
     }

@@ -3,6 +3,7 @@
 use half::{bf16, f16};
 use std::fmt;
 use std::ops::{Add, Mul};
+use vecadd_device::{Plain, Scalar};
 
 /// A type that vecadd adds: `f16`, `bf16`, `f32`, `f64`, and the integers of 8 to 64 bits.
 ///
@@ -22,18 +23,32 @@ impl Float for f64 {}
 
 /// Every user's `T: Element` brings these names into scope, where plain ones could clash.
 #[doc(hidden)]
-pub trait Sealed: bytemuck::Pod {
+pub trait Sealed:
+    bytemuck::Pod + Plain<VecaddInKernel: Scalar> + StandsFor<<Self as Plain>::VecaddInKernel>
+{
     const VECADD_DTYPE: Dtype;
-    /// The kernels' type with the same bits.
-    type VecaddInKernel: vecadd_device::Scalar;
 
     fn vecadd_sum(self, other: Self) -> Self;
 
     fn vecadd_is_nan(self) -> bool;
 }
 
+/// The same as `Plain<VecaddInKernel = K>`, in a form from which the compiler can infer the type of a literal.
+#[diagnostic::on_unimplemented(message = "`{Self}` cannot be passed where the kernel takes `{K}`")]
+pub trait StandsFor<K> {}
+
+impl<T: Plain> StandsFor<T> for T {}
+impl StandsFor<vecadd_device::f16> for f16 {}
+impl StandsFor<vecadd_device::bf16> for bf16 {}
+
 /// The type that elements of `T` are computed in: `f32` for the 16-bit floats, and otherwise `T`.
-pub type Wide<T> = <<T as Sealed>::VecaddInKernel as vecadd_device::Scalar>::Wide;
+pub type Wide<T> = <<T as Plain>::VecaddInKernel as Scalar>::Wide;
+
+/// A type's name, without its path.
+pub fn name_of<T>() -> &'static str {
+    let whole = std::any::type_name::<T>();
+    if whole.ends_with([']', '>']) { whole } else { whole.rsplit("::").next().unwrap_or(whole) }
+}
 
 impl<T: Element> Number for T {}
 
@@ -76,7 +91,7 @@ pub trait Number: Element {
 }
 
 macro_rules! elements {
-    ($($variant:ident: $t:ident as $in_kernel:ty, $sum:path, $is_nan:expr;)*) => {
+    ($($variant:ident: $t:ident, $sum:path, $is_nan:expr;)*) => {
         /// An element type, chosen at run time.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[allow(missing_docs)]
@@ -107,7 +122,6 @@ macro_rules! elements {
             impl Element for $t {}
             impl Sealed for $t {
                 const VECADD_DTYPE: Dtype = Dtype::$variant;
-                type VecaddInKernel = $in_kernel;
 
                 #[inline]
                 fn vecadd_sum(self, other: Self) -> Self {
@@ -124,18 +138,18 @@ macro_rules! elements {
 }
 
 elements! {
-    F16: f16 as vecadd_device::f16, Add::add, f16::is_nan;
-    Bf16: bf16 as vecadd_device::bf16, Add::add, bf16::is_nan;
-    F32: f32 as f32, Add::add, f32::is_nan;
-    F64: f64 as f64, Add::add, f64::is_nan;
-    I8: i8 as i8, i8::wrapping_add, never;
-    I16: i16 as i16, i16::wrapping_add, never;
-    I32: i32 as i32, i32::wrapping_add, never;
-    I64: i64 as i64, i64::wrapping_add, never;
-    U8: u8 as u8, u8::wrapping_add, never;
-    U16: u16 as u16, u16::wrapping_add, never;
-    U32: u32 as u32, u32::wrapping_add, never;
-    U64: u64 as u64, u64::wrapping_add, never;
+    F16: f16, Add::add, f16::is_nan;
+    Bf16: bf16, Add::add, bf16::is_nan;
+    F32: f32, Add::add, f32::is_nan;
+    F64: f64, Add::add, f64::is_nan;
+    I8: i8, i8::wrapping_add, never;
+    I16: i16, i16::wrapping_add, never;
+    I32: i32, i32::wrapping_add, never;
+    I64: i64, i64::wrapping_add, never;
+    U8: u8, u8::wrapping_add, never;
+    U16: u16, u16::wrapping_add, never;
+    U32: u32, u32::wrapping_add, never;
+    U64: u64, u64::wrapping_add, never;
 }
 
 fn never<T>(_: T) -> bool {

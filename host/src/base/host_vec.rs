@@ -1,13 +1,22 @@
 //! New vectors for results, which may be very large.
 
-use super::element::Element;
 use super::error::{Error, ErrorKind, Result, byte_size};
+use bytemuck::{TransparentWrapper, TransparentWrapperAlloc, Zeroable};
+use vecadd_device::Plain;
 use vecadd_platform::memory::ask_for_huge_pages;
 
+#[repr(transparent)]
+struct Zeroed<T>(T);
+
+// SAFETY: `Plain` guarantees that zeros are a value.
+unsafe impl<T: Plain> Zeroable for Zeroed<T> {}
+// SAFETY: it is `repr(transparent)`, and adds no condition.
+unsafe impl<T> TransparentWrapper<T> for Zeroed<T> {}
+
 /// A vector of zeros whose pages are not yet touched, or an error where `vec!` would abort.
-pub fn zeroed_vec<T: Element>(len: usize) -> Result<Vec<T>> {
+pub fn zeroed_vec<T: Plain>(len: usize) -> Result<Vec<T>> {
     let bytes = byte_size::<T>(len)?;
-    let mut zeros = bytemuck::try_zeroed_vec::<T>(len).map_err(|()| {
+    let mut zeros = bytemuck::try_zeroed_vec(len).map(Zeroed::peel_vec).map_err(|()| {
         let message = format!("cannot allocate {bytes} bytes of host memory");
         Error::new(ErrorKind::OutOfMemory, message)
     })?;

@@ -13,4 +13,10 @@ pub use error::{Error, ErrorKind, Result};
 pub use half::{bf16, f16};
 pub use host_vec::zeroed_vec;
 pub use threads::{for_each_chunk, for_each_chunk_mut, thread_count};
-pub(crate) use {error::*, fault::*, pointer::*, threads::*};
+pub(crate) use {
+    element::{StandsFor, name_of},
+    error::*,
+    fault::*,
+    pointer::*,
+    threads::*,
+};

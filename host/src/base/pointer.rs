@@ -2,6 +2,9 @@
 
 /// An address of either side.
 pub trait Pointer: Copy + PartialEq {
+    /// The address in a kernel's argument.
+    fn at(address: usize) -> Self;
+
     /// The address as a number.
     fn address(self) -> usize;
 
@@ -35,6 +38,10 @@ impl HostPointer {
 }
 
 impl Pointer for HostPointer {
+    fn at(address: usize) -> Self {
+        Self(std::ptr::with_exposed_provenance_mut(address))
+    }
+
     fn address(self) -> usize {
         self.0.addr()
     }
@@ -56,6 +63,10 @@ impl DevicePointer {
 }
 
 impl Pointer for DevicePointer {
+    fn at(address: usize) -> Self {
+        Self(address as u64)
+    }
+
     fn address(self) -> usize {
         self.0 as usize
     }

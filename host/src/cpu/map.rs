@@ -22,7 +22,7 @@ struct Map<F: Function<Wide<T>, N>, T: Element, const N: usize> {
 impl<F: Function<Wide<T>, N>, T: Element, const N: usize> Map<F, T, N> {
     fn new(operands: Operands<HostPointer>, scalars: F::Scalars, streaming: bool) -> Self {
         let inputs = from_fn(|n| operands.inputs()[n].cast::<T::VecaddInKernel>().cast_const());
-        Self { inputs, out: operands.out.cast(), len: operands.len, scalars, streaming }
+        Self { inputs, out: operands.out().cast(), len: operands.len, scalars, streaming }
     }
 
     /// # Safety

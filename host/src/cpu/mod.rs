@@ -2,14 +2,14 @@
 
 mod copy;
 mod dispatch;
-mod dot;
 mod instructions;
 mod map;
+mod reduce;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
 pub use copy::copy_past_cache;
 pub use dispatch::{built_for_this_processor, instruction_set};
-pub use dot::{pairwise_sum, sum_of_products};
 pub use instructions::STREAMING_BYTES;
 pub use map::map_lines;
+pub use reduce::{pairwise, reduce_range};

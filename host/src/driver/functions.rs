@@ -60,6 +60,7 @@ macro_rules! functions {
 // beside us.
 functions! {
     for_us {
+        cuFuncSetAttribute(a: Ptr, b: u32, c: i32);
         cuMemAllocFromPoolAsync(a: Ptr, b: usize, c: Ptr, d: Ptr);
         cuMemPoolCreate(a: Ptr, b: Ptr);
         cuMemPoolDestroy(a: Ptr);
@@ -105,6 +106,7 @@ functions! {
         cuEventQuery(a: Ptr);
         cuEventRecord(a: Ptr, b: Ptr);
         cuEventSynchronize(a: Ptr);
+        cuFuncGetAttribute(a: Ptr, b: u32, c: Ptr);
         cuGetErrorName(a: u32, b: Ptr);
         cuInit(a: u32);
         cuLaunchKernel(a: Ptr, b: u32, c: u32, d: u32, e: u32, f: u32, g: u32, h: u32, i: Ptr, j: Ptr, k: Ptr);
@@ -147,7 +149,6 @@ functions! {
         cuDevicePrimaryCtxReset_v2(a: i32);
         cuDevicePrimaryCtxSetFlags_v2(a: i32, b: u32);
         cuExternalMemoryGetMappedBuffer(a: Ptr, b: Ptr, c: Ptr);
-        cuFuncGetAttribute(a: Ptr, b: u32, c: Ptr);
         cuFuncSetCacheConfig(a: Ptr, b: u32);
         cuFuncSetSharedMemConfig(a: Ptr, b: u32);
         cuGetErrorString(a: u32, b: Ptr);

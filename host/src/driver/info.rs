@@ -1,6 +1,7 @@
 //! What the driver says of itself and of each GPU. None of it needs a context.
 
 use super::diagnosis::{During, no_gpu};
+use super::header::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN;
 use super::library;
 use super::result::{CallResult, call, raw};
 use super::start::start;
@@ -54,14 +55,18 @@ pub struct Limits {
     pub threads_per_block: u32,
     pub block: [u32; 3],
     pub grid: [u32; 3],
+    /// For a block of a kernel that has asked for more than the usual.
+    pub shared_bytes: usize,
 }
 
 impl Limits {
-    /// Those of every GPU since compute capability 3.0. The kernels' indexing relies on them.
+    /// Those of every GPU since compute capability 3.0, which the kernels' indexing relies on. Shared memory differs
+    /// among them, and this is the most.
     pub const CUDA: Self = Self {
         threads_per_block: 1024,
         block: [1024, 1024, 64],
         grid: [i32::MAX as u32, 65_535, 65_535],
+        shared_bytes: vecadd_device::cpu::MOST_SHARED_BYTES,
     };
 }
 
@@ -116,12 +121,14 @@ pub fn gpu_info(ordinal: usize) -> Result<GpuInfo> {
 fn describe(device: Device, ordinal: usize) -> CallResult<GpuInfo> {
     use DeviceAttribute::*;
     let get = |attribute| call(|| device.get_attribute(attribute)).map(|value| value.max(0) as u32);
-    let (mut pci_address, mut uuid) = ([0u8; 32], [0u8; 16]);
-    // SAFETY: each buffer is as long as the call is told, or for the UUID as it expects.
+    let (mut pci_address, mut uuid, mut most_shared) = ([0u8; 32], [0u8; 16], 0u32);
+    // SAFETY: each buffer is as long as the call is told, or else as it expects.
     unsafe {
         let length = pci_address.len() as i32;
         raw!(cuDeviceGetPCIBusId(pci_address.as_mut_ptr().cast(), length, device.as_raw()))?;
         raw!(cuDeviceGetUuid_v2(uuid.as_mut_ptr().cast(), device.as_raw()))?;
+        let attribute = CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN;
+        raw!(cuDeviceGetAttribute((&raw mut most_shared).cast(), attribute, device.as_raw()))?;
     }
     // The clock is in kHz, and the memory transfers on both of its edges.
     let transfers_per_second = f64::from(get(MemoryClockRate)?) * 2e3;
@@ -148,6 +155,7 @@ fn describe(device: Device, ordinal: usize) -> CallResult<GpuInfo> {
             threads_per_block: get(MaxThreadsPerBlock)?,
             block: [get(MaxBlockDimX)?, get(MaxBlockDimY)?, get(MaxBlockDimZ)?],
             grid: [get(MaxGridDimX)?, get(MaxGridDimY)?, get(MaxGridDimZ)?],
+            shared_bytes: most_shared as usize,
         },
         shared_memory_per_block: get(MaxSharedMemoryPerBlock)? as usize,
         shared_memory_per_multiprocessor: get(MaxSharedMemoryPerMultiprocessor)? as usize,

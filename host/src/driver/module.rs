@@ -1,21 +1,17 @@
-//! Loaded PTX, its kernels, and their launch.
+//! Loaded PTX.
 
-use super::codes::{
-    INVALID_IMAGE, INVALID_PTX, NO_BINARY_FOR_GPU, NOT_FOUND, UNSUPPORTED_PTX_VERSION,
-};
+use super::codes::{INVALID_IMAGE, INVALID_PTX, NO_BINARY_FOR_GPU, UNSUPPORTED_PTX_VERSION};
 use super::context::{Context, Owned};
 use super::header::*;
 use super::info::text_before_nul;
-use super::result::{CallResult, FailedCall, call, raw};
-use super::stream::Stream;
+use super::result::{FailedCall, call, raw};
 use crate::base::{CHECK_THE_PTX, Error, ErrorKind, Result};
 use std::ffi::{CStr, CString, c_void};
 use std::ptr;
 use std::sync::Arc;
-use vecadd_device::Geometry;
 
 #[derive(Debug)]
-pub struct Module(Owned<cust::module::Module>);
+pub struct Module(pub(super) Owned<cust::module::Module>);
 
 impl Module {
     /// Has the driver compile `ptx` for the context's GPU.
@@ -29,21 +25,6 @@ impl Module {
             Ok(module) => Ok(Arc::new(Self(module))),
             Err(failure) => Err(explain_refusal(context, ptx, &text, failure)),
         }
-    }
-
-    /// The kernel of this name, if there is one.
-    pub fn function(self: &Arc<Self>, name: &str) -> Result<Option<Function>> {
-        use cust::function::Function as Borrowed;
-        let find = || match call(|| self.0.get_function(name)) {
-            Err(failure) if failure.code == NOT_FOUND => Ok(None),
-            found => found.map(|function| {
-                // SAFETY: it borrows the module, which `_module` keeps alive as long as it lives.
-                let inner =
-                    unsafe { std::mem::transmute::<Borrowed<'_>, Borrowed<'static>>(function) };
-                Some(Function { inner, _module: Arc::clone(self) })
-            }),
-        };
-        self.0.context.run("loading the kernels", find)
     }
 }
 
@@ -103,64 +84,4 @@ fn compiler_log(ptx: &CStr) -> String {
         }
     }
     text_before_nul(&log).trim().into()
-}
-
-#[derive(Debug)]
-pub struct Function {
-    inner: cust::function::Function<'static>,
-    _module: Arc<Module>,
-}
-
-impl Function {
-    /// Queues the kernel. If `overlapped`, it may start before the one before it has ended.
-    ///
-    /// # Safety
-    /// The arguments are those that the kernel takes, and meet its conditions until it has run.
-    /// An overlapped kernel waits for the previous one before it touches memory.
-    pub unsafe fn queue(
-        &self,
-        stream: &Stream,
-        geometry: Geometry,
-        arguments: &[*mut c_void],
-        overlapped: bool,
-    ) -> Result<()> {
-        let tuple = <(u32, u32, u32)>::from;
-        // SAFETY: the caller guarantees the arguments. This is cust's `launch!`, for a list of them.
-        stream.context.run_launch(|| unsafe {
-            if overlapped {
-                return self.queue_overlapped(stream, geometry, arguments);
-            }
-            let (grid, block) = (tuple(geometry.grid), tuple(geometry.block));
-            call(|| stream.in_cust().launch(&self.inner, grid, block, 0, arguments))
-        })
-    }
-
-    /// cust predates launch attributes.
-    unsafe fn queue_overlapped(
-        &self,
-        stream: &Stream,
-        geometry: Geometry,
-        arguments: &[*mut c_void],
-    ) -> CallResult<()> {
-        let id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
-        let allowed = CUlaunchAttribute { id, value: [1, 0, 0, 0, 0, 0, 0, 0] };
-        let mut config = CUlaunchConfig {
-            gridDimX: geometry.grid,
-            blockDimX: geometry.block,
-            sharedMemBytes: 0,
-            hStream: stream.raw(),
-            attrs: &allowed,
-            numAttrs: 1,
-        };
-        let (config, function) = ((&raw mut config).cast(), self.inner.to_raw().cast());
-        // SAFETY: the structs have the layout of `cuda.h`, and the caller guarantees the arguments.
-        unsafe {
-            raw!(cuLaunchKernelEx(
-                config,
-                function,
-                arguments.as_ptr().cast_mut().cast(),
-                ptr::null_mut()
-            ))
-        }
-    }
 }

@@ -2,14 +2,14 @@
 
 use crate::base::{DevicePointer, Result, fault};
 use std::ffi::c_void;
+use std::mem::MaybeUninit;
 use vecadd_device::cpu::Entry;
-use vecadd_device::elementwise::Plan;
 use vecadd_device::{Arguments, Declaration, Extent, Geometry};
 
 const MOST_ARGUMENTS: usize = 16;
 
-/// Room for any argument, aligned for it. A plan is the largest.
-type Slot = [u64; size_of::<Plan>() / size_of::<u64>()];
+/// Each argument starts on a word, so each may need one more.
+type Words = [MaybeUninit<u64>; Entry::MOST_BYTES / 8 + MOST_ARGUMENTS];
 
 /// A kernel, its arguments and its grid.
 #[derive(Clone, Copy)]
@@ -18,26 +18,31 @@ pub struct BoundLaunch {
     pub geometry: Geometry,
     /// The corner of the grid that can have work. On the CPU, all of a huge grid would take years.
     busy_blocks: [u32; 3],
-    arguments: [Slot; MOST_ARGUMENTS],
+    arguments: Words,
+    first_words: [u8; MOST_ARGUMENTS],
 }
 
 impl BoundLaunch {
     #[inline(always)]
     pub fn new<K: Declaration<T>, T>(geometry: Geometry, arguments: K::Arguments) -> Self {
         const { assert!(K::Arguments::COUNT <= MOST_ARGUMENTS, "a kernel has too many arguments") };
-        let mut slots = [Slot::default(); MOST_ARGUMENTS];
-        let mut free = slots.iter_mut();
-        arguments.for_each(&mut |argument| {
-            let slot = free.next().map_or(&mut [][..], |slot| bytemuck::bytes_of_mut(slot));
-            // SAFETY: `Arguments` guarantees that the value has `size` bytes, and so has the slice.
-            unsafe { slot[..argument.size].as_mut_ptr().copy_from(argument.value, argument.size) };
-        });
-        Self {
-            entry: const { &Entry::of::<K, T>() },
+        let entry = const { &Entry::of::<K, T>() };
+        let mut bound = Self {
+            entry,
             geometry,
             busy_blocks: geometry.grid,
-            arguments: slots,
-        }
+            arguments: [MaybeUninit::uninit(); _],
+            first_words: [0; _],
+        };
+        let (mut place, mut free) = (0, 0);
+        arguments.for_each(&mut |argument| {
+            let room = &mut bound.arguments[free..][..argument.size.div_ceil(8)];
+            // SAFETY: `Arguments` guarantees that the value has `size` bytes, and so has the room.
+            unsafe { room.as_mut_ptr().cast::<u8>().copy_from(argument.value, argument.size) };
+            bound.first_words[place] = free as u8;
+            (place, free) = (place + 1, free + room.len());
+        });
+        bound
     }
 
     /// Notes that only threads whose `index` is below `threads` have work.
@@ -76,14 +81,15 @@ impl BoundLaunch {
 
     /// Points the array at this place to other memory. An array's first word is its address.
     pub fn move_array(&mut self, place: usize, to: DevicePointer) {
-        self.arguments[place][0] = to.0;
+        self.arguments[usize::from(self.first_words[place])].write(to.0);
     }
 
     /// Lends the arguments as the driver takes them: a list of pointers.
     pub fn with_list<R>(&self, launch: impl FnOnce(&[*mut c_void]) -> R) -> R {
         let mut list = [std::ptr::null_mut(); MOST_ARGUMENTS];
-        for (pointer, slot) in list.iter_mut().zip(&self.arguments[..self.entry.argument_count]) {
-            *pointer = slot.as_ptr().cast_mut().cast();
+        for (pointer, &first) in list.iter_mut().zip(&self.first_words[..self.entry.argument_count])
+        {
+            *pointer = self.arguments[first.into()..].as_ptr().cast_mut().cast();
         }
         launch(&list[..self.entry.argument_count])
     }

@@ -1,14 +1,14 @@
 //! Launch configurations: as asked for, as validated, and as fitted to one piece of work.
 
 use super::limits::require_within_limits;
-use super::operands::{MOST_INPUTS, Operands};
+use super::operands::Operands;
 use super::tuning::{SMALL_BLOCK, Tuning};
 use crate::base::{DevicePointer, Error, ErrorKind, Pointer, Result};
 use crate::driver::{GpuInfo, Limits};
 use std::cmp::Ordering;
-use vecadd_device::Geometry;
 use vecadd_device::elementwise::Plan;
 use vecadd_device::pack::PACK_BYTES;
+use vecadd_device::{Geometry, tiled};
 
 /// A launch that fills the GPU only this many times gains most from having every thread at work.
 const WAVES_OF_A_SHORT_LAUNCH: usize = 4;
@@ -166,6 +166,12 @@ impl ValidLaunch {
         Geometry::new(self.launch.grid.unwrap_or_else(covering), block)
     }
 
+    /// The launch for a kernel whose blocks have one size, and stride over this many tiles.
+    pub(crate) fn fit_tiles(&self, tiles: usize) -> Geometry {
+        let most = self.launch.grid.map_or(usize::MAX, |[blocks, ..]| blocks as usize);
+        Geometry::line(self.blocks(tiles.min(most), 1, 0), tiled::BLOCK as u32)
+    }
+
     /// The rows in `len` elements, and the launch for them.
     pub(crate) fn fit_matrix(&self, len: usize, columns: usize) -> Result<(usize, Geometry)> {
         if !len.is_multiple_of(columns) {
@@ -185,8 +191,8 @@ impl ValidLaunch {
         operands: Operands<DevicePointer>,
         context: LaunchContext,
     ) -> Fit {
-        let Operands { out, len, element_size, .. } = operands;
-        let inputs: [usize; MOST_INPUTS] =
+        let (Operands { len, element_size, .. }, out) = (operands, operands.out());
+        let inputs: [usize; 3] =
             std::array::from_fn(|n| operands.inputs().get(n).unwrap_or(&out).address());
         let mut plan = Plan::new(&inputs, out.address(), len, element_size);
         let edges = plan.edges(len, element_size);

@@ -1,7 +1,7 @@
 //! Refuses a grid or a block that the GPU would refuse, in words that say why.
 
 use crate::base::{Error, ErrorKind, Result};
-use crate::driver::{GpuInfo, Limits};
+use crate::driver::{GpuInfo, Limits, too_much_shared_memory};
 use std::fmt::Display;
 use vecadd_device::Geometry;
 
@@ -41,6 +41,9 @@ pub fn require_within_limits(
             }
         }
     }
+    if geometry.shared_bytes > limits.shared_bytes {
+        return Err(too_much_shared_memory(geometry.shared_bytes, owner, limits.shared_bytes));
+    }
     let threads = geometry.threads();
     if threads > 1 << 63 {
         return invalid(
@@ -56,7 +59,8 @@ pub fn has_work(geometry: Geometry, gpu: Option<&GpuInfo>) -> Result<bool> {
     let [width, height, depth] = geometry.grid;
     let fixes = ["use a smaller block", "use a smaller grid, and give each thread more work"];
     require_within_limits(
-        Geometry::new([width.max(1), height, depth], geometry.block),
+        Geometry::new([width.max(1), height, depth], geometry.block)
+            .with_shared_bytes(geometry.shared_bytes),
         gpu,
         fixes,
     )?;

@@ -96,7 +96,7 @@ impl Program {
         let mut entries = Vec::new();
         for (name, parameters) in signatures(ptx) {
             let key = EntryName::key_of(package, name);
-            let function = module.function(name)?.map(Arc::new);
+            let function = Function::find(module, name)?.map(Arc::new);
             entries.extend(function.map(|function| LoadedEntry {
                 key,
                 function,
@@ -144,6 +144,10 @@ impl Program {
     fn find(&self, entry: &Entry) -> Result<&LoadedEntry> {
         let loaded = self.with_key(entry.key).ok_or_else(|| missing(entry.name))?;
         loaded.require(entry).map(|()| loaded)
+    }
+
+    pub fn function(&self, entry: &Entry) -> Result<&Function> {
+        Ok(&self.find(entry)?.function)
     }
 
     /// Queues a launch. With `overlap`, a kernel that allows it may start early.

@@ -70,22 +70,27 @@ impl CopyEngines {
             Some(room) => &*room,
             none => none.insert(Room::new(&self.allocator)?),
         };
-        let (bytes, chunk) = (job.operands.bytes(), buffer_bytes / job.buffer_parts());
+        let (bytes, layout, inputs) =
+            (job.operands.bytes(), job.layout(), job.operands.inputs().len());
+        let chunk = buffer_bytes / layout.count;
         let pending: Vec<Pending> = self.streams.iter().map(Stream::pending).collect();
         for (start, (number, stream)) in
             (0..bytes).step_by(chunk).zip(self.streams.iter().enumerate().cycle())
         {
             let host = job.operands.part(start..bytes.min(start + chunk));
             let buffer = memory.start.offset(number * buffer_bytes);
-            let device = host.moved(|n, _| buffer.offset(n * chunk), buffer);
+            let device = host.moved(|n, _| buffer.offset(layout.offset_of(n, *buffer_bytes)));
+            let pairs = host.arrays().zip(device.arrays());
             // SAFETY: the lock makes the buffers ours, each stream reuses its own in order, and
             // `pending` outlasts the copies.
             unsafe {
-                for (&from, &to) in host.inputs().iter().zip(device.inputs()) {
-                    stream.queue_upload(from, to, host.bytes())?;
+                for ((from, bytes), (to, _)) in pairs.clone().take(inputs) {
+                    stream.queue_upload(from, to, bytes)?;
                 }
                 job.queue(stream, device)?;
-                stream.queue_download(device.out, host.out, host.bytes())?;
+                for ((to, bytes), (from, _)) in pairs.skip(inputs) {
+                    stream.queue_download(from, to, bytes)?;
+                }
             }
         }
         pending.into_iter().try_for_each(Pending::finish)?;

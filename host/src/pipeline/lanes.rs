@@ -15,29 +15,35 @@ pub struct Slot {
 }
 
 impl Slot {
-    /// Copies into the slot at `offset`, and returns that place. Plain stores keep the slot in the
+    /// Copies into the slot at `offset`. Plain stores keep the slot in the
     /// CPU's cache, from which the link reads it; streaming stores make the whole add a third slower.
     ///
     /// # Safety
     /// `from` is good for `bytes`, and the slot is idle and has room for them.
-    pub unsafe fn fill(&self, offset: usize, from: HostPointer, bytes: usize) -> HostPointer {
+    pub unsafe fn fill(&self, offset: usize, from: HostPointer, bytes: usize) {
         let to = self.start.offset(offset);
         // SAFETY: the caller guarantees both ranges, and no caller's memory is a slot.
         unsafe { to.cast::<u8>().copy_from_nonoverlapping(from.cast(), bytes) };
-        to
     }
 
-    /// Copies the slot's first `bytes` to `to`, which is part of an output of `output_bytes`.
+    /// Copies the slot's `bytes` from `offset` on to `to`, which is part of an output of `output_bytes`.
     ///
     /// # Safety
     /// `to` is good for `bytes` and is this thread's alone, and the slot is idle.
-    pub unsafe fn empty_into(&self, to: HostPointer, bytes: usize, output_bytes: usize) {
+    pub unsafe fn empty_into(
+        &self,
+        offset: usize,
+        to: HostPointer,
+        bytes: usize,
+        output_bytes: usize,
+    ) {
+        let from = self.start.offset(offset);
         // SAFETY: the caller guarantees both ranges, and no caller's memory is a slot.
         unsafe {
             if output_bytes >= STREAMING_BYTES {
-                copy_past_cache(self.start, to, bytes);
+                copy_past_cache(from, to, bytes);
             } else {
-                to.cast::<u8>().copy_from_nonoverlapping(self.start.cast(), bytes);
+                to.cast::<u8>().copy_from_nonoverlapping(from.cast(), bytes);
             }
         }
     }

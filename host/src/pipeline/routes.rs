@@ -72,7 +72,7 @@ impl Pipeline {
         };
         let staged = StagedJob::new(job, &self.pinned);
         if !staged.is_all_pinned() {
-            return by_kernels(&staged, staged::chunk_size(bytes, SLOT_BYTES / job.buffer_parts()));
+            return by_kernels(&staged, staged::chunk_size(bytes, staged.largest_chunk()));
         }
         // With nothing to stage, the whole job is one chunk.
         let launch = if bytes < TWO_WAY_BYTES { job.launch } else { &job.launch.across_link() };
@@ -93,7 +93,7 @@ impl Pipeline {
 
     /// # Safety
     /// `to` is this GPU's memory, is as long as `from`, and has no other user until this returns.
-    pub unsafe fn upload(&self, from: &[u8], to: DevicePointer) -> Result<()> {
+    pub unsafe fn upload<T>(&self, from: &[T], to: DevicePointer) -> Result<()> {
         let host = HostPointer::new(from.as_ptr());
         // SAFETY: the caller guarantees `to`, and `from` is borrowed for the call.
         unsafe {
@@ -101,15 +101,15 @@ impl Pipeline {
                 direction: Direction::Up,
                 host,
                 device: to,
-                bytes: from.len(),
+                bytes: size_of_val(from),
             })
         }
     }
 
     /// # Safety
-    /// `from` is this GPU's memory, is as long as `to`, and has no writer until this returns.
-    pub unsafe fn download(&self, from: DevicePointer, to: &mut [u8]) -> Result<()> {
-        let (host, bytes) = (HostPointer::new(to.as_mut_ptr()), to.len());
+    /// `from` is this GPU's memory, is as long as `to`, and has no writer until this returns. It holds `T`s.
+    pub unsafe fn download<T>(&self, from: DevicePointer, to: &mut [T]) -> Result<()> {
+        let (host, bytes) = (HostPointer::new(to.as_mut_ptr()), size_of_val(to));
         // SAFETY: the caller guarantees `from`, and `to` is borrowed mutably for the call.
         unsafe { self.transfer(Transfer { direction: Direction::Down, host, device: from, bytes }) }
     }

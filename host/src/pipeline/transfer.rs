@@ -75,7 +75,7 @@ impl Staging for Transfer {
     unsafe fn collect(&self, slot: &Slot, bytes: Range<usize>) {
         if self.direction == Direction::Down {
             // SAFETY: the slot holds this chunk, and no other thread has it.
-            unsafe { slot.empty_into(self.host.offset(bytes.start), bytes.len(), self.bytes) };
+            unsafe { slot.empty_into(0, self.host.offset(bytes.start), bytes.len(), self.bytes) };
         }
     }
 }

@@ -3,10 +3,9 @@
 mod bare_copies;
 mod inspect;
 mod plain_path;
-mod stopwatch;
 
+pub use crate::api::Stopwatch;
 pub use crate::cpu::{built_for_this_processor, instruction_set};
 pub use bare_copies::{copy_across_link, queue_device_copy};
 pub use inspect::*;
 pub use plain_path::{LoadPlain, PlainPath};
-pub use stopwatch::Stopwatch;

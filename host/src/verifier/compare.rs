@@ -1,9 +1,10 @@
 //! Compares an array with what was expected, on all cores.
 
-use crate::base::{Dtype, Element, Number, threads};
+use crate::base::{Element, Number, threads};
 use std::fmt;
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
+use vecadd_device::plain::{Kind, Numbers};
 
 const DIFFERENCES_KEPT: usize = 8;
 const CHUNK: usize = 1 << 16;
@@ -20,7 +21,7 @@ pub struct Difference<T> {
     pub got: T,
 }
 
-/// What [`verify_map`](crate::verify_map) found. It displays as a sentence.
+/// What [`verify_map`](crate::verify_map) or [`verify_transform`](crate::verify_transform) found. It displays as a sentence.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 #[must_use = "a wrong result is reported here, not as an error"]
@@ -41,7 +42,7 @@ impl<T> Differences<T> {
     }
 }
 
-impl<T: Element> fmt::Display for Differences<T> {
+impl<T: fmt::Debug> fmt::Display for Differences<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Some(Difference { index, expected, got }) = self.first.first() else {
             return f.write_str("no element is wrong");
@@ -73,24 +74,24 @@ pub(super) fn compare_within<T: Element>(
     let is_equal = |range: Range<usize>| {
         range.filter(|&index| !result[index].is_same(expected_at(index))).count() == 0
     };
-    find_differences(ulps, result, &is_equal, &expected_at)
+    find_differences(ulps, result.len(), &is_equal, &|index| [expected_at(index), result[index]])
 }
 
 /// Only `is_equal` has to be fast, so this is compiled once for each type, and not for each caller.
-fn find_differences<T: Element>(
+pub(crate) fn find_differences<T: Numbers + Send>(
     ulps: u32,
-    result: &[T],
+    len: usize,
     is_equal: &(dyn Fn(Range<usize>) -> bool + Sync),
-    expected_at: &(dyn Fn(usize) -> T + Sync),
+    expected_and_got: &(dyn Fn(usize) -> [T; 2] + Sync),
 ) -> Differences<T> {
     let found = Mutex::new(Differences { count: 0, first: Vec::new(), largest_ulps: 0 });
-    threads::for_each_chunk(result.len(), CHUNK, &|range| {
+    threads::for_each_chunk(len, CHUNK, &|range| {
         if is_equal(range.clone()) {
             return;
         }
         let (start, mut count, mut first, mut largest) = (range.start, 0, Vec::new(), 0);
         for index in range {
-            let (expected, got) = (expected_at(index), result[index]);
+            let [expected, got] = expected_and_got(index);
             let distance = ulps_between(expected, got);
             if distance > ulps.into() {
                 (count, largest) = (count + 1, largest.max(distance));
@@ -111,16 +112,27 @@ fn find_differences<T: Element>(
     found.into_inner().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// The steps from one value to the other. -0 and 0 are a step apart, so that no steps means equal bits.
-fn ulps_between<T: Element>(x: T, y: T) -> u64 {
-    if x.is_nan() || y.is_nan() {
-        return if x.is_same(y) { 0 } else { u64::MAX };
-    }
-    let sign = 1 << (8 * size_of::<T>() - 1);
-    let rank = |bits: u64| match T::DTYPE {
-        Dtype::U8 | Dtype::U16 | Dtype::U32 | Dtype::U64 => bits,
-        float if float.fraction_bits().is_some() && bits >= sign => sign - 1 - (bits - sign),
-        _ => bits ^ sign,
-    };
-    rank(x.bits()).abs_diff(rank(y.bits()))
+/// The most steps from a number in one value to that in the other. -0 and 0 are a step apart, so that no steps means
+/// equal bits.
+#[inline]
+pub(crate) fn ulps_between<T: Numbers>(mut x: T, y: T) -> u64 {
+    let mut most = 0;
+    x.vecadd_zip(&y, &mut |number, x, y| {
+        let sign = 1 << (8 * number.size - 1);
+        let rank = |bits: u64| match number.kind {
+            Kind::Bool | Kind::Unsigned => Some(bits),
+            Kind::Signed => Some(bits ^ sign),
+            Kind::Float { fraction_bits } => {
+                let (size, infinity) = (bits & !sign, sign - (1 << fraction_bits));
+                (size <= infinity).then(|| if bits >= sign { sign - 1 - size } else { sign + size })
+            }
+        };
+        most = most.max(match (rank(x), rank(y)) {
+            (Some(x), Some(y)) => x.abs_diff(y),
+            (None, None) => 0,
+            _ => u64::MAX,
+        });
+        x
+    });
+    most
 }

@@ -5,5 +5,6 @@ mod reference;
 mod verify;
 
 pub use compare::{Difference, Differences, compare};
+pub(crate) use compare::{find_differences, ulps_between};
 pub use reference::{reference_add, reference_dot};
 pub use verify::*;

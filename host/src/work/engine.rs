@@ -3,6 +3,7 @@
 use super::operation::Operation;
 use crate::base::{Element, HostPointer, Result, same_length_as_output};
 use crate::launch::{BoundLaunch, Operands, Source, has_work};
+use std::any::Any;
 
 /// A GPU, or the CPU.
 pub(crate) trait Engine {
@@ -18,8 +19,16 @@ pub(crate) trait Engine {
     /// The launch's arrays are slices in host memory, of which the outputs are exclusive. It meets its
     /// kernel's conditions.
     unsafe fn run_launch_to_end(&self, bound: BoundLaunch) -> Result<()> {
-        // SAFETY: the caller guarantees the arrays and the conditions.
-        if has_work(bound.geometry, None)? { unsafe { bound.run_on_cpu() } } else { Ok(()) }
+        // SAFETY: `escape_overflow` is made for such a handler, and the caller guarantees the arrays and the conditions.
+        unsafe {
+            vecadd_platform::overflow::catch_with(vecadd_device::cpu::escape_overflow);
+            if has_work(bound.geometry, None)? { bound.run_on_cpu() } else { Ok(()) }
+        }
+    }
+
+    /// The `Gpu` that this is, if it is one. That type is of a higher layer.
+    fn gpu(&self) -> Option<&dyn Any> {
+        None
     }
 }
 

@@ -42,7 +42,7 @@ pub fn kernel_arrays<S: Copy, const N: usize>(
     // SAFETY: whoever launches a kernel on these guarantees that the operands are valid.
     unsafe {
         let inputs = from_fn(|n| Input::new(operands.inputs()[n].for_kernel(), operands.len));
-        (inputs, Output::new(operands.out.for_kernel(), operands.len))
+        (inputs, Output::new(operands.out().for_kernel(), operands.len))
     }
 }
 

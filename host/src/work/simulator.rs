@@ -31,8 +31,7 @@ impl Adder for Simulator {}
 
 impl Engine for Simulator {
     unsafe fn run(&self, operation: &dyn Operation, operands: Operands<HostPointer>) -> Result<()> {
-        let operands =
-            operands.moved(|_, at| at.as_seen_by_kernels(), operands.out.as_seen_by_kernels());
+        let operands = operands.moved(|_, at| at.as_seen_by_kernels());
         let bound = operation.bind(&self.launch, operands, LaunchContext::default())?;
         self.last_geometry.set(Some(bound.geometry));
         // SAFETY: the caller guarantees that the operands are valid, and the launch was fitted to them.

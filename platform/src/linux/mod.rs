@@ -5,6 +5,7 @@ pub mod advice;
 pub mod file;
 pub mod library;
 pub mod memory;
+pub mod overflow;
 pub mod process;
 pub mod processor;
 pub mod temporaries;

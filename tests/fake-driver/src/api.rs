@@ -3,6 +3,7 @@
 use crate::codes::*;
 use crate::config::GpuConfig;
 use crate::header::*;
+use crate::kernel::{MOST_SHARED_BYTES, declared_bytes};
 use crate::ptx;
 use crate::result_cache::Launch;
 use crate::state::{CAPTURE_MODE, CONTEXTS, Capture, Function, Object, Outcome, State, Work};
@@ -219,21 +220,37 @@ api! { state;
         if !matches!(state.object(module)?, Object::Module(entries) if entries.contains_key(&name)) {
             return Err(NOT_FOUND);
         }
-        state.functions.push(Function { module, name, kernel: None });
+        state.functions.push(Function { module, name, kernel: None, dynamic_bytes: None });
         put(out, state.functions.len())
+    };
+    cuFuncGetAttribute(out: *mut i32, which: u32, function: usize) => put(out, match which {
+        CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK => 1024,
+        CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES => declared_bytes(state, function, ".shared")? as i32,
+        CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES => declared_bytes(state, function, ".local")? as i32,
+        CU_FUNC_ATTRIBUTE_NUM_REGS => 32,
+        _ => return Err(INVALID_VALUE),
+    });
+    cuFuncSetAttribute(function: usize, which: u32, bytes: i32) => {
+        let total = declared_bytes(state, function, ".shared")? + bytes as u32 as usize;
+        if which != CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES || total > MOST_SHARED_BYTES {
+            return Err(INVALID_VALUE);
+        }
+        state.functions[function - 1].dynamic_bytes = Some(bytes as usize);
+        Ok(())
     };
 
     cuLaunchKernel(
         function: usize, gx: u32, gy: u32, gz: u32, bx: u32, by: u32, bz: u32,
         shared: u32, stream: usize, arguments: *const *const u8, extra: usize
     ) => {
-        let geometry = Geometry::new([gx, gy, gz], [bx, by, bz]);
+        let geometry = Geometry::new([gx, gy, gz], [bx, by, bz]).with_shared_bytes(shared as usize);
         let launch = Launch::new(state, function, geometry, arguments, false)?;
         state.queue(stream, Work::Launch(launch.into()))
     };
     cuLaunchKernelEx(config: *const CUlaunchConfig, function: usize, arguments: *const *const u8, extra: usize) => {
         let CUlaunchConfig { gridDimX: grid, blockDimX: block, hStream: stream, numAttrs, .. } = *config;
-        let launch = Launch::new(state, function, Geometry::new(grid, block), arguments, numAttrs > 0)?;
+        let geometry = Geometry::new(grid, block).with_shared_bytes((*config).sharedMemBytes as usize);
+        let launch = Launch::new(state, function, geometry, arguments, numAttrs > 0)?;
         state.queue(stream, Work::Launch(launch.into()))
     };
 }
@@ -278,6 +295,7 @@ fn attribute(which: u32, gpu: &GpuConfig) -> Outcome<i32> {
         CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR => 2048,
         CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR => gpu.capability as i32 / 10,
         CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR => gpu.capability as i32 % 10,
+        CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN => MOST_SHARED_BYTES as _,
         CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR => 228 << 10,
         CU_DEVICE_ATTRIBUTE_GENERIC_COMPRESSION_SUPPORTED => gpu.compresses.is_some().into(),
         _ => return Err(INVALID_VALUE),

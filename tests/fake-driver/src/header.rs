@@ -18,7 +18,13 @@ pub const CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR: u32 = 39;
 pub const CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: u32 = 75;
 pub const CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: u32 = 76;
 pub const CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR: u32 = 81;
+pub const CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN: u32 = 97;
 pub const CU_DEVICE_ATTRIBUTE_GENERIC_COMPRESSION_SUPPORTED: u32 = 107;
+pub const CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK: u32 = 0;
+pub const CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES: u32 = 1;
+pub const CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES: u32 = 3;
+pub const CU_FUNC_ATTRIBUTE_NUM_REGS: u32 = 4;
+pub const CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES: u32 = 8;
 pub const CU_MEMORYTYPE_DEVICE: u32 = 2;
 pub const CU_MEMORYTYPE_HOST: u32 = 1;
 pub const CU_MEM_ACCESS_FLAGS_PROT_READWRITE: u32 = 3;
@@ -69,7 +75,7 @@ pub struct CUdevResource {
 pub struct CUlaunchConfig {
     pub gridDimX: [u32; 3],
     pub blockDimX: [u32; 3],
-    sharedMemBytes: u32,
+    pub sharedMemBytes: u32,
     pub hStream: usize,
     attrs: usize,
     pub numAttrs: u32,

@@ -8,7 +8,8 @@ use crate::state::{Function, Kernel, Object, Outcome, State};
 use vecadd_device::elementwise::Plan;
 use vecadd_device::{Extent, Geometry};
 
-/// What a real driver gives after a kernel has panicked.
+/// For a block, as on an A10. A kernel that has not asked for more gets 48 KiB.
+pub const MOST_SHARED_BYTES: usize = 99 << 10;
 /// What one thread waits for each element, when nothing else hides the wait.
 const MEMORY_LATENCY_SECONDS: f64 = 1e-6;
 
@@ -26,6 +27,13 @@ fn as_for_simple(plain: &[Vec<u8>], threads: u128) -> Vec<Vec<u8>> {
     ]
 }
 
+/// Of the arrays that a function's PTX declares in this space.
+pub fn declared_bytes(state: &mut State, function: usize, space: &str) -> Outcome<usize> {
+    let Function { module, name, .. } = state.functions[function - 1].clone();
+    let Object::Module(entries) = state.object(module)? else { return Err(INVALID_VALUE) };
+    Ok(ptx::array_bytes(&entries[&name], space))
+}
+
 impl Kernel {
     /// Reads an entry's PTX, and finds the declaration that it was made from.
     fn find(text: &str, name: &str) -> Self {
@@ -36,6 +44,7 @@ impl Kernel {
                 .find(|entry| entry.name.to_string() == name)
                 .expect("an undeclared kernel"),
             parameter_sizes: ptx::parameter_sizes(text),
+            shared_bytes: ptx::array_bytes(text, ".shared"),
             access_before_wait: ptx::access_before_wait(text).map(String::from),
         }
     }
@@ -65,7 +74,8 @@ impl Launch {
         list: *const *const u8,
         is_overlapped: bool,
     ) -> Outcome<Self> {
-        let Function { module, name, kernel } = state.functions[function - 1].clone();
+        let Function { module, name, kernel, dynamic_bytes } =
+            state.functions[function - 1].clone();
         let Object::Module(entries) = state.object(module)? else { return Err(INVALID_VALUE) };
         let kernel = kernel.unwrap_or_else(|| Kernel::find(&entries[&name], &name));
         let number =
@@ -101,22 +111,29 @@ impl Launch {
         let limits = [i32::MAX as u32, 65_535, 65_535, 1024, 1024, 64];
         let is_within =
             grid.iter().chain(&block).zip(limits).all(|(size, limit)| (1..=limit).contains(size));
-        let breach =
-            if let Some(access) = kernel.access_before_wait.as_ref().filter(|_| is_overlapped) {
-                format!("{name} overlaps a launch, and may run `{access}` without waiting for it")
-            } else if !is_within || block.iter().product::<u32>() > 1024 {
-                format!("a launch of {grid:?} by {block:?}")
-            } else {
-                return Ok(Self {
-                    module,
-                    name,
-                    entry: kernel.entry,
-                    number,
-                    geometry,
-                    arguments,
-                    extents,
-                });
-            };
+        let breach = if let Some(access) =
+            kernel.access_before_wait.as_ref().filter(|_| is_overlapped)
+        {
+            format!("{name} overlaps a launch, and may run `{access}` without waiting for it")
+        } else if !is_within || block.iter().product::<u32>() > 1024 {
+            format!("a launch of {grid:?} by {block:?}")
+        } else if geometry.shared_bytes > dynamic_bytes.unwrap_or((48 << 10) - kernel.shared_bytes)
+        {
+            format!(
+                "{name} has not been allowed {} bytes of dynamic shared memory",
+                geometry.shared_bytes
+            )
+        } else {
+            return Ok(Self {
+                module,
+                name,
+                entry: kernel.entry,
+                number,
+                geometry,
+                arguments,
+                extents,
+            });
+        };
         state.violation(INVALID_VALUE, breach)
     }
 

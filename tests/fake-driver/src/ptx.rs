@@ -19,6 +19,13 @@ pub fn parameter_sizes(entry: &str) -> Vec<usize> {
     entry.split(')').next().unwrap().split(".param").skip(1).map(size).collect()
 }
 
+/// The bytes of the arrays that an entry declares in a space, such as `.shared`.
+pub fn array_bytes(entry: &str, space: &str) -> usize {
+    let lines =
+        entry.split("\n}").next().unwrap().lines().filter(|line| line.trim().starts_with(space));
+    lines.map(|line| line.split(['[', ']']).nth(1).unwrap().parse::<usize>().unwrap()).sum()
+}
+
 /// An instruction that may touch global memory, on some path with no `griddepcontrol.wait` before it.
 pub fn access_before_wait(entry: &str) -> Option<&str> {
     let body = entry.split_once('{').unwrap().1.split("\n}").next().unwrap();

@@ -88,6 +88,8 @@ pub struct Function {
     pub name: String,
     /// Worked out at its first launch.
     pub kernel: Option<Kernel>,
+    /// The dynamic shared memory that it has asked to be allowed.
+    pub dynamic_bytes: Option<usize>,
 }
 
 /// A function's declaration, and what its PTX says.
@@ -95,6 +97,7 @@ pub struct Function {
 pub struct Kernel {
     pub entry: Entry,
     pub parameter_sizes: Vec<usize>,
+    pub shared_bytes: usize,
     pub access_before_wait: Option<String>,
 }
 

@@ -58,7 +58,12 @@ impl Package {
     /// A line for this crate and for each that it needs: its features, a `|`, and how cargo names it.
     pub(super) fn tree(&self) -> io::Result<String> {
         let mut command = self.cargo("tree");
-        command.args(["--edges=no-dev", "--prefix=none", "--format={f}|{p}"]);
+        command.args([
+            "--edges=no-dev",
+            "--prefix=none",
+            "--format={f}|{p}",
+            "--prune=vecadd-macros",
+        ]);
         ask(command.args(["--no-default-features", "--features", &self.features]))
     }
 

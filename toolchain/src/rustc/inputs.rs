@@ -6,13 +6,7 @@ use crate::files::{Files, files_under, naming};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
-
-const CODE: [(&str, &str); 4] = [
-    ("cargo.rs", include_str!("cargo.rs")),
-    ("floats.rs", include_str!("floats.rs")),
-    ("refusals.rs", include_str!("refusals.rs")),
-    ("shared_arrays.rs", include_str!("shared_arrays.rs")),
-];
+use vecadd_device::{MACROS_FOLDER, SOURCE_FOLDER};
 
 /// The inputs by name, and the files that they were read from.
 ///
@@ -20,7 +14,6 @@ const CODE: [(&str, &str); 4] = [
 /// version and its source stand for it.
 pub fn inputs(package: &Package) -> io::Result<(Files, Vec<PathBuf>)> {
     let mut files = Files::from([("the version of Rust".into(), rust_version()?.into())]);
-    files.extend(CODE.map(|(name, text)| (format!("toolchain/src/rustc/{name}"), text.into())));
     let mut paths = Vec::new();
     for line in package.tree()?.lines().filter(|line| !line.ends_with("(*)")) {
         let (features, described) = line.split_once('|').unwrap_or(("", line));
@@ -53,7 +46,7 @@ fn is_of_the_crate(path: &Path) -> bool {
 /// Holds cargo's list of the files that rustc read against those that the fingerprint has.
 pub fn require_covered(covered: &[PathBuf], work: &Path) -> Result<(), Failure> {
     let covered = HashSet::<_>::from_iter(covered.iter().flat_map(fs::canonicalize));
-    let own = [work, Path::new(vecadd_device::SOURCE_FOLDER)].map(fs::canonicalize);
+    let own = [work, Path::new(SOURCE_FOLDER), Path::new(MACROS_FOLDER)].map(fs::canonicalize);
     for (_, list) in files_under(&work.join(TARGET).join("release"), &|path| {
         path.extension().is_some_and(|extension| extension == "d")
     })? {

@@ -24,8 +24,6 @@ pub fn declare(ptx: &str) -> Result<String, String> {
             "error: in the kernel `{}`: the shared arrays take {total} bytes, and a block has {BYTES_IN_A_BLOCK}",
             declared_name(entry)
         )),
-        None => {
-            Ok(ptx.replacen(".address_size 64\n", &format!(".address_size 64\n{declarations}"), 1))
-        }
+        None => Ok(crate::mend::declare(ptx, &declarations)),
     }
 }

@@ -35,6 +35,7 @@ pub mod thread {
 macro_rules! entry {
     ($name:expr, $parameters:tt $body:block) => {
         #[export_name = $name]
+        #[allow(improper_ctypes_definitions)]
         unsafe extern "ptx-kernel" fn entry $parameters $body
     };
 }

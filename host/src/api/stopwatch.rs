@@ -1,6 +1,6 @@
 //! The GPU's own clock.
 
-use crate::api::Gpu;
+use super::gpu::Gpu;
 use crate::arrays::Queue;
 use crate::base::Result;
 use crate::driver::Event;

@@ -1,0 +1,52 @@
+//! `#[derive(Plain)]`.
+
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Data, DeriveInput, Error, Member, Meta, NestedMeta, Result};
+
+pub fn derive(item: DeriveInput) -> Result<TokenStream> {
+    let name = &item.ident;
+    let refuse = |why| Err(Error::new(name.span(), why));
+    let fields = match &item.data {
+        Data::Struct(data) => &data.fields,
+        _ => return refuse("only a struct can be `Plain`: in place of an enum, use an integer"),
+    };
+    let has = |wanted| item.attrs.iter().any(|attribute| is_repr(attribute, wanted));
+    if !(has("C") || has("transparent")) || has("packed") {
+        return refuse("a `Plain` struct needs `#[repr(C)]`, and not `packed`, so that the CPU and the GPU lay it out alike");
+    }
+    let mut generics = item.generics.clone();
+    for parameter in generics.type_params_mut() {
+        parameter.bounds.push(syn::parse_quote!(::vecadd_device::Plain));
+    }
+    let (parameters, arguments, clause) = generics.split_for_impl();
+    let (this, other, visit) = (quote!(self), quote!(vecadd_other), quote!(vecadd_visit));
+    let visits = fields.iter().enumerate().map(|(place, field)| {
+        let member = field.ident.clone().map_or(Member::Unnamed(place.into()), Member::Named);
+        quote_spanned!(field.ty.span()=>
+            ::vecadd_device::zip_plain(&mut #this.#member, &#other.#member, #visit);
+        )
+    });
+    Ok(quote! {
+        impl #parameters ::vecadd_device::Numbers for #name #arguments #clause {
+            #[inline(always)]
+            fn vecadd_zip(&mut #this, #other: &Self, #visit: &mut impl ::vecadd_device::Visit) {
+                #(#visits)*
+            }
+        }
+
+        // SAFETY: it has C's layout, and `zip_plain` compiles only for fields that are `Plain`.
+        unsafe impl #parameters ::vecadd_device::Plain for #name #arguments #clause {
+            type VecaddInKernel = Self;
+            type VecaddOnHost = Self;
+        }
+    })
+}
+
+fn is_repr(attribute: &syn::Attribute, wanted: &str) -> bool {
+    let is_wanted =
+        |nested: &_| matches!(nested, NestedMeta::Meta(it) if it.path().is_ident(wanted));
+    attribute.path.is_ident("repr")
+        && matches!(attribute.parse_meta(), Ok(Meta::List(list)) if list.nested.iter().any(is_wanted))
+}

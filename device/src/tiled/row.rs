@@ -1,0 +1,131 @@
+//! A thread's lanes of one array, and the loads and stores that move them.
+
+use super::operand::Operand;
+use crate::pack::{Pack, PACK_BYTES};
+use crate::plain::{unrolled, Plain};
+use core::marker::PhantomData;
+use core::mem::{align_of, size_of, MaybeUninit};
+
+/// More of an array would cost more in registers than it gains.
+const MOST_BYTES: usize = 64;
+
+/// How many elements a thread moves at once. It is a type, so that the compiler drops unused lanes at once.
+pub trait Lanes {
+    /// A power of two, up to 16.
+    const COUNT: usize;
+    /// Whether they start at a multiple of `COUNT`, in an array that is [aligned](Operand::is_aligned).
+    const IS_PACKED: bool;
+}
+
+/// One element, anywhere.
+pub struct Single;
+
+impl Lanes for Single {
+    const COUNT: usize = 1;
+    const IS_PACKED: bool = false;
+}
+
+/// As many as suit all of the operands `O`.
+pub struct Packed<O>(PhantomData<O>);
+
+impl<O: Operand> Lanes for Packed<O> {
+    const COUNT: usize = O::LANES;
+    const IS_PACKED: bool = true;
+}
+
+/// The fewest elements of this size that are whole packs, as far as a row holds them.
+pub const fn lanes_for(size: usize) -> usize {
+    let mut lanes = 1;
+    while lanes * size % PACK_BYTES != 0 && 2 * lanes * size <= MOST_BYTES {
+        lanes *= 2;
+    }
+    lanes
+}
+
+/// The loads or the stores of `L` elements.
+pub struct Words<T, L>(PhantomData<(T, L)>);
+
+impl<T, L: Lanes> Words<T, L> {
+    /// Of each: the greatest power of two, up to a pack, that is known to divide the address.
+    pub const SIZE: usize = 1
+        << (PACK_BYTES | if L::IS_PACKED { L::COUNT * size_of::<T>() } else { align_of::<T>() })
+            .trailing_zeros();
+    const COUNT: usize = L::COUNT * size_of::<T>() / Self::SIZE;
+
+    #[inline(always)]
+    unsafe fn copy<const IS_STORE: bool>(from: *const T, to: *mut T, word: usize) {
+        let (from, to) = (from.cast::<u8>(), to.cast::<u8>());
+        // SAFETY: the callers guarantee that both sides have this word, and are aligned for it.
+        unsafe {
+            let (from, to) = (from.add(word * Self::SIZE), to.add(word * Self::SIZE));
+            match Self::SIZE {
+                // Padding must not be read as integers there.
+                size if cfg!(not(target_os = "cuda")) => to.copy_from_nonoverlapping(from, size),
+                16 if IS_STORE => (*from.cast::<Pack>()).write(to.cast()),
+                16 => *to.cast::<Pack>() = *from.cast(),
+                8 => *to.cast::<u64>() = *from.cast(),
+                4 => *to.cast::<u32>() = *from.cast(),
+                2 => *to.cast::<u16>() = *from.cast(),
+                _ => *to = *from,
+            }
+        }
+    }
+}
+
+/// Room for the lanes of `T`. On a GPU it becomes registers.
+#[repr(C)]
+pub union Row<T: Copy> {
+    _packs: [Pack; MOST_BYTES / PACK_BYTES],
+    _large: MaybeUninit<T>,
+}
+
+impl<T: Plain> Row<T> {
+    #[inline(always)]
+    pub fn zeros() -> Self {
+        // SAFETY: any bytes are a value of the second field.
+        unsafe { core::mem::zeroed() }
+    }
+
+    /// # Safety
+    /// `L` elements can be read at `from`, which is aligned as `L` says. No more than [`lanes_for`] them.
+    #[inline(always)]
+    pub unsafe fn load<L: Lanes>(from: *const T) -> Self {
+        let mut row = Self::zeros();
+        let to = (&mut row as *mut Self).cast();
+        // SAFETY: the caller guarantees the array, and the row has room for the lanes.
+        unsafe {
+            unrolled!(word in Words::<T, L>::COUNT => Words::<T, L>::copy::<false>(from, to, word))
+        };
+        row
+    }
+
+    /// # Safety
+    /// As for `load`, with writing.
+    #[inline(always)]
+    pub unsafe fn store<L: Lanes>(&self, to: *mut T) {
+        let from = (self as *const Self).cast();
+        // SAFETY: the caller guarantees the array, and the row has the lanes.
+        unsafe {
+            unrolled!(word in Words::<T, L>::COUNT => Words::<T, L>::copy::<true>(from, to, word))
+        };
+    }
+
+    /// # Safety
+    /// The lane is below [`lanes_for`] the type.
+    #[inline(always)]
+    pub unsafe fn get(&self, lane: usize) -> T {
+        // SAFETY: the lane is in the row, and holds zeros or what was loaded or set.
+        unsafe { *(self as *const Self).cast::<T>().add(lane) }
+    }
+
+    /// It writes number by number, so that padding stays zero, and a store writes nothing undefined.
+    ///
+    /// # Safety
+    /// As for `get`.
+    #[inline(always)]
+    pub unsafe fn set(&mut self, lane: usize, value: T) {
+        // SAFETY: the lane is in the row, and holds a value.
+        unsafe { &mut *(self as *mut Self).cast::<T>().add(lane) }
+            .vecadd_zip(&value, &mut |_, _, new| new);
+    }
+}

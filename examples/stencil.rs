@@ -1,0 +1,33 @@
+//! A function that reads its neighbours, with the data kept on the GPU between steps. It is in kernels/src/guide/stencil.rs.
+
+mod common;
+
+use anyhow::{Result, ensure};
+use vecadd::Backend;
+use vecadd::KernelOps;
+use vecadd_kernels::guide::stencil::diffuse;
+
+const LEN: usize = 100_003;
+const STEPS: usize = 20;
+const RATE: f32 = 0.25;
+
+fn main() -> Result<()> {
+    let start = common::wave(LEN, 1.0);
+    let end = match common::open_guide()? {
+        Backend::Gpu(gpu) => {
+            let step = |rod, _| gpu.transform_arrays(diffuse, (&rod, RATE));
+            (0..STEPS).try_fold(gpu.upload(&start)?, step)?.download()?
+        }
+        cpu => (0..STEPS).try_fold(start.clone(), |rod, _| cpu.transform(diffuse, (&rod, RATE)))?,
+    };
+
+    let mut expected = start;
+    for _ in 0..STEPS {
+        let inner =
+            expected.windows(3).map(|near| near[1] + RATE * (near[0] - 2.0 * near[1] + near[2]));
+        expected = [&expected[..1], &Vec::from_iter(inner), &expected[LEN - 1..]].concat();
+    }
+    ensure!(end == expected, "the rod differs from a plain loop's");
+    println!("verified, bit for bit: after {STEPS} steps the rod begins {:?}", &end[..3]);
+    Ok(())
+}

@@ -1,0 +1,74 @@
+//! What a kernel costs: its time, and its share of a multiprocessor.
+
+use super::gpu::Gpu;
+use super::stopwatch::Stopwatch;
+use crate::base::Result;
+use cust::function::FunctionAttribute::*;
+use std::fmt;
+use std::time::Duration;
+use vecadd_device::cpu::{Declared, Entry};
+
+/// What the driver's compiler has made of one kernel, for one GPU. It displays as a line.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Resources {
+    /// The kernel's name in the PTX, by which NVIDIA's profilers know it.
+    pub name: String,
+    /// Registers of each thread. The more it has, the fewer threads run at once.
+    pub registers: usize,
+    /// Of a block's `shared!` arrays. Dynamic shared memory comes on top.
+    pub shared_bytes: usize,
+    /// Of each thread's local memory, which is as slow as global memory. It holds registers that were spilled for lack of
+    /// room, and arrays that are indexed at run time. With 0, nothing was spilled.
+    pub local_bytes: usize,
+    /// The largest block that has enough registers.
+    pub most_threads: usize,
+}
+
+impl fmt::Display for Resources {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { name, registers, shared_bytes, local_bytes, most_threads } = self;
+        write!(
+            f,
+            "{name}: {registers} registers, {shared_bytes} bytes of static shared memory, {local_bytes} bytes local or \
+             spilled, blocks of up to {most_threads} threads"
+        )
+    }
+}
+
+impl Gpu {
+    /// How long the GPU takes, by its own clock, over what `work` puts in this handle's queue. It waits for that.
+    ///
+    /// Any time that the GPU stands idle until `work` returns counts too. So queue many short launches in one call, and
+    /// time a kernel after its first run. Work on host slices uses no queue: time that with `Instant`.
+    ///
+    /// ```no_run
+    /// let gpu = vecadd::open_gpu(0)?;
+    /// let (mut total, step) = (gpu.zeros::<f32>(1 << 26)?, gpu.zeros(1 << 26)?);
+    /// let time = gpu.time(|| (0..100).try_for_each(|_| gpu.add_arrays_in_place(&mut total, &step)))?;
+    /// println!("an add takes {:?}", time / 100);
+    /// # Ok::<(), vecadd::Error>(())
+    /// ```
+    pub fn time(&self, work: impl FnOnce() -> Result<()>) -> Result<Duration> {
+        self.queue().stream().require_waitable()?;
+        let seconds = Stopwatch::new(self)?.time(work)?;
+        Ok(Duration::try_from_secs_f64(seconds).unwrap_or_default())
+    }
+
+    /// The resources of each kernel that a declaration makes. A generic one makes some for each type, and an element-wise
+    /// function or a reduction may make several.
+    pub fn resources<K: Declared>(&self, _declaration: K) -> Result<Vec<Resources>> {
+        K::ALL.iter().map(|entry| self.resources_of(entry)).collect()
+    }
+
+    fn resources_of(&self, entry: &Entry) -> Result<Resources> {
+        let function = self.program.function(entry)?;
+        Ok(Resources {
+            name: entry.name.to_string(),
+            registers: function.attribute(NumRegisters)?,
+            shared_bytes: function.attribute(SharedMemorySizeBytes)?,
+            local_bytes: function.attribute(LocalSizeBytes)?,
+            most_threads: function.attribute(MaxThreadsPerBlock)?,
+        })
+    }
+}
