@@ -1,5 +1,7 @@
 //! Element-wise functions of mixed types, with three arrays changed in place. They are in kernels/src/guide/adam.rs.
+#![deny(unsafe_code)]
 
+#[allow(unsafe_code, reason = "it stands in for `include_kernels!`")]
 mod common;
 
 use anyhow::{Result, ensure};

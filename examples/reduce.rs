@@ -1,5 +1,7 @@
 //! A sum, a maximum and an argmax, with the same bits on any GPU and on the CPU. They are in kernels/src/guide/reduce.rs.
+#![deny(unsafe_code)]
 
+#[allow(unsafe_code, reason = "it stands in for `include_kernels!`")]
 mod common;
 
 use anyhow::{Result, ensure};

@@ -1,10 +1,11 @@
 //! A function that reads its neighbours, with the data kept on the GPU between steps. It is in kernels/src/guide/stencil.rs.
+#![deny(unsafe_code)]
 
+#[allow(unsafe_code, reason = "it stands in for `include_kernels!`")]
 mod common;
 
 use anyhow::{Result, ensure};
-use vecadd::Backend;
-use vecadd::KernelOps;
+use vecadd::{Backend, KernelOps};
 use vecadd_kernels::guide::stencil::diffuse;
 
 const LEN: usize = 100_003;

@@ -5,15 +5,14 @@ use crate::shared::Shared;
 
 /// A GPU runs the instruction. The CPU runs one thread at a time, so there `$update` is enough.
 macro_rules! atom {
-    ($space:literal, $instruction:expr, $register:ident, $array:ident[$index:ident], $($operand:ident),+; $update:expr) => {{
+    ($space:literal $address:ident, $instruction:expr, $register:ident, $array:ident[$index:ident], $($operand:ident),+; $update:expr) => {{
         let before;
         #[cfg(target_os = "cuda")]
         // SAFETY: `place_of` gives an element in that space, and the caller rules out other uses of it.
         unsafe {
             core::arch::asm!(
-                concat!("{{ .reg .u64 place; cvta.to.", $space, ".u64 place, {};"),
-                concat!("atom.", $space, ".", $instruction, " {}, [place]", $(atom!(@operand $operand),)+ "; }}"),
-                in(reg64) $array.place_of($index), out($register) before, $(in($register) $operand),+
+                concat!("atom.", $space, ".", $instruction, " {}, [{}]", $(atom!(@operand $operand),)+ ";"),
+                out($register) before, in($address) $array.place_of($index), $(in($register) $operand),+
             );
         }
         #[cfg(not(target_os = "cuda"))]
@@ -41,15 +40,15 @@ macro_rules! method {
 }
 
 macro_rules! atomics {
-    ($array:ident in $space:literal) => {
-        atomics!($array in $space: u32 "u32" "32" reg32, i32 "s32" "32" reg32, u64 "u64" "64" reg64, i64 "s64" "64" reg64);
+    ($array:ident in $space:literal by $address:ident) => {
+        atomics!($array in $space by $address: u32 "u32" "32" reg32, i32 "s32" "32" reg32, u64 "u64" "64" reg64, i64 "s64" "64" reg64);
 
         impl $array<f32> {
             method! {
                 "Adds to an element, and returns what it held: CUDA C++'s `atomicAdd`. The threads' order is not \
                  fixed, so neither is the rounding. In an `Output`, a subnormal counts as zero."
                 fetch_add(self, index: usize, value: f32) -> f32 {
-                    atom!($space, "add.f32", reg32, self[index], value; |held| match $space {
+                    atom!($space $address, "add.f32", reg32, self[index], value; |held| match $space {
                         "global" => flushed(flushed(held) + flushed(value)),
                         _ => held + value,
                     })
@@ -63,14 +62,14 @@ macro_rules! atomics {
                  fixed, so neither is the rounding."
                 fetch_add(self, index: usize, value: f64) -> f64 {
                     #[cfg(any(not(target_os = "cuda"), feature = "sm_60"))]
-                    return atom!($space, "add.f64", reg64, self[index], value; |held| held + value);
+                    return atom!($space $address, "add.f64", reg64, self[index], value; |held| held + value);
                     #[cfg(all(target_os = "cuda", not(feature = "sm_60")))]
                     {
                         // These targets lack the instruction. The first guess is 0, which a wrong guess corrects.
                         let mut guess = 0u64;
                         loop {
                             let sum = (f64::from_bits(guess) + value).to_bits();
-                            let held: u64 = atom!($space, "cas.b64", reg64, self[index], guess, sum; ());
+                            let held: u64 = atom!($space $address, "cas.b64", reg64, self[index], guess, sum; ());
                             if core::mem::replace(&mut guess, held) == held {
                                 return f64::from_bits(held);
                             }
@@ -80,31 +79,31 @@ macro_rules! atomics {
             }
         }
     };
-    ($array:ident in $space:literal: $($int:ident $in_ptx:literal $bits:literal $register:ident),*) => {$(
+    ($array:ident in $space:literal by $address:ident: $($int:ident $in_ptx:literal $bits:literal $register:ident),*) => {$(
         impl $array<$int> {
             method! {
                 "Adds to an element, and returns what it held: CUDA C++'s `atomicAdd`. The sum wraps."
                 fetch_add(self, index: usize, value: $int) -> $int {
-                    atom!($space, concat!("add.u", $bits), $register, self[index], value; |held| held.wrapping_add(value))
+                    atom!($space $address, concat!("add.u", $bits), $register, self[index], value; |held| held.wrapping_add(value))
                 }
             }
             method! {
                 "Lowers an element to `value`, and returns what it held: CUDA C++'s `atomicMin`."
                 fetch_min(self, index: usize, value: $int) -> $int {
-                    atom!($space, concat!("min.", $in_ptx), $register, self[index], value; |held| held.min(value))
+                    atom!($space $address, concat!("min.", $in_ptx), $register, self[index], value; |held| held.min(value))
                 }
             }
             method! {
                 "Raises an element to `value`, and returns what it held: CUDA C++'s `atomicMax`."
                 fetch_max(self, index: usize, value: $int) -> $int {
-                    atom!($space, concat!("max.", $in_ptx), $register, self[index], value; |held| held.max(value))
+                    atom!($space $address, concat!("max.", $in_ptx), $register, self[index], value; |held| held.max(value))
                 }
             }
             method! {
                 "Writes `new` if the element holds `current`: CUDA C++'s `atomicCAS`. It returns what the element \
                  held, as `Ok` if that was `current`."
                 compare_exchange(self, index: usize, current: $int, new: $int) -> Result<$int, $int> {
-                    let held = atom!($space, concat!("cas.b", $bits), $register, self[index], current, new; |held| {
+                    let held = atom!($space $address, concat!("cas.b", $bits), $register, self[index], current, new; |held| {
                         if held == current { new } else { held }
                     });
                     if held == current { Ok(held) } else { Err(held) }
@@ -114,8 +113,8 @@ macro_rules! atomics {
     )*};
 }
 
-atomics!(Output in "global");
-atomics!(Shared in "shared");
+atomics!(Output in "global" by reg64);
+atomics!(Shared in "shared" by reg32);
 
 #[cfg(not(target_os = "cuda"))]
 impl<T: Copy> Output<T> {

@@ -2,7 +2,6 @@
 
 use kernels::{BLOCK, block_sum, saxpy};
 use std::process::ExitCode;
-use std::time::Instant;
 use vecadd::{Backend, Cpu, Geometry, Gpu, KernelOps};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
@@ -76,10 +75,8 @@ fn time_on_device_arrays(gpu: &Gpu, x: &[f32], y: &[f32]) -> Result<()> {
     const LAUNCHES: usize = 50;
     let (on_x, on_y, mut out) = (gpu.upload(x)?, gpu.upload(y)?, gpu.zeros(x.len())?);
     let gb_per_s = |launch: &mut dyn FnMut() -> vecadd::Result<()>| -> Result<f64> {
-        let start = Instant::now();
-        (0..LAUNCHES).try_for_each(|_| launch())?;
-        gpu.synchronize()?;
-        Ok((LAUNCHES * 3 * size_of_val(x)) as f64 / start.elapsed().as_secs_f64() / 1e9)
+        let time = gpu.time(|| (0..LAUNCHES).try_for_each(|_| launch()))?;
+        Ok((LAUNCHES * 3 * size_of_val(x)) as f64 / time.as_secs_f64() / 1e9)
     };
     let (mut add, mut own) = (0f64, 0f64);
     for _ in 0..5 {

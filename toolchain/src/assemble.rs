@@ -84,16 +84,14 @@ fn in_kernels(outline: &Outline, name: &str) -> String {
     }
 }
 
-/// The `saxpy` of `tuned_f32_saxpy`, and the `adam` of `transform_adam`.
+/// The `saxpy` of `tuned_f32_saxpy`.
 pub fn declared_name(entry: &str) -> &str {
-    let is_type = |word: &str| word.trim_start_matches(['b', 'f', 'i', 'u']).parse::<u8>().is_ok();
     match Vec::from_iter(entry.splitn(3, '_'))[..] {
-        ["tuned" | "paired" | "general" | "transform" | "reduce" | "total", element, function]
-            if is_type(element) =>
+        ["tuned" | "paired" | "general", element, function]
+            if element.trim_start_matches(['b', 'f', 'i', 'u']).parse::<u8>().is_ok() =>
         {
             function
         }
-        [kernel @ ("transform" | "reduce" | "total"), _, ..] => &entry[kernel.len() + 1..],
         _ => entry,
     }
 }

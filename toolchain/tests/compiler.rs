@@ -56,6 +56,24 @@ fn each_mend_shows_in_the_ptx() {
     }
 }
 
+#[test]
+#[ignore = "needs the kernel toolchain"]
+fn the_primitives_assemble_and_a_row_of_any_types_stays_in_registers() {
+    let source = fs::read_to_string("../tests/primitives/kernels.rs").unwrap();
+    for ptx in compiled(&format!("pub mod primitives {{\n{source}}}")).unwrap() {
+        let entry = |name| {
+            ptx.split_once(&format!(".entry {name}(")).unwrap().1.split_once("\n}").unwrap().0
+        };
+        for name in ["transform_of_structs", "transform_swap_channels", "reduce_mix_bytes"] {
+            assert!(
+                entry(name).contains("ld.global.v") && !entry(name).contains(".local"),
+                "{name}"
+            );
+        }
+        assert!(entry("reverse_bytes").contains("ld.shared.u8"));
+    }
+}
+
 #[track_caller]
 fn assert_refused(source: &str, reasons: &[&str]) {
     let Err(refusal @ Failure::Rejected(_)) = compiled(source) else { panic!("{source}") };

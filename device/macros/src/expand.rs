@@ -144,7 +144,11 @@ fn call(function: &Function) -> TokenStream {
 
 fn implement(function: &Function, name_of_trait: TokenStream, items: TokenStream) -> TokenStream {
     let (name, generic) = (&function.signature.ident, &function.generic);
-    let (parameters, _, clause) = function.signature.generics.split_for_impl();
+    let mut generics = function.signature.generics.clone();
+    generics
+        .type_params_mut()
+        .for_each(|it| it.bounds.push(syn::parse_quote!(::vecadd_device::Scalar)));
+    let (parameters, _, clause) = generics.split_for_impl();
     quote! {
         // SAFETY: `entries` makes the kernels of this name, from these same parameters.
         #[allow(unused_mut, unused_variables, clippy::all)]

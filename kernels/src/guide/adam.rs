@@ -1,4 +1,5 @@
 //! Element-wise functions of mixed types: a step of training, with a mask before it and a cast after it.
+#![forbid(unsafe_code)]
 
 use vecadd_device::prelude::*;
 

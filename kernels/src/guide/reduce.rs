@@ -1,4 +1,5 @@
 //! A sum, a maximum and an argmax.
+#![forbid(unsafe_code)]
 
 use vecadd_device::prelude::*;
 

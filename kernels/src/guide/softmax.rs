@@ -35,19 +35,23 @@ kernel! {
     pub unsafe fn softmax(thread: Thread, scores: Input<f32>, shares: Output<f32>, columns: usize) {
         // The row is needed three times, and is read from global memory once.
         let (row, start) = (thread.dynamic_shared::<f32>(0, columns), thread.block_idx.x as usize * columns);
-        let own_columns = (thread.thread_idx.x as usize..columns).step_by(BLOCK);
+        // The compiler unrolls a loop whose turns it can count, and then several loads are in flight.
+        let place = thread.thread_idx.x as usize;
+        let own_columns = (0..(columns + BLOCK - 1 - place) / BLOCK).map(|turn| place + turn * BLOCK);
         let (mut greatest, mut total) = (f32::MIN, 0.0);
         assert!(start + columns <= scores.len().min(shares.len()));
         // SAFETY: the row is within both arrays. Each thread uses its own columns alone, and all reach both calls.
         unsafe {
             own_columns.clone().for_each(|column| {
-                row.set_unchecked(column, scores.get_unchecked(start + column));
-                greatest = greatest.max(row.get_unchecked(column));
+                let score = scores.get_unchecked(start + column);
+                row.set_unchecked(column, score);
+                greatest = greatest.max(score);
             });
             let greatest = across_block(thread, greatest, shared![f32; 32], f32::max);
             own_columns.clone().for_each(|column| {
-                row.set_unchecked(column, (row.get_unchecked(column) - greatest).exp());
-                total += row.get_unchecked(column);
+                let weight = (row.get_unchecked(column) - greatest).exp();
+                row.set_unchecked(column, weight);
+                total += weight;
             });
             let scale = 1.0 / across_block(thread, total, shared![f32; 32], |a, b| a + b);
             own_columns.for_each(|column| shares.set_unchecked(start + column, row.get_unchecked(column) * scale));

@@ -1,4 +1,5 @@
 //! An element-wise function that reads its neighbours.
+#![forbid(unsafe_code)]
 
 use vecadd_device::prelude::*;
 

@@ -19,4 +19,8 @@ fn pinned_slice_outlives_its_buffer(gpu: &Gpu) -> Result<Vec<f32>> {
     gpu.add(slice, slice)
 }
 
+fn an_array_read_whole_and_written(gpu: &Gpu, rod: &mut DeviceArray<f32>) -> Result<()> {
+    gpu.transform_arrays_into(vecadd_kernels::guide::stencil::diffuse, (&*rod, 0.25), &mut *rod)
+}
+
 fn main() {}

@@ -22,8 +22,8 @@ fn an_input_too_few(gpu: &Gpu, a: &[f32], out: &mut [f32]) -> Result<()> {
 }
 
 vecadd_device::elementwise! {
-    fn an_array_for_a_scalar(x: f32; factors: [f32; 2]) -> f32 {
-        x * factors[1]
+    fn a_tuple_for_a_scalar(x: f32; factors: (f32, f32)) -> f32 {
+        x * factors.1
     }
 }
 

@@ -1,0 +1,46 @@
+use vecadd_device::prelude::*;
+
+#[derive(Clone, Copy, Plain)]
+struct AnyLayout(u8, u32);
+
+#[derive(Clone, Copy, Plain)]
+#[repr(C)]
+struct WithPointer(&'static u8);
+
+#[transform]
+fn keeps_an_array(table: &'static [f32]) -> f32 {
+    table[0]
+}
+
+#[transform]
+fn writes_anywhere(all: &mut [f32]) {}
+
+#[transform]
+fn writes_nothing(x: f32) {}
+
+#[transform]
+fn lists_no_types<T: Math>(x: T) -> T {
+    x
+}
+
+#[transform]
+fn takes_too_many(a: u8, b: u8, c: u8, d: u8, e: u8, f: u8, g: &[u8]) -> u8 {
+    a
+}
+
+#[reduce]
+fn combines_nothing(x: f32) -> f32 {
+    x
+}
+
+#[reduce(|a, b| a + b)]
+fn changes_its_input(x: &mut f32) -> f32 {
+    *x
+}
+
+kernel! {
+    unsafe fn starts_early(_thread: Thread) {}
+    may_overlap: true,
+}
+
+fn main() {}
