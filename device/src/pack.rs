@@ -28,6 +28,25 @@ impl Pack {
         }
     }
 
+    /// Reads it with one instruction. The compiler might split a plain load into the fields that it holds.
+    ///
+    /// # Safety
+    /// `from` is aligned and readable, and on a GPU it is in global memory.
+    #[inline(always)]
+    pub unsafe fn read_whole(from: *const Self) -> Self {
+        // SAFETY: either way it reads the 16 bytes that the caller vouches for, and nothing else.
+        unsafe {
+            #[cfg(target_os = "cuda")]
+            {
+                let (low, high);
+                core::arch::asm!("ld.global.v2.b64 {{{}, {}}}, [{}];", out(reg64) low, out(reg64) high, in(reg64) from);
+                Self(low, high)
+            }
+            #[cfg(not(target_os = "cuda"))]
+            from.read()
+        }
+    }
+
     /// Writes it with one instruction. The compiler might split a plain store in two, to share a
     /// half with another branch.
     ///

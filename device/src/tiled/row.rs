@@ -62,7 +62,7 @@ impl<T, L: Lanes> Words<T, L> {
                 // Padding must not be read as integers there.
                 size if cfg!(not(target_os = "cuda")) => to.copy_from_nonoverlapping(from, size),
                 16 if IS_STORE => (*from.cast::<Pack>()).write(to.cast()),
-                16 => *to.cast::<Pack>() = *from.cast(),
+                16 => *to.cast::<Pack>() = Pack::read_whole(from.cast()),
                 8 => *to.cast::<u64>() = *from.cast(),
                 4 => *to.cast::<u32>() = *from.cast(),
                 2 => *to.cast::<u16>() = *from.cast(),
