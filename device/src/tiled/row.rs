@@ -2,7 +2,7 @@
 
 use super::operand::Operand;
 use crate::pack::{Pack, PACK_BYTES};
-use crate::plain::{unrolled, Plain};
+use crate::plain::{unrolled, zero, Plain};
 use core::marker::PhantomData;
 use core::mem::{align_of, size_of, MaybeUninit};
 
@@ -110,12 +110,17 @@ impl<T: Plain> Row<T> {
         };
     }
 
+    /// It reads number by number, since a copy that spans two words would put the row in memory.
+    ///
     /// # Safety
     /// The lane is below [`lanes_for`] the type.
     #[inline(always)]
     pub unsafe fn get(&self, lane: usize) -> T {
         // SAFETY: the lane is in the row, and holds zeros or what was loaded or set.
-        unsafe { *(self as *const Self).cast::<T>().add(lane) }
+        let (held, mut value) =
+            (unsafe { &*(self as *const Self).cast::<T>().add(lane) }, zero::<T>());
+        value.vecadd_zip(held, &mut |_, _, held| held);
+        value
     }
 
     /// It writes number by number, so that padding stays zero, and a store writes nothing undefined.
