@@ -84,7 +84,8 @@ pub unsafe trait Parameter: Arguments {}
 #[inline(always)]
 pub fn require_parameter<P: Parameter>() {}
 
-pub(crate) const fn size_within_limit<T>() -> usize {
+/// The type's size. It does not compile for one that no kernel can take.
+pub const fn size_within_limit<T>() -> usize {
     assert!(
         matches!(size_of::<T>(), 1..=MOST_BYTES),
         "an element or a parameter must have 1 to 248 bytes"

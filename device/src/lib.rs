@@ -59,6 +59,8 @@ mod math;
 mod print;
 mod scalar;
 mod shared;
+#[cfg(target_os = "cuda")]
+mod space;
 mod thread;
 mod warp;
 
@@ -132,7 +134,7 @@ pub mod prelude {
 
 #[doc(hidden)]
 pub use {
-    arguments::{require_parameter, Argument, Arguments, Extent, Parameter},
+    arguments::{require_parameter, size_within_limit, Argument, Arguments, Extent, Parameter},
     declaration::{Declaration, EntryName},
     plain::{zip_plain, Numbers, Visit},
     scalar::{Arithmetic, Real, Scalar},

@@ -6,7 +6,8 @@ use core::mem::size_of;
 /// A type that arrays can hold and kernels can take: a number, a `bool`, an array of such types, or a
 /// `#[repr(C)]` struct of them that has `#[derive(Plain)]`.
 ///
-/// An element or a parameter has at most 248 bytes. A struct may have padding, which is ignored.
+/// An element or a parameter has at most 248 bytes. A struct may have padding, which is ignored. Within an array or a
+/// struct, a 16-bit float is this crate's [`f16`](struct@f16) or [`bf16`], on the host too.
 ///
 /// ```
 /// use vecadd_device::prelude::*;
@@ -85,6 +86,19 @@ pub fn map_numbers<T: Numbers>(value: T, mut change: impl FnMut(Number, u64) -> 
     let mut changed = value;
     changed.vecadd_zip(&value, &mut |number, _, bits| change(number, bits));
     changed
+}
+
+/// The same for 32 bits at a time. A smaller number has a word to itself.
+#[inline(always)]
+pub fn map_words<T: Numbers>(value: T, mut change: impl FnMut(u32) -> u32) -> T {
+    map_numbers(
+        value,
+        #[inline(always)]
+        |number, bits| {
+            u64::from(change(bits as u32))
+                | if number.size == 8 { u64::from(change((bits >> 32) as u32)) << 32 } else { 0 }
+        },
+    )
 }
 
 #[inline(always)]

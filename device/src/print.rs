@@ -55,7 +55,11 @@ struct Line(std::vec::Vec<u8>);
 
 #[cfg(not(target_os = "cuda"))]
 impl Line {
+    /// If the stack is nearly full, it overflows here, and not while standard output is locked.
+    #[inline(never)]
+    #[allow(clippy::incompatible_msrv)] // the CPU's side is compiled by today's Rust
     fn new() -> Self {
+        core::hint::black_box(&mut core::mem::MaybeUninit::<[u8; 32 << 10]>::uninit());
         Self(Default::default())
     }
 

@@ -49,7 +49,13 @@ pub trait Arithmetic: Parameter + Sync {
 }
 
 /// `f32` or `f64`.
-pub trait Real: Scalar + Arithmetic + Add<Output = Self> + Mul<Output = Self> {
+pub trait Real:
+    Scalar
+    + Plain<VecaddInKernel = Self, VecaddOnHost = Self>
+    + Arithmetic
+    + Add<Output = Self>
+    + Mul<Output = Self>
+{
     /// What can be added to any value without changing it. That is -0, since -0 + 0 is 0.
     const NOTHING: Self;
 }

@@ -5,10 +5,10 @@ use crate::array::require_within;
 use crate::cpu::{block::use_shared, shared_memory::Access};
 use crate::scalar::Scalar;
 use crate::thread::Thread;
-#[cfg(target_os = "cuda")]
-use core::arch::asm;
 use core::marker::PhantomData;
 use core::mem::size_of;
+#[cfg(target_os = "cuda")]
+use {crate::space::assume_shared, core::arch::asm};
 
 /// `shared![f32; 256]` is a [`Shared`] array: CUDA C++'s `__shared__ float tile[256]`.
 ///
@@ -44,7 +44,10 @@ macro_rules! shared {
             static SITE: u8 = 0;
             ::core::ptr::addr_of!(SITE) as *mut Room
         };
-        $crate::Shared::<$element>::declare(room, VECADD_LEN)
+        #[allow(unused_unsafe)]
+        // SAFETY: `Room` is as large as an element.
+        let array = unsafe { $crate::Shared::<$element>::declare(room, VECADD_LEN) };
+        array
     }};
     ($($other:tt)*) => {
         compile_error!("shared! takes a number's type and a length. For a tile, write `shared![f32; 16 * 16]`.")
@@ -68,34 +71,31 @@ macro_rules! room_for {
 /// writes an element that another uses with no barrier between them.
 #[derive(Clone, Copy, Debug)]
 pub struct Shared<T> {
-    /// Its first byte's place in the block's shared memory. Through a pointer, a GPU would have to work out
-    /// each time which memory is meant.
-    start: u32,
+    #[cfg(target_os = "cuda")]
+    start: *mut T,
+    /// Its first byte's place in the block's memory.
+    #[cfg(not(target_os = "cuda"))]
+    start: usize,
     len: usize,
     element: PhantomData<*mut T>,
 }
 
 impl<T: Scalar> Shared<T> {
     /// On a GPU, `room` is the array. On the CPU its address only tells one array from another.
+    ///
+    /// # Safety
+    /// On a GPU, it is a shared array with room for `len` elements.
     #[doc(hidden)]
     #[inline(always)]
     #[track_caller]
-    pub fn declare<Room>(room: *mut Room, len: usize) -> Self {
-        let start;
+    pub unsafe fn declare<Room>(room: *mut Room, len: usize) -> Self {
         #[cfg(target_os = "cuda")]
-        // SAFETY: it only converts an address.
-        unsafe {
-            asm!(
-                "{{ .reg .u64 wide; cvta.to.shared.u64 wide, {}; cvt.u32.u64 {}, wide; }}",
-                in(reg64) room, out(reg32) start, options(pure, nomem, nostack),
-            );
-        }
+        // SAFETY: the caller guarantees it.
+        let start = unsafe { assume_shared(room).cast() };
         #[cfg(not(target_os = "cuda"))]
-        {
-            start = use_shared(|memory, _| {
-                memory.declare(room as usize, len.saturating_mul(size_of::<Room>()))
-            }) as u32;
-        }
+        let start = use_shared(|memory, _| {
+            memory.declare(room as usize, len.saturating_mul(size_of::<Room>()))
+        });
         Self { start, len, element: PhantomData }
     }
 
@@ -133,21 +133,7 @@ impl<T: Scalar> Shared<T> {
     pub unsafe fn get_unchecked(self, index: usize) -> T {
         #[cfg(target_os = "cuda")]
         // SAFETY: the caller guarantees the index, and rules out a race.
-        return unsafe {
-            macro_rules! load {
-                ($instruction:literal, $register:ident, $word:ty) => {{
-                    let word: $word;
-                    asm!(concat!($instruction, " {}, [{}];"), out($register) word, in(reg32) self.address_of(index));
-                    word.into()
-                }};
-            }
-            T::from_word(match size_of::<T>() {
-                1 => load!("ld.shared.u8", reg32, u32),
-                2 => load!("ld.shared.u16", reg32, u32),
-                4 => load!("ld.shared.u32", reg32, u32),
-                _ => load!("ld.shared.u64", reg64, u64),
-            })
-        };
+        return unsafe { *self.start.add(index) };
         #[cfg(not(target_os = "cuda"))]
         self.access(Access::Read, index, |held| held)
     }
@@ -174,28 +160,26 @@ impl<T: Scalar> Shared<T> {
         #[cfg(target_os = "cuda")]
         // SAFETY: the caller guarantees the index, and rules out a race.
         unsafe {
-            let (place, word) = (self.address_of(index), value.to_word());
-            match size_of::<T>() {
-                1 => asm!("st.shared.u8 [{}], {};", in(reg32) place, in(reg32) word as u32),
-                2 => asm!("st.shared.u16 [{}], {};", in(reg32) place, in(reg32) word as u32),
-                4 => asm!("st.shared.u32 [{}], {};", in(reg32) place, in(reg32) word as u32),
-                _ => asm!("st.shared.u64 [{}], {};", in(reg32) place, in(reg64) word),
-            }
+            *self.start.add(index) = value;
         }
         #[cfg(not(target_os = "cuda"))]
         self.access(Access::Write, index, |_| value);
     }
 
-    #[inline(always)]
-    fn address_of(self, index: usize) -> u32 {
-        self.start + index as u32 * size_of::<T>() as u32
-    }
-
+    /// The element's address within shared memory, as an atomic instruction takes it.
     #[cfg(target_os = "cuda")]
     #[inline(always)]
     pub(crate) fn place_of(self, index: usize) -> u32 {
         require_within(index, self.len);
-        self.address_of(index)
+        let start: u32;
+        // SAFETY: it only converts an address.
+        unsafe {
+            asm!(
+                "{{ .reg .u64 wide; cvta.to.shared.u64 wide, {}; cvt.u32.u64 {}, wide; }}",
+                in(reg64) self.start as usize, out(reg32) start, options(pure, nomem, nostack),
+            );
+        }
+        start + (index * size_of::<T>()) as u32
     }
 }
 
@@ -210,7 +194,7 @@ impl<T: Scalar> Shared<T> {
     #[track_caller]
     fn access(self, access: Access, index: usize, update: impl FnOnce(T) -> T) -> T {
         crate::array::require_within_on_cpu(index, self.len);
-        let first = self.address_of(index) as usize;
+        let first = self.start + index * size_of::<T>();
         let update = |held| update(T::from_word(held)).to_word();
         T::from_word(use_shared(|memory, thread| {
             memory.access(thread, access, index, first..first + size_of::<T>(), update)
@@ -233,21 +217,20 @@ impl Thread {
         };
         #[cfg(target_os = "cuda")]
         let start = {
-            let (start, bytes): (u32, u32);
+            let (start, bytes): (*mut u8, u32);
             // SAFETY: it only takes an address and a size. vecadd-build declares the array.
             unsafe {
-                asm!(
-                    "mov.u32 {}, vecadd_dynamic_shared; mov.u32 {}, %dynamic_smem_size;",
-                    out(reg32) start, out(reg32) bytes, options(pure, nomem, nostack),
-                );
+                asm!("cvta.shared.u64 {}, vecadd_dynamic_shared;", out(reg64) start, options(pure, nomem, nostack));
+                asm!("mov.u32 {}, %dynamic_smem_size;", out(reg32) bytes, options(pure, nomem, nostack));
+                assume_shared(start);
             }
             assert!(fit_in(bytes as usize));
-            start + first_byte as u32
+            start.wrapping_add(first_byte).cast()
         };
         #[cfg(not(target_os = "cuda"))]
         let start = use_shared(|memory, _| {
             match memory.dynamic_bytes() {
-            bytes if fit_in(bytes) => Ok(first_byte as u32),
+            bytes if fit_in(bytes) => Ok(first_byte),
             bytes => Err(std::format!(
                 "asked for {len} aligned {} from byte {first_byte} of dynamic shared memory, of which the launch gives {bytes} bytes",
                 T::NAME

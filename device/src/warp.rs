@@ -1,6 +1,6 @@
 //! Shuffles and votes among the 32 threads of a warp.
 
-use crate::plain::{map_numbers, Numbers};
+use crate::plain::{map_words, Numbers};
 use crate::thread::Thread;
 
 /// A **warp** is 32 neighbouring threads of a block, which a GPU runs together. Each is a **lane** of it.
@@ -26,21 +26,12 @@ impl Thread {
     #[track_caller]
     pub unsafe fn shuffle<T: Numbers>(&self, value: T, lane: u32) -> T {
         #[cfg(target_os = "cuda")]
-        return map_numbers(
-            value,
-            #[inline(always)]
-            |number, bits| {
-                // SAFETY: the caller guarantees that the whole warp is here.
-                let exchange = |half: u64| {
-                    u64::from(unsafe { shuffle(!0, half as u32, lane, Self::WARP - 1) })
-                };
-                exchange(bits) | if number.size == 8 { exchange(bits >> 32) << 32 } else { 0 }
-            },
-        );
+        // SAFETY: the caller guarantees that the whole warp is here.
+        return map_words(value, |word| unsafe { shuffle(!0, word, lane, Self::WARP - 1) });
         #[cfg(not(target_os = "cuda"))]
         {
             let call = core::panic::Location::caller();
-            map_numbers(value, |_, bits| crate::cpu::block::shuffle(bits, lane % Self::WARP, call))
+            map_words(value, |word| crate::cpu::block::shuffle(word, lane % Self::WARP, call))
         }
     }
 

@@ -10,7 +10,7 @@ thread_local! {
     static KEPT: Cell<Option<Input<u8>>> = const { Cell::new(None) };
 }
 
-/// Counts itself in `LIVE`, and waits at a barrier when it is dropped.
+/// Counts itself in `LIVE`, and makes mistakes of its own when it is dropped.
 struct Guard(Thread);
 
 impl Guard {
@@ -22,8 +22,11 @@ impl Guard {
 
 impl Drop for Guard {
     fn drop(&mut self) {
-        // SAFETY: the CPU stops at a missed barrier.
-        unsafe { self.0.sync_block() };
+        // SAFETY: the CPU stops at a missed barrier, and at a read of what no thread has written.
+        unsafe {
+            self.0.sync_block();
+            shared![u8; 1].get(0);
+        }
         LIVE.set(LIVE.get() - 1);
     }
 }

@@ -42,3 +42,22 @@ fn it_counts_all_and_keeps_the_first_few_in_order() {
 fn a_short_result_is_an_error_and_not_a_pass() {
     assert_eq!(verify(&[1, 2], &[1, 2], &[2]).unwrap_err().kind(), ErrorKind::LengthMismatch);
 }
+
+#[test]
+fn a_transforms_tolerance_is_for_its_floats_alone() {
+    #[vecadd_device::transform]
+    fn describe(x: f32) -> (f32, u8, bool) {
+        (x, x as u8, x > 0.0)
+    }
+    let passes = |float: f32, integer, flag| {
+        vecadd::verify_transform_within(1, describe, &[2.0], (&[float], &[integer], &[flag]))
+            .unwrap()
+            .passed()
+    };
+    assert!(passes(2f32.next_up(), 2, true));
+    assert!(
+        !passes(2f32.next_up().next_up(), 2, true)
+            && !passes(2.0, 3, true)
+            && !passes(2.0, 2, false)
+    );
+}

@@ -54,7 +54,7 @@ pub fn a_transform_of_host_slices_takes_every_route(gpu: &Gpu) {
     let (mut from, mut to) =
         (gpu.pinned::<f32>(200_001).unwrap(), gpu.pinned::<bf16>(200_001).unwrap());
     from.copy_from_slice(&noise(200_001, 1));
-    gpu.transform_into(to_bf16, &*from, &mut *to).unwrap();
+    gpu.transform_into(to_bf16, &from, &mut to).unwrap();
     assert_eq!(verify_transform(to_bf16, &*from, &*to).unwrap().count, 0);
 }
 

@@ -25,3 +25,12 @@ fn a_kernel_prints_its_values_and_its_text_as_it_is() {
         .stdout;
     assert!(String::from_utf8(printed).unwrap().contains(suite::GREETING));
 }
+
+#[test]
+fn generic_code_can_call_a_generic_function() {
+    fn reversed<T: vecadd_device::Math>(pair: [T; 2], factor: T) -> Vec<T> {
+        vecadd::KernelOps::transform(&Cpu::new(), kernels::gather, (&[1, 0], &pair, factor))
+            .unwrap()
+    }
+    assert_eq!(reversed([1f32, 2.0], 3.0), [6.0, 3.0]);
+}

@@ -194,7 +194,14 @@ fn declare(function: &Function, value_type: TokenStream, value: TokenStream) -> 
             }
         },
     );
+    // The launch checks this too, but its error would not name the user's line.
+    let sized = function.parameters.iter().filter(|it| it.role != Whole && generic.is_none());
+    let size_checks = sized.map(|Parameter { element, .. }| {
+        quote_spanned!(element.span()=> const _: usize = ::vecadd_device::size_within_limit::<#element>();)
+    });
     quote! {
+        #(#size_checks)*
+
         #(#docs)*
         #[allow(non_camel_case_types)]
         #[derive(Clone, Copy, Debug)]

@@ -11,6 +11,7 @@ use syn::{
 
 const MOST_PARAMETERS: usize = 12;
 const MOST_ARRAYS: usize = 6;
+const TYPES: &str = "f16, bf16, f32, f64, i8, i16, i32, i64, u8, u16, u32, u64";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {
@@ -100,7 +101,12 @@ fn read_options(options: TokenStream) -> Result<(Vec<Ident>, Option<Expr>)> {
                     (name, Expr::Array(list)) if name == "types" => {
                         let names =
                             list.elems.iter().map(|name| syn::parse2(name.to_token_stream()));
-                        types = names.collect::<Result<_>>()?;
+                        types = names.collect::<Result<Vec<Ident>>>()?;
+                        if let Some(other) =
+                            types.iter().find(|name| !TYPES.split(", ").any(|known| name == &known))
+                        {
+                            return refuse(other, &format!("a type must be one of {TYPES}"));
+                        }
                     }
                     _ => return refuse(option, "expected a list such as `types = [f32, f64]`"),
                 }

@@ -48,9 +48,9 @@ pub struct Block {
     pub stack: Cell<(usize, usize)>,
     pub shared: RefCell<SharedMemory>,
     /// What each thread has brought to its warp's meeting.
-    pub brought: RefCell<Vec<u64>>,
+    pub brought: RefCell<Vec<u32>>,
     /// What the lanes of the running warp had brought when they all met.
-    pub exchanged: RefCell<Vec<u64>>,
+    pub exchanged: RefCell<Vec<u32>>,
     /// The launch's first mistake, and the thread that made it.
     pub mistake: RefCell<Option<(usize, String)>>,
     tickets: Tickets,
@@ -105,9 +105,14 @@ impl Block {
         unreachable!("a thread that is stuck is never resumed")
     }
 
-    /// Returns false at once in a destructor of a thread that is being ended.
+    /// Whether this is a destructor of a thread that is being ended.
+    fn is_unwinding(&self) -> bool {
+        thread::panicking() && !self.began_in_panic
+    }
+
+    /// Returns false at once if the thread is being ended.
     fn wait_at(&self, meeting: Meeting) -> bool {
-        if thread::panicking() && !self.began_in_panic {
+        if self.is_unwinding() {
             return false;
         }
         self.stop(Stop::At(meeting));
@@ -118,7 +123,7 @@ impl Block {
     }
 
     /// Gives `read` what each lane of the warp has brought.
-    fn exchange<R>(&self, bits: u64, meeting: Meeting, read: impl FnOnce(&[u64]) -> R) -> R {
+    fn exchange<R>(&self, bits: u32, meeting: Meeting, read: impl FnOnce(&[u32]) -> R) -> R {
         self.brought.borrow_mut()[self.thread.get()] = bits;
         if self.wait_at(meeting) {
             read(&self.exchanged.borrow())
@@ -164,7 +169,7 @@ pub fn wait_at_barrier() {
     running().wait_at(Meeting { kind: BARRIER, call: Location::caller() });
 }
 
-pub fn shuffle(bits: u64, lane: u32, call: &'static Location) -> u64 {
+pub fn shuffle(bits: u32, lane: u32, call: &'static Location) -> u32 {
     let block = running();
     let theirs = block.exchange(bits, Meeting { kind: "shuffle", call }, |lanes| {
         lanes.get(lane as usize).copied()
@@ -176,17 +181,21 @@ pub fn shuffle(bits: u64, lane: u32, call: &'static Location) -> u64 {
 
 #[track_caller]
 pub fn ballot(vote: bool) -> u32 {
-    let count = |lanes: &[u64]| lanes.iter().rfold(0, |higher, &vote| higher << 1 | vote as u32);
+    let count = |lanes: &[u32]| lanes.iter().rfold(0, |higher, &vote| higher << 1 | vote);
     running().exchange(vote.into(), Meeting { kind: "vote", call: Location::caller() }, count)
 }
 
 /// Lends the block's shared memory and the thread's number. An `Err` says what the thread did wrong.
 #[track_caller]
-pub fn use_shared<R>(access: impl FnOnce(&mut SharedMemory, usize) -> Result<R, String>) -> R {
+pub fn use_shared<R: Default>(
+    access: impl FnOnce(&mut SharedMemory, usize) -> Result<R, String>,
+) -> R {
     let block = running();
     let outcome = access(&mut block.shared.borrow_mut(), block.thread.get());
     match outcome {
         Ok(result) => result,
+        // The launch has failed already, and a destructor must be let finish.
+        Err(_) if block.is_unwinding() => R::default(),
         Err(mistake) => fail(mistake),
     }
 }

@@ -223,7 +223,8 @@ impl Scheduler<'_> {
                 core::mem::forget(runner);
                 // Only an overflow has left no message.
                 block.note_mistake(thread, format!(
-                    "needs over {} KiB for its local arrays and its calls, which is all that CUDA gives a thread",
+                    "needs over {} KiB for its local arrays and its calls, which is all that CUDA gives a thread \
+                     (an unoptimised build needs several times more than a GPU does)",
                     STACK_BYTES >> 10
                 ));
             }

@@ -71,10 +71,12 @@ pub struct Span {
     pub first: usize,
     pub len: usize,
     pub tiles: usize,
-    /// The tiles that are whole and aligned, from the first on.
-    pub packed_tiles: usize,
+    /// All but a short last one.
+    pub whole_tiles: usize,
+    /// 1 if the arrays suit packed lanes, or 0.
+    pub is_aligned: u32,
     /// 1 if the first block to start takes the last tile, or 0.
-    pub is_backwards: usize,
+    pub is_backwards: u32,
 }
 
 // SAFETY: it is a `repr(C)` struct of integers, with no padding.
@@ -89,9 +91,15 @@ impl Span {
         is_aligned: bool,
         is_backwards: bool,
     ) -> Self {
-        let (tiles, packed_tiles) =
-            ((len + tile - 1) / tile, if is_aligned { len / tile } else { 0 });
-        Self { first, len, tiles, packed_tiles, is_backwards: is_backwards.into() }
+        let (tiles, whole_tiles) = ((len + tile - 1) / tile, len / tile);
+        Self {
+            first,
+            len,
+            tiles,
+            whole_tiles,
+            is_aligned: is_aligned.into(),
+            is_backwards: is_backwards.into(),
+        }
     }
 
     #[inline(always)]

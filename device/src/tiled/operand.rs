@@ -12,7 +12,7 @@ pub type Items<O> = <O as Operand>::Items;
 /// One argument of a function, or a tuple of them.
 ///
 /// The `unsafe` methods need valid arrays that have the elements in question, which no other thread writes. What they
-/// give is good only while that lasts. `L` is [`Single`](super::row::Single), or `Packed` for operands that include these.
+/// give is good only while that lasts. `L` is `Single`, or is made for operands that include these.
 pub trait Operand: Arguments {
     /// The most elements that a thread should move at once.
     const LANES: usize = 16;
@@ -138,6 +138,11 @@ impl<T: Plain> Lent<T> {
             core::mem::align_of::<T>() as *const T
         } else {
             self.0.address()
+        };
+        #[cfg(target_os = "cuda")]
+        // SAFETY: it is the address of a launch's array, or of nothing.
+        unsafe {
+            crate::space::assume_global(start.cast())
         };
         // SAFETY: whoever made this guarantees that the array is valid, and that nothing writes it.
         unsafe { core::slice::from_raw_parts(start, self.0.len()) }

@@ -5,11 +5,11 @@
 
 use super::function::{PerElement, Reduction, Span, BLOCK};
 use super::operand::{Items, Operand, Sink};
-use super::row::{Lanes, Packed, Single};
+use super::row::{Lanes, Loose, Packed, Single};
 use crate::array::{Input, Output};
 use crate::declaration::{Declaration, EntryName};
 use crate::hopper;
-use crate::plain::{map_numbers, zero, Numbers, Plain};
+use crate::plain::{map_words, zero, Numbers, Plain};
 use crate::thread::Thread;
 use core::marker::PhantomData;
 
@@ -67,7 +67,7 @@ impl<F: Reduction<T>, T> Round<F, T>
 where
     F::Value: Plain,
 {
-    const LANES: usize = Packed::<F::Arguments>::COUNT;
+    const LANES: usize = F::Arguments::LANES;
     /// Elements that a block combines.
     pub const TILE: usize = BLOCK * ROWS * Self::LANES;
 
@@ -86,7 +86,7 @@ where
             false,
         );
         let geometry = crate::geometry::Geometry::covering(span.tiles * BLOCK, BLOCK as u32);
-        (span, geometry.with_shared_bytes(8 * WARP * count_numbers((zero::<F::Value>(), true))))
+        (span, geometry.with_shared_bytes(4 * WARP * count_words((zero::<F::Value>(), true))))
     }
 }
 
@@ -101,22 +101,24 @@ trait Tree {
     fn combine(left: Self::Value, right: Self::Value) -> Self::Value;
 }
 
-/// For a tile that is whole and aligned.
-impl<F: Reduction<T>, T> Tree for Round<F, T> {
+/// For a whole tile that is aligned as `L` needs.
+struct Full<F: Reduction<T>, T, L>(Round<F, T>, PhantomData<L>);
+
+impl<F: Reduction<T>, T, L: Lanes> Tree for Full<F, T, L> {
     type Value = F::Value;
     type Rows = <F::Arguments as Operand>::Rows;
-    const LANES: usize = Packed::<F::Arguments>::COUNT;
+    const LANES: usize = L::COUNT;
 
     #[inline(always)]
     unsafe fn load(&self, first: usize) -> Self::Rows {
         // SAFETY: `of_tile` is called only for such a tile.
-        unsafe { self.arguments.load::<Packed<F::Arguments>>(first) }
+        unsafe { self.0.arguments.load::<L>(first) }
     }
 
     #[inline(always)]
     unsafe fn leaf(&self, rows: &Self::Rows, first: usize, lane: usize) -> F::Value {
         // SAFETY: `of_lanes` asks only for lanes that were loaded.
-        F::value(unsafe { F::Arguments::in_lane(rows, lane) }, self.span.first + first + lane)
+        F::value(unsafe { F::Arguments::in_lane(rows, lane) }, self.0.span.first + first + lane)
     }
 
     #[inline(always)]
@@ -125,7 +127,7 @@ impl<F: Reduction<T>, T> Tree for Round<F, T> {
     }
 }
 
-/// For any other tile. Each value says whether it stands for any element, so no neutral value is needed.
+/// For a short tile. Each value says whether it stands for any element, so no neutral value is needed.
 struct Ragged<F: Reduction<T>, T>(Round<F, T>);
 
 impl<F: Reduction<T>, T> Tree for Ragged<F, T>
@@ -134,7 +136,7 @@ where
 {
     type Value = (F::Value, bool);
     type Rows = ();
-    const LANES: usize = Packed::<F::Arguments>::COUNT;
+    const LANES: usize = F::Arguments::LANES;
 
     #[inline(always)]
     unsafe fn load(&self, _: usize) {}
@@ -160,11 +162,11 @@ where
 }
 
 #[inline(always)]
-fn count_numbers(value: impl Numbers) -> usize {
+fn count_words(value: impl Numbers) -> usize {
     let mut count = 0;
-    map_numbers(value, |_, bits| {
+    map_words(value, |word| {
         count += 1;
-        bits
+        word
     });
     count
 }
@@ -235,21 +237,21 @@ unsafe fn of_tile<R: Tree>(thread: Thread, tree: R, start: usize) -> Option<R::V
         let fours = merge::<R>(thread, merge::<R>(thread, a, b, 1), merge::<R>(thread, c, d, 1), 2);
         let of_row = across_warp::<R, 4>(thread, fours);
 
-        let shared = thread.dynamic_shared::<u64>(0, WARP * count_numbers(of_row));
-        let mut before = 0;
+        let shared = thread.dynamic_shared::<u32>(0, WARP * count_words(of_row));
+        let mut next = warp * ROWS + lane;
         if lane < ROWS {
-            map_numbers(of_row, |_, bits| {
-                shared.set_unchecked(before + warp * ROWS + lane, bits);
-                before += WARP;
-                bits
+            map_words(of_row, |word| {
+                shared.set_unchecked(next, word);
+                next += WARP;
+                word
             });
         }
         thread.sync_block();
         if warp != 0 {
             return None;
         }
-        let mut next = lane;
-        let of_row = map_numbers(of_row, |_, _| {
+        next = lane;
+        let of_row = map_words(of_row, |_| {
             next += WARP;
             shared.get_unchecked(next - WARP)
         });
@@ -278,9 +280,12 @@ where
         hopper::wait_for_previous_launch();
         // SAFETY: the whole block takes the same branch, and no other block has this tile's place in the output.
         unsafe {
-            let value = match tile < span.packed_tiles {
-                true => of_tile(thread, round, start),
-                false => of_tile(thread, Ragged(round), start).map(|(value, _)| value),
+            let value = if tile >= span.whole_tiles {
+                of_tile(thread, Ragged(round), start).map(|(value, _)| value)
+            } else if span.is_aligned != 0 {
+                of_tile(thread, Full(round, PhantomData::<Packed<F::Arguments>>), start)
+            } else {
+                of_tile(thread, Full(round, PhantomData::<Loose<F::Arguments, 1>>), start)
             };
             if let Some(value) = value {
                 let mut row = Output::blank();

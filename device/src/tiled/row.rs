@@ -14,7 +14,9 @@ pub trait Lanes {
     /// A power of two, up to 16.
     const COUNT: usize;
     /// Whether they start at a multiple of `COUNT`, in an array that is [aligned](Operand::is_aligned).
-    const IS_PACKED: bool;
+    const IS_PACKED: bool = false;
+    /// From one's index to the next one's.
+    const STEP: usize = 1;
 }
 
 /// One element, anywhere.
@@ -22,7 +24,6 @@ pub struct Single;
 
 impl Lanes for Single {
     const COUNT: usize = 1;
-    const IS_PACKED: bool = false;
 }
 
 /// As many as suit all of the operands `O`.
@@ -31,6 +32,14 @@ pub struct Packed<O>(PhantomData<O>);
 impl<O: Operand> Lanes for Packed<O> {
     const COUNT: usize = O::LANES;
     const IS_PACKED: bool = true;
+}
+
+/// As many, at any alignment, each loaded by itself.
+pub struct Loose<O, const STEP: usize>(PhantomData<O>);
+
+impl<O: Operand, const STEP: usize> Lanes for Loose<O, STEP> {
+    const COUNT: usize = O::LANES;
+    const STEP: usize = STEP;
 }
 
 /// The fewest elements of this size that are whole packs, as far as a row holds them.
@@ -54,10 +63,12 @@ impl<T, L: Lanes> Words<T, L> {
 
     #[inline(always)]
     unsafe fn copy<const IS_STORE: bool>(from: *const T, to: *mut T, word: usize) {
-        let (from, to) = (from.cast::<u8>(), to.cast::<u8>());
+        let in_row = word * Self::SIZE;
+        let in_array = in_row + in_row / size_of::<T>() * size_of::<T>() * (L::STEP - 1);
+        let (read, written) = if IS_STORE { (in_row, in_array) } else { (in_array, in_row) };
         // SAFETY: the callers guarantee that both sides have this word, and are aligned for it.
         unsafe {
-            let (from, to) = (from.add(word * Self::SIZE), to.add(word * Self::SIZE));
+            let (from, to) = (from.cast::<u8>().add(read), to.cast::<u8>().add(written));
             match Self::SIZE {
                 // Padding must not be read as integers there.
                 size if cfg!(not(target_os = "cuda")) => to.copy_from_nonoverlapping(from, size),

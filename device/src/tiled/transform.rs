@@ -2,7 +2,7 @@
 
 use super::function::{PerElement, Span, Transform, BLOCK};
 use super::operand::{Operand, Sink};
-use super::row::{Lanes, Packed, Single};
+use super::row::{Lanes, Loose, Packed, Single};
 use crate::declaration::{Declaration, EntryName};
 use crate::hopper;
 use crate::plain::unrolled;
@@ -21,10 +21,10 @@ pub struct Transforming<F>(PhantomData<F>);
 /// What depends on the function's type parameter too.
 struct Tile<F, T>(PhantomData<(F, T)>);
 
-type LanesOf<F, T> = Packed<(<F as PerElement<T>>::Arguments, <F as Transform<T>>::Outputs)>;
+type Operands<F, T> = (<F as PerElement<T>>::Arguments, <F as Transform<T>>::Outputs);
 
 impl<F: Transform<T>, T> Tile<F, T> {
-    const LANES: usize = LanesOf::<F, T>::COUNT;
+    const LANES: usize = Operands::<F, T>::LANES;
     const HAS_TWO_ROWS: bool = Self::LANES * F::Arguments::BYTES < BYTES_TO_LOAD;
     const ROW: usize = BLOCK * Self::LANES;
     const LEN: usize = if Self::HAS_TWO_ROWS { 2 * Self::ROW } else { Self::ROW };
@@ -40,7 +40,7 @@ impl<F: Transform<T>, T> Tile<F, T> {
         // SAFETY: the caller guarantees the lanes, which suit the outputs too.
         unsafe {
             unrolled!(lane in L::COUNT => {
-                F::Outputs::set_lane(&mut written, lane, F::value(F::Arguments::in_lane(rows, lane), index + lane))
+                F::Outputs::set_lane(&mut written, lane, F::value(F::Arguments::in_lane(rows, lane), index + lane * L::STEP))
             });
         }
         written
@@ -62,9 +62,9 @@ impl<F: Transform<T>, T> Tile<F, T> {
     /// The stores come last, since the compiler must assume that one changes what is loaded after it.
     ///
     /// # Safety
-    /// As for `one_row`, in this row and the next.
+    /// As for `one_row`, in each of the tile's rows.
     #[inline(always)]
-    unsafe fn two_rows<L: Lanes>(
+    unsafe fn all_rows<L: Lanes>(
         arguments: F::Arguments,
         outputs: F::Outputs,
         first: usize,
@@ -73,6 +73,9 @@ impl<F: Transform<T>, T> Tile<F, T> {
         let next = i + Self::ROW;
         // SAFETY: the caller guarantees the elements.
         unsafe {
+            if !Self::HAS_TWO_ROWS {
+                return Self::one_row::<L>(arguments, outputs, first, i);
+            }
             let (early, late) = (arguments.load::<L>(i), arguments.load::<L>(next));
             let (early, late) =
                 (Self::compute::<L>(&early, first + i), Self::compute::<L>(&late, first + next));
@@ -95,7 +98,8 @@ impl<F> Transforming<F> {
     where
         F: Transform<T>,
     {
-        let is_aligned = (arguments, F::outputs(arguments, returned)).is_aligned::<LanesOf<F, T>>();
+        let is_aligned =
+            (arguments, F::outputs(arguments, returned)).is_aligned::<Packed<Operands<F, T>>>();
         Span::new(first, len, Tile::<F, T>::LEN, is_aligned, is_backwards)
     }
 }
@@ -115,20 +119,26 @@ unsafe impl<F: Transform<T>, T> Declaration<T> for Transforming<F> {
         while turn < span.tiles {
             let tile = span.tile_of(turn);
             let start = tile * Tile::<F, T>::LEN;
-            let packed = start + place * Tile::<F, T>::LANES;
-            // SAFETY: a packed tile is whole and aligned, any other element is below the length, and no other
-            // thread has this place in this tile.
+            // SAFETY: each element is below the length, and no other thread has this place in this tile.
             unsafe {
-                if tile >= span.packed_tiles {
-                    let (mut i, end) = (start + place, span.len.min(start + Tile::<F, T>::LEN));
-                    while i < end {
+                if tile >= span.whole_tiles {
+                    let mut i = start + place;
+                    while i < span.len {
                         Tile::<F, T>::one_row::<Single>(arguments, outputs, span.first, i);
                         i += BLOCK;
                     }
-                } else if Tile::<F, T>::HAS_TWO_ROWS {
-                    Tile::<F, T>::two_rows::<LanesOf<F, T>>(arguments, outputs, span.first, packed);
+                } else if span.is_aligned != 0 {
+                    let i = start + place * Tile::<F, T>::LANES;
+                    Tile::<F, T>::all_rows::<Packed<Operands<F, T>>>(
+                        arguments, outputs, span.first, i,
+                    );
                 } else {
-                    Tile::<F, T>::one_row::<LanesOf<F, T>>(arguments, outputs, span.first, packed);
+                    Tile::<F, T>::all_rows::<Loose<Operands<F, T>, BLOCK>>(
+                        arguments,
+                        outputs,
+                        span.first,
+                        start + place,
+                    );
                 }
             }
             turn += thread.grid_dim.x as usize;

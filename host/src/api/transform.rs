@@ -100,7 +100,7 @@ impl Gpu {
 /// }
 ///
 /// let found = vecadd::verify_transform(split, &[7, 1 << 16], (&[7u16, 0], &[false, false]))?;
-/// assert_eq!(found.to_string(), "element 1 is (0, false), not (0, true); 1 wrong in all, by at most 1 in the last place");
+/// assert_eq!(found.to_string(), "element 1 is (0, false), not (0, true); 1 wrong in all");
 /// # Ok::<(), vecadd::Error>(())
 /// ```
 pub fn verify_transform<F: Transform<T, Outputs: Results>, T>(
@@ -111,7 +111,8 @@ pub fn verify_transform<F: Transform<T, Outputs: Results>, T>(
     verify_transform_within(0, function, arguments, written)
 }
 
-/// As [`verify_transform`], where each number may be off by `ulps` [units in the last place](crate::verify_map_within).
+/// As [`verify_transform`], where each float may be off by `ulps` [units in the last place](crate::verify_map_within).
+/// Integers and `bool`s must still be equal.
 pub fn verify_transform_within<F: Transform<T, Outputs: Results>, T>(
     ulps: u32,
     _function: F,
@@ -126,7 +127,10 @@ pub fn verify_transform_within<F: Transform<T, Outputs: Results>, T>(
         let (items, got) = unsafe { both.get().at(i) };
         [F::value(items, i), got].map(F::Outputs::values)
     };
-    let is_equal =
-        |range: Range<usize>| range.map(expected_and_got).all(|[x, y]| ulps_between(x, y) == 0);
-    catch_panic(|| find_differences(ulps, len, &is_equal, &expected_and_got))
+    let is_equal = |range: Range<usize>| {
+        range.map(expected_and_got).all(|[x, y]| ulps_between::<_, false>(x, y) == 0)
+    };
+    catch_panic(|| {
+        find_differences(ulps, len, &is_equal, &expected_and_got, ulps_between::<_, false>)
+    })
 }

@@ -1,8 +1,10 @@
 //! What a launch may pass for each parameter of a kernel, so that the compiler checks the arguments.
 
 use super::array::DeviceArray;
+use super::pinned::PinnedBuffer;
 use super::view::{DeviceView, DeviceViewMut, Operand};
 use crate::base::StandsFor;
+use std::ops::{Deref, DerefMut};
 use vecadd_device::tiled::Whole;
 use vecadd_device::{Input, Output, Plain};
 
@@ -15,7 +17,9 @@ pub struct OnHost;
 
 /// What may be passed at `Place` for a kernel's `Parameter`: a value for a value, and a view or a slice for an array.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be passed where the kernel takes `{Parameter}`"
+    message = "`{Self}` cannot be passed where the kernel takes `{Parameter}`",
+    note = "an `Input` takes a borrowed slice or array, and an `Output` a mutable one",
+    note = "in `#[transform]` and `#[reduce]`, a parameter that is the same for all elements needs `#[scalar]`"
 )]
 pub trait IntoArgument<Parameter, Place> {
     /// The argument as the kernel takes it.
@@ -103,6 +107,8 @@ containers! {
     ['a, 'b: 'a, K: Copy, T: Twin<K>] &'b mut DeviceArray<T>, Output, OnGpu<'a>, DeviceViewMut::from;
     [K: Copy, T: Twin<K>] &Vec<T>, Input, OnHost, Vec::as_slice;
     [K: Copy, T: Twin<K>] &mut Vec<T>, Output, OnHost, Vec::as_mut_slice;
+    [K: Copy, T: Twin<K>] &PinnedBuffer<T>, Input, OnHost, Deref::deref;
+    [K: Copy, T: Twin<K>] &mut PinnedBuffer<T>, Output, OnHost, DerefMut::deref_mut;
     [K: Copy, T: Twin<K>, const N: usize] &[T; N], Input, OnHost, <[T; N]>::as_slice;
     [K: Copy, T: Twin<K>, const N: usize] &mut [T; N], Output, OnHost, <[T; N]>::as_mut_slice;
 }

@@ -22,8 +22,7 @@ pub fn of_launch(kernel: EntryName, fault: Fault) -> Error {
 /// Runs `work`, which calls a user's function. A panic leaves only numbers half written.
 pub fn catch_panic<R>(work: impl FnOnce() -> R) -> Result<R> {
     catch_unwind(AssertUnwindSafe(work)).map_err(|payload| {
-        let message =
-            format!("the element-wise function panicked on the CPU: {}", panic_text(&*payload));
+        let message = format!("the function panicked on the CPU: {}", panic_text(&*payload));
         Error::new(ErrorKind::KernelFault, message)
     })
 }

@@ -31,7 +31,7 @@ pub struct Differences<T> {
     /// The first few of them, in order.
     pub first: Vec<Difference<T>>,
     /// How far off the worst of them is, in units in the last place. It is `u64::MAX` where only one
-    /// side is NaN, and 0 if none is wrong.
+    /// side is NaN or a transform's integer is wrong, and 0 if none is wrong.
     pub largest_ulps: u64,
 }
 
@@ -74,7 +74,13 @@ pub(super) fn compare_within<T: Element>(
     let is_equal = |range: Range<usize>| {
         range.filter(|&index| !result[index].is_same(expected_at(index))).count() == 0
     };
-    find_differences(ulps, result.len(), &is_equal, &|index| [expected_at(index), result[index]])
+    find_differences(
+        ulps,
+        result.len(),
+        &is_equal,
+        &|index| [expected_at(index), result[index]],
+        ulps_between::<T, true>,
+    )
 }
 
 /// Only `is_equal` has to be fast, so this is compiled once for each type, and not for each caller.
@@ -83,6 +89,7 @@ pub(crate) fn find_differences<T: Numbers + Send>(
     len: usize,
     is_equal: &(dyn Fn(Range<usize>) -> bool + Sync),
     expected_and_got: &(dyn Fn(usize) -> [T; 2] + Sync),
+    ulps_between: fn(T, T) -> u64,
 ) -> Differences<T> {
     let found = Mutex::new(Differences { count: 0, first: Vec::new(), largest_ulps: 0 });
     threads::for_each_chunk(len, CHUNK, &|range| {
@@ -113,9 +120,9 @@ pub(crate) fn find_differences<T: Numbers + Send>(
 }
 
 /// The most steps from a number in one value to that in the other. -0 and 0 are a step apart, so that no steps means
-/// equal bits.
+/// equal bits. Without `INTEGERS_TOO`, unequal integers and `bool`s are as far apart as can be.
 #[inline]
-pub(crate) fn ulps_between<T: Numbers>(mut x: T, y: T) -> u64 {
+pub(crate) fn ulps_between<T: Numbers, const INTEGERS_TOO: bool>(mut x: T, y: T) -> u64 {
     let mut most = 0;
     x.vecadd_zip(&y, &mut |number, x, y| {
         let sign = 1 << (8 * number.size - 1);
@@ -128,7 +135,11 @@ pub(crate) fn ulps_between<T: Numbers>(mut x: T, y: T) -> u64 {
             }
         };
         most = most.max(match (rank(x), rank(y)) {
-            (Some(x), Some(y)) => x.abs_diff(y),
+            (Some(x), Some(y))
+                if x == y || INTEGERS_TOO || matches!(number.kind, Kind::Float { .. }) =>
+            {
+                x.abs_diff(y)
+            }
             (None, None) => 0,
             _ => u64::MAX,
         });

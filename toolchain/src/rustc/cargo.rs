@@ -8,7 +8,7 @@ use std::{env, fs, io};
 pub const TARGET: &str = "nvptx64-nvidia-cuda";
 
 /// For every crate of the GPU's build, in place of the user's flags for the CPU.
-const FLAGS: [&str; 7] = [
+const FLAGS: [&str; 8] = [
     "--cap-lints=warn",
     "-Zunstable-options",
     "-Cpanic=immediate-abort",
@@ -18,6 +18,8 @@ const FLAGS: [&str; 7] = [
     // Any function may have a barrier, so no call of one may be copied into two branches.
     "-Cllvm-args=-force-attribute=convergent",
     "-Zmir-enable-passes=-JumpThreading",
+    // This pass would drop what `space.rs` in vecadd-device says, before the last step can use it.
+    "-Cllvm-args=-opt-disable=drop-unnecessary-assumes",
 ];
 
 /// There is no linker, so link-time optimisation must join all the crates into one module.

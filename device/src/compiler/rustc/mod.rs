@@ -29,14 +29,32 @@ pub mod thread {
     }
 }
 
+/// NVIDIA's compiler knows by itself that a launch's arrays are in global memory. LLVM must be told.
+///
+/// # Safety
+/// The host has passed this argument.
+#[inline(always)]
+pub unsafe fn note_array(argument: &impl crate::arguments::Arguments) {
+    argument.for_each(&mut |argument| {
+        if argument.extent.is_some() {
+            // SAFETY: an array begins with its address, and the host has none in any other memory.
+            unsafe { crate::space::assume_global(*argument.value.cast()) }
+        }
+    });
+}
+
 #[doc(hidden)]
 #[macro_export]
 #[allow_internal_unstable(abi_ptx)]
 macro_rules! entry {
-    ($name:expr, $parameters:tt $body:block) => {
+    ($name:expr, ($($parameter:ident: $type:ty),*) $body:block) => {
         #[export_name = $name]
         #[allow(improper_ctypes_definitions)]
-        unsafe extern "ptx-kernel" fn entry $parameters $body
+        unsafe extern "ptx-kernel" fn entry($($parameter: $type),*) {
+            // SAFETY: these are an entry's arguments.
+            $(unsafe { $crate::compiler::note_array(&$parameter) };)*
+            $body
+        }
     };
 }
 
