@@ -13,10 +13,9 @@ const COLUMNS: usize = 13_001;
 fn main() -> Result<()> {
     let (backend, scores) = (common::open_guide()?, common::wave(ROWS * COLUMNS, 0.7));
     let mut shares = vec![0f32; scores.len()];
-    let geometry =
-        Geometry::line(ROWS as u32, BLOCK as u32).with_shared_bytes(COLUMNS * size_of::<f32>());
+    let geometry = Geometry::line(ROWS as u32, BLOCK).with_shared_bytes(COLUMNS * size_of::<f32>());
     // SAFETY: each row has a block of `BLOCK` threads, with shared memory for it.
-    unsafe { backend.launch(softmax, geometry, (&scores, &mut shares, COLUMNS))? };
+    unsafe { backend.launch(softmax, geometry, (&scores, &mut shares, COLUMNS as u32))? };
 
     // `exp` comes from different libraries on the two sides, so this takes a tolerance.
     for (scores, shares) in scores.chunks(COLUMNS).zip(shares.chunks(COLUMNS)) {

@@ -134,7 +134,7 @@ pub fn shared_memory_is_allowed_up_to_the_cards_limit(gpu: &Gpu) {
         (most - fixed + 1, false),
         (1 << 32, false),
     ] {
-        let geometry = Geometry::line(1, BLOCK as u32).with_shared_bytes(bytes);
+        let geometry = Geometry::line(1, BLOCK).with_shared_bytes(bytes);
         // SAFETY: the one row has a block of `BLOCK` threads, with shared memory for it.
         match unsafe { gpu.launch(softmax, geometry, (&[3.0; 4], &mut shares, 4)) } {
             Ok(()) => assert!(is_allowed && std::mem::take(&mut shares) == [0.25; 4]),

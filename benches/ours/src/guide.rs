@@ -108,9 +108,9 @@ unsafe fn launch(
                 )
             }
             _ => {
-                let geometry = Geometry::line((len / size) as u32, softmax::BLOCK as u32)
-                    .with_shared_bytes(4 * size);
-                gpu.launch_on_arrays(softmax::softmax, geometry, (read(a)?, write(b)?, size))
+                let geometry =
+                    Geometry::line((len / size) as u32, softmax::BLOCK).with_shared_bytes(4 * size);
+                gpu.launch_on_arrays(softmax::softmax, geometry, (read(a)?, write(b)?, size as u32))
             }
         }
     }

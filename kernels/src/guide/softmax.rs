@@ -3,7 +3,7 @@
 use vecadd_device::prelude::*;
 
 /// Threads in a block of [`softmax`]: as many warps as a warp has lanes.
-pub const BLOCK: usize = 1024;
+pub const BLOCK: u32 = 1024;
 
 /// Combines all threads' values, and gives each the result.
 ///
@@ -30,16 +30,16 @@ unsafe fn across_block(
 }
 
 kernel! {
-    /// Turns each row of `scores` into shares that sum to 1. There is a block for each row, which is one line of [`BLOCK`]
-    /// threads and has dynamic shared memory for the row.
-    pub unsafe fn softmax(thread: Thread, scores: Input<f32>, shares: Output<f32>, columns: usize) {
+    /// Turns each row of `scores` into shares that sum to 1. Both arrays have a row for each block, which is one line of
+    /// [`BLOCK`] threads and has dynamic shared memory for the row.
+    pub unsafe fn softmax(thread: Thread, scores: Input<f32>, shares: Output<f32>, columns: u32) {
+        // The compiler unrolls a loop whose turns it can count. A count of 32 bits leaves registers for more loads in flight.
+        let turns = (columns + BLOCK - 1 - thread.thread_idx.x) / BLOCK;
+        let (place, columns) = (thread.thread_idx.x as usize, columns as usize);
+        let own_columns = (0..turns).map(|turn| place + turn as usize * BLOCK as usize);
         // The row is needed three times, and is read from global memory once.
         let (row, start) = (thread.dynamic_shared::<f32>(0, columns), thread.block_idx.x as usize * columns);
-        // The compiler unrolls a loop whose turns it can count, and then several loads are in flight.
-        let place = thread.thread_idx.x as usize;
-        let own_columns = (0..(columns + BLOCK - 1 - place) / BLOCK).map(|turn| place + turn * BLOCK);
         let (mut greatest, mut total) = (f32::MIN, 0.0);
-        assert!(start + columns <= scores.len().min(shares.len()));
         // SAFETY: the row is within both arrays. Each thread uses its own columns alone, and all reach both calls.
         unsafe {
             own_columns.clone().for_each(|column| {
