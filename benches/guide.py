@@ -119,12 +119,16 @@ def all_work() -> list[Work]:
         Work("maximum", maximum, lambda: normal(1) + zeros(1), cub, 4 * n),
         Work("argmax", argmax, lambda: normal(1) + zeros(2, torch.int64), cub, 4 * n),
         Work("histogram", histogram, words, cpp, 4 * n, size=blocks),
-        Work("matmul", matmul, lambda: normal(3, MATRIX**2), cpp, 2 * MATRIX**3, 1e-5, False, MATRIX),
+        Work(
+            "matmul", matmul, lambda: normal(3, MATRIX**2), cpp, 2 * MATRIX**3, 1e-5, False, MATRIX
+        ),
         Work("softmax", softmax, lambda: normal(2), cpp, 8 * n, 1e-5, False, COLUMNS),
     ]
 
 
-def timers_of(native: Native, work: Work, sets: list[list[Any]]) -> dict[str, Callable[[int], float]]:
+def timers_of(
+    native: Native, work: Work, sets: list[list[Any]]
+) -> dict[str, Callable[[int], float]]:
     addresses = (Size * 4 * SETS)(*((Size * 4)(*(a.data_ptr() for a in each)) for each in sets))
 
     def from_native(call: Any) -> Callable[[int], float]:

@@ -1,6 +1,7 @@
 //! `compilers [LEN]` holds rustc's PTX against the CPU, and times it against the toolchain's PTX of the same
 //! kernels. It runs the suite of primitives with both. `scripts/gpu-tests` makes it the program of a new project.
 
+#[rustfmt::skip] // it is copied here from tests/primitives
 mod suite;
 
 use ::kernels::primitives as kernels;

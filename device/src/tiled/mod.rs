@@ -13,5 +13,4 @@ mod transform;
 pub use function::{combined, PerElement, Reduction, Span, Transform, BLOCK};
 pub use operand::{Items, Operand, Sink, Whole};
 pub use reduction::{Reducing, Round, Totalling, Totals};
-pub use row::{Lanes, Packed};
 pub use transform::Transforming;

@@ -4,6 +4,7 @@ use super::row::{lanes_for, Lanes, Row, Words};
 use crate::arguments::{size_within_limit, Argument, Arguments, Extent};
 use crate::array::{Input, Output};
 use crate::plain::{for_each_tuple, Plain};
+use core::marker::PhantomData;
 use core::mem::size_of;
 
 /// What the function is given for one element.
@@ -41,6 +42,22 @@ pub trait Operand: Arguments {
     /// # Safety
     /// See the trait.
     unsafe fn at(self, index: usize) -> Self::Items;
+}
+
+/// As many lanes as suit all of the operands `O`.
+pub struct Packed<O>(PhantomData<O>);
+
+impl<O: Operand> Lanes for Packed<O> {
+    const COUNT: usize = O::LANES;
+    const IS_PACKED: bool = true;
+}
+
+/// As many, at any alignment, each loaded by itself.
+pub struct Loose<O, const STEP: usize>(PhantomData<O>);
+
+impl<O: Operand, const STEP: usize> Lanes for Loose<O, STEP> {
+    const COUNT: usize = O::LANES;
+    const STEP: usize = STEP;
 }
 
 /// An array that is written, or a tuple of them. No other thread may read the elements in question either.

@@ -4,8 +4,8 @@
 //! one carried on unchanged. Lanes, rows and tiles are powers of two long, so combining within each keeps that order.
 
 use super::function::{PerElement, Reduction, Span, BLOCK};
-use super::operand::{Items, Operand, Sink};
-use super::row::{Lanes, Loose, Packed, Single};
+use super::operand::{Items, Loose, Operand, Packed, Sink};
+use super::row::{Lanes, Single};
 use crate::array::{Input, Output};
 use crate::declaration::{Declaration, EntryName};
 use crate::hopper;

@@ -1,6 +1,5 @@
 //! A thread's lanes of one array, and the loads and stores that move them.
 
-use super::operand::Operand;
 use crate::pack::{Pack, PACK_BYTES};
 use crate::plain::{unrolled, zero, Plain};
 use core::marker::PhantomData;
@@ -13,7 +12,7 @@ const MOST_BYTES: usize = 64;
 pub trait Lanes {
     /// A power of two, up to 16.
     const COUNT: usize;
-    /// Whether they start at a multiple of `COUNT`, in an array that is [aligned](Operand::is_aligned).
+    /// Whether they start at a multiple of `COUNT`, in an array that is aligned for them.
     const IS_PACKED: bool = false;
     /// From one's index to the next one's.
     const STEP: usize = 1;
@@ -24,22 +23,6 @@ pub struct Single;
 
 impl Lanes for Single {
     const COUNT: usize = 1;
-}
-
-/// As many as suit all of the operands `O`.
-pub struct Packed<O>(PhantomData<O>);
-
-impl<O: Operand> Lanes for Packed<O> {
-    const COUNT: usize = O::LANES;
-    const IS_PACKED: bool = true;
-}
-
-/// As many, at any alignment, each loaded by itself.
-pub struct Loose<O, const STEP: usize>(PhantomData<O>);
-
-impl<O: Operand, const STEP: usize> Lanes for Loose<O, STEP> {
-    const COUNT: usize = O::LANES;
-    const STEP: usize = STEP;
 }
 
 /// The fewest elements of this size that are whole packs, as far as a row holds them.

@@ -1,8 +1,8 @@
 //! The kernel of a function with `#[transform]`.
 
 use super::function::{PerElement, Span, Transform, BLOCK};
-use super::operand::{Operand, Sink};
-use super::row::{Lanes, Loose, Packed, Single};
+use super::operand::{Loose, Operand, Packed, Sink};
+use super::row::{Lanes, Single};
 use crate::declaration::{Declaration, EntryName};
 use crate::hopper;
 use crate::plain::unrolled;
