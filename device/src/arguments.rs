@@ -84,6 +84,21 @@ pub unsafe trait Parameter: Arguments {}
 #[inline(always)]
 pub fn require_parameter<P: Parameter>() {}
 
+/// NVIDIA's compiler knows by itself that a launch's arrays are in global memory. LLVM must be told.
+///
+/// # Safety
+/// The host has passed this argument.
+#[cfg(target_os = "cuda")]
+#[inline(always)]
+pub unsafe fn note_array(argument: &impl Arguments) {
+    argument.for_each(&mut |argument| {
+        if argument.extent.is_some() {
+            // SAFETY: an array begins with its address, and the host has none in any other memory.
+            unsafe { crate::compiler::space::assume_global(*argument.value.cast()) }
+        }
+    });
+}
+
 /// The type's size. It does not compile for one that no kernel can take.
 pub const fn size_within_limit<T>() -> usize {
     assert!(

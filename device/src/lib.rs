@@ -59,8 +59,6 @@ mod math;
 mod print;
 mod scalar;
 mod shared;
-#[cfg(target_os = "cuda")]
-mod space;
 mod thread;
 mod warp;
 
@@ -139,6 +137,10 @@ pub use {
     plain::{zip_plain, Numbers, Visit},
     scalar::{Arithmetic, Real, Scalar},
 };
+
+#[cfg(target_os = "cuda")]
+#[doc(hidden)]
+pub use arguments::note_array;
 
 /// Where vecadd-build finds this crate's source, to compile it for the GPU.
 #[doc(hidden)]

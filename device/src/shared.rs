@@ -8,7 +8,7 @@ use crate::thread::Thread;
 use core::marker::PhantomData;
 use core::mem::size_of;
 #[cfg(target_os = "cuda")]
-use {crate::space::assume_shared, core::arch::asm};
+use {crate::compiler::space::assume_shared, core::arch::asm};
 
 /// `shared![f32; 256]` is a [`Shared`] array: CUDA C++'s `__shared__ float tile[256]`.
 ///
@@ -44,10 +44,7 @@ macro_rules! shared {
             static SITE: u8 = 0;
             ::core::ptr::addr_of!(SITE) as *mut Room
         };
-        #[allow(unused_unsafe)]
-        // SAFETY: `Room` is as large as an element.
-        let array = unsafe { $crate::Shared::<$element>::declare(room, VECADD_LEN) };
-        array
+        $crate::Shared::<$element>::declare(room, VECADD_LEN)
     }};
     ($($other:tt)*) => {
         compile_error!("shared! takes a number's type and a length. For a tile, write `shared![f32; 16 * 16]`.")
@@ -82,16 +79,12 @@ pub struct Shared<T> {
 
 impl<T: Scalar> Shared<T> {
     /// On a GPU, `room` is the array. On the CPU its address only tells one array from another.
-    ///
-    /// # Safety
-    /// On a GPU, it is a shared array with room for `len` elements.
     #[doc(hidden)]
     #[inline(always)]
     #[track_caller]
-    pub unsafe fn declare<Room>(room: *mut Room, len: usize) -> Self {
+    pub fn declare<Room>(room: *mut Room, len: usize) -> Self {
         #[cfg(target_os = "cuda")]
-        // SAFETY: the caller guarantees it.
-        let start = unsafe { assume_shared(room).cast() };
+        let start = room.cast();
         #[cfg(not(target_os = "cuda"))]
         let start = use_shared(|memory, _| {
             memory.declare(room as usize, len.saturating_mul(size_of::<Room>()))

@@ -104,7 +104,7 @@ fn the_soak_catches_a_fault_that_only_large_arrays_meet() {
 }
 
 fn the_cpu_catches_it_though_the_gpus_own_check_is_blind() {
-    let blind = with_long_adds_cut_short().replace("atom.add.u64", "atom.and.b64");
+    let blind = with_long_adds_cut_short().replace("atom.global.add.u64", "atom.and.b64");
     check_with_flags(&blind, "--for 1s")
         .exits(1)
         .says("miscounted sums that were wrong on purpose")

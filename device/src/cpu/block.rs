@@ -2,7 +2,6 @@
 
 use super::shared_memory::SharedMemory;
 use crate::geometry::Geometry;
-use crate::thread::Thread;
 use core::cell::{Cell, RefCell};
 use core::fmt::Display;
 use core::panic::Location;
@@ -13,7 +12,7 @@ use std::string::String;
 use std::vec::Vec;
 use std::{format, thread, vec};
 
-pub const WARP: usize = Thread::WARP as usize;
+pub const WARP: usize = 32;
 
 /// A call at which a thread waits for others.
 #[derive(Clone, Copy, PartialEq)]

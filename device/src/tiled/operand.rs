@@ -156,11 +156,6 @@ impl<T: Plain> Lent<T> {
         } else {
             self.0.address()
         };
-        #[cfg(target_os = "cuda")]
-        // SAFETY: it is the address of a launch's array, or of nothing.
-        unsafe {
-            crate::space::assume_global(start.cast())
-        };
         // SAFETY: whoever made this guarantees that the array is valid, and that nothing writes it.
         unsafe { core::slice::from_raw_parts(start, self.0.len()) }
     }

@@ -18,7 +18,7 @@ const FLAGS: [&str; 8] = [
     // Any function may have a barrier, so no call of one may be copied into two branches.
     "-Cllvm-args=-force-attribute=convergent",
     "-Zmir-enable-passes=-JumpThreading",
-    // This pass would drop what `space.rs` in vecadd-device says, before the last step can use it.
+    // This pass would drop what `compiler/space.rs` in vecadd-device says, before the last step can use it.
     "-Cllvm-args=-opt-disable=drop-unnecessary-assumes",
 ];
 

@@ -29,20 +29,6 @@ pub mod thread {
     }
 }
 
-/// NVIDIA's compiler knows by itself that a launch's arrays are in global memory. LLVM must be told.
-///
-/// # Safety
-/// The host has passed this argument.
-#[inline(always)]
-pub unsafe fn note_array(argument: &impl crate::arguments::Arguments) {
-    argument.for_each(&mut |argument| {
-        if argument.extent.is_some() {
-            // SAFETY: an array begins with its address, and the host has none in any other memory.
-            unsafe { crate::space::assume_global(*argument.value.cast()) }
-        }
-    });
-}
-
 #[doc(hidden)]
 #[macro_export]
 #[allow_internal_unstable(abi_ptx)]
@@ -52,7 +38,7 @@ macro_rules! entry {
         #[allow(improper_ctypes_definitions)]
         unsafe extern "ptx-kernel" fn entry($($parameter: $type),*) {
             // SAFETY: these are an entry's arguments.
-            $(unsafe { $crate::compiler::note_array(&$parameter) };)*
+            $(unsafe { $crate::note_array(&$parameter) };)*
             $body
         }
     };
@@ -69,13 +55,14 @@ macro_rules! shared_array {
         #[inline(never)]
         fn site() {}
         let start: *mut $element;
-        // SAFETY: it only takes an address.
+        // SAFETY: it only takes an address, which is in shared memory.
         unsafe {
             ::core::arch::asm!(
                 "cvta.shared.u64 {}, {}_vecadd_shared_{};",
                 out(reg64) start, sym site, const ::core::mem::size_of::<[$element; $len]>(),
                 options(pure, nomem, nostack),
             );
+            $crate::compiler::space::assume_shared(start.cast());
         }
         start
     }};
