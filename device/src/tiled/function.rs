@@ -4,6 +4,7 @@ use super::operand::{Items, Operand, Sink};
 use crate::arguments::Arguments;
 use crate::declaration::EntryName;
 use crate::plain::Numbers;
+use crate::thread::Thread;
 
 /// Threads in a block, which is one line.
 pub const BLOCK: usize = 256;
@@ -110,4 +111,16 @@ impl Span {
             self.tiles - 1 - turn
         }
     }
+}
+
+/// The same thread, though the compiler cannot tell. Each path through a kernel starts with this, and a number of its own.
+/// NVIDIA's compiler would otherwise work out what they have in common before they part, and leave too few registers for loads.
+#[inline(always)]
+pub(super) fn on_path(_path: u32, #[allow(unused_mut)] mut thread: Thread) -> Thread {
+    #[cfg(target_os = "cuda")]
+    // SAFETY: it reads a register that every thread has.
+    unsafe {
+        core::arch::asm!("mov.u32 {}, %tid.x; /* {} */", out(reg32) thread.thread_idx.x, in(reg32) _path);
+    }
+    thread
 }

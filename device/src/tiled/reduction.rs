@@ -3,7 +3,7 @@
 //! The order is *pairwise*: combine neighbours in pairs, then neighbouring results in pairs, and so on, with an odd last
 //! one carried on unchanged. Lanes, rows and tiles are powers of two long, so combining within each keeps that order.
 
-use super::function::{PerElement, Reduction, Span, BLOCK};
+use super::function::{on_path, PerElement, Reduction, Span, BLOCK};
 use super::operand::{Items, Loose, Operand, Packed, Sink};
 use super::row::{Lanes, Single};
 use crate::array::{Input, Output};
@@ -281,11 +281,15 @@ where
         // SAFETY: the whole block takes the same branch, and no other block has this tile's place in the output.
         unsafe {
             let value = if tile >= span.whole_tiles {
-                of_tile(thread, Ragged(round), start).map(|(value, _)| value)
+                of_tile(on_path(0, thread), Ragged(round), start).map(|(value, _)| value)
             } else if span.is_aligned != 0 {
-                of_tile(thread, Full(round, PhantomData::<Packed<F::Arguments>>), start)
+                of_tile(on_path(1, thread), Full(round, PhantomData::<Packed<F::Arguments>>), start)
             } else {
-                of_tile(thread, Full(round, PhantomData::<Loose<F::Arguments, 1>>), start)
+                of_tile(
+                    on_path(2, thread),
+                    Full(round, PhantomData::<Loose<F::Arguments, 1>>),
+                    start,
+                )
             };
             if let Some(value) = value {
                 let mut row = Output::blank();
