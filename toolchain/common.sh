@@ -89,6 +89,7 @@ edition = "2021"
 [lib]
 proc-macro = true
 [dependencies]
+md5 = "0.7"
 proc-macro2 = "1"
 quote = "1"
 syn = { version = "1", features = ["full"] }
@@ -138,7 +139,7 @@ compile_kernels() (
   mkdir -p "$prefix/stage/$2"/{macros,device,kernels}
   cd "$prefix/stage/$2" || exit
   exec 8>>lock
-  flock 8
+  flock --nonblock 8 || { echo "waiting for another project's kernels to compile for $2, in $prefix" && flock 8; }
   for crate in macros device kernels; do
     # A copy has new times, which is what makes cargo compile it.
     diff -rq "$1/$crate" $crate/src >/dev/null 2>&1 || { rm -rf $crate/src && cp -r "$1/$crate" $crate/src; }

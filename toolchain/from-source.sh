@@ -116,7 +116,7 @@ patch_crates() {
     find "patched/$crate" \( -name '*.rs' -o -name '*.toml' \) -exec sed -i 's/\r$//' {} +
     patch -s -p1 -d "patched/$crate" <"$file"
   done
-  cp "$toolchain/patches/lowering.rs" patched/rustc_codegen_nvvm-*/src
+  cp "$toolchain"/patches/*.rs patched/rustc_codegen_nvvm-*/src
 }
 
 back_end() {

@@ -1,6 +1,7 @@
 //! How a kernel's typed arguments become the untyped list that the driver takes, and back.
 
 use crate::array::{Input, Output};
+use crate::layout::{Layout, Layouts};
 use crate::plain::{for_each_tuple, Plain, MOST_BYTES};
 use core::mem::size_of;
 
@@ -41,6 +42,9 @@ pub unsafe trait Arguments: Copy {
 
     /// Their sizes, a byte each, with the last argument's lowest.
     const SIZES: u128 = size_within_limit::<Self>() as u128;
+
+    /// Of each one's type, or of its elements.
+    const LAYOUTS: Layouts = Layouts::repeated(Layout::of::<Self>(), 1);
 
     /// Shows each argument to `visit`.
     #[inline]
@@ -121,7 +125,9 @@ fn erase<T>(value: &T, extent: Option<Extent>) -> Argument {
 }
 
 // SAFETY: `Plain` guarantees the layout.
-unsafe impl<T: Plain> Arguments for T {}
+unsafe impl<T: Plain> Arguments for T {
+    const LAYOUTS: Layouts = Layouts::repeated(T::VECADD_LAYOUT, 1);
+}
 // SAFETY: it is one argument.
 unsafe impl<T: Plain> Parameter for T {}
 
@@ -136,9 +142,11 @@ macro_rules! arrays {
         }
 
         // SAFETY: it is one argument.
-        unsafe impl<T: Copy> Parameter for $array<T> {}
+        unsafe impl<T: Plain> Parameter for $array<T> {}
         // SAFETY: it is a `repr(C)` pair of an address and a length.
-        unsafe impl<T: Copy> Arguments for $array<T> {
+        unsafe impl<T: Plain> Arguments for $array<T> {
+            const LAYOUTS: Layouts = T::LAYOUTS;
+
             #[inline]
             fn for_each(&self, visit: &mut impl FnMut(Argument)) {
                 visit(erase(self, Some(self.extent())));
@@ -157,9 +165,10 @@ macro_rules! arrays {
 arrays!(Input: false, Output: true);
 
 // SAFETY: each method goes through the members from first to last.
-unsafe impl<T: Copy, const N: usize> Arguments for [Input<T>; N] {
+unsafe impl<T: Plain, const N: usize> Arguments for [Input<T>; N] {
     const COUNT: usize = N;
     const SIZES: u128 = sizes_of(&[(Input::<T>::SIZES, 1); N]);
+    const LAYOUTS: Layouts = Layouts::repeated(T::VECADD_LAYOUT, N);
 
     #[inline]
     fn for_each(&self, visit: &mut impl FnMut(Argument)) {
@@ -184,6 +193,7 @@ macro_rules! tuple {
         unsafe impl<$($member: Arguments),*> Arguments for ($($member,)*) {
             const COUNT: usize = 0 $(+ $member::COUNT)*;
             const SIZES: u128 = sizes_of(&[$(($member::SIZES, $member::COUNT)),*]);
+            const LAYOUTS: Layouts = Layouts::NONE $(.then($member::LAYOUTS))*;
 
             #[inline]
             fn for_each(&self, visit: &mut impl FnMut(Argument)) {

@@ -35,6 +35,8 @@ pub unsafe trait Declaration<T = ()> {
 pub struct EntryName {
     /// The package that declares it. It is no part of the name, but two packages may use one name.
     pub package: &'static str,
+    /// What that package's build is made from: a digest, and the lines that `origin!` gives.
+    pub origin: (u64, &'static str),
     /// The kernel.
     pub kernel: &'static str,
     /// The element type, if the kernel is generic.
@@ -76,7 +78,7 @@ pub const fn is_listed<K: Declaration<T>, T>() -> bool {
 }
 
 /// FNV-1a, which unlike a library's hash can be worked out at compile time.
-const fn hash_on(mut hash: u64, text: &str) -> u64 {
+pub const fn hash_on(mut hash: u64, text: &str) -> u64 {
     let (bytes, mut at) = (text.as_bytes(), 0);
     while at < bytes.len() {
         hash = (hash ^ bytes[at] as u64).wrapping_mul(0x100_0000_01b3);

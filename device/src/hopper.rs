@@ -20,17 +20,33 @@ macro_rules! on_hopper {
     };
 }
 
-/// Lets the next launch's blocks take any places that are free.
-#[inline(always)]
-pub fn let_next_launch_start() {
-    on_hopper!("griddepcontrol.launch_dependents;");
+/// When a launch lets the blocks of the next one take any places that are free.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(u16)]
+pub enum Handover {
+    /// When it has ended.
+    #[default]
+    AtEnd,
+    /// When the launch before it has ended. Other code's kernels count on that, to read older results early.
+    AfterWait,
+    /// When it starts. The next launch must then read nothing before its own wait, as ours never do.
+    AtOnce,
 }
 
-/// Returns when the previous launch has ended and its writes can be seen. Every load and store
-/// must come after it.
-#[inline(always)]
-pub fn wait_for_previous_launch() {
-    on_hopper!("griddepcontrol.wait;");
+impl Handover {
+    /// Returns when the previous launch has ended and its writes can be seen. Every load and store
+    /// must come after it.
+    #[inline(always)]
+    pub fn await_previous_launch(self, meanwhile: impl FnOnce()) {
+        if self == Self::AtOnce {
+            on_hopper!("griddepcontrol.launch_dependents;");
+        }
+        meanwhile();
+        on_hopper!("griddepcontrol.wait;");
+        if self == Self::AfterWait {
+            on_hopper!("griddepcontrol.launch_dependents;");
+        }
+    }
 }
 
 /// Fetches into the L2. It may come before the wait: all writes pass through the L2, so that cannot

@@ -54,6 +54,8 @@ mod atomic;
 mod declaration;
 mod geometry;
 mod half;
+#[allow(missing_docs)]
+mod layout;
 mod macros;
 mod math;
 mod print;
@@ -134,8 +136,10 @@ pub mod prelude {
 pub use {
     arguments::{require_parameter, size_within_limit, Argument, Arguments, Extent, Parameter},
     declaration::{Declaration, EntryName},
+    layout::{Layout, Layouts, MOST_ARGUMENTS},
     plain::{zip_plain, Numbers, Visit},
     scalar::{Arithmetic, Real, Scalar},
+    vecadd_macros::origin,
 };
 
 #[cfg(target_os = "cuda")]

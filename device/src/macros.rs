@@ -42,6 +42,7 @@ macro_rules! kernel {
         unsafe impl $(<$generic: $crate::Scalar + $bound>)? $crate::Declaration<$($generic)?> for $name {
             const NAME: $crate::EntryName = $crate::EntryName {
                 package: env!("CARGO_PKG_NAME"),
+                origin: $name::ORIGIN,
                 kernel: stringify!($name),
                 element: [$(<$generic as $crate::Scalar>::NAME,)? ""][0],
                 function: "",
@@ -135,8 +136,13 @@ macro_rules! elementwise {
             unsafe impl $(<$generic: $crate::Arithmetic + $bound>)?
                 $crate::elementwise::Function<$result, INPUTS> for $name
             {
-                const PACKAGE: &'static str = env!("CARGO_PKG_NAME");
-                const NAME: &'static str = stringify!($name);
+                const NAME: $crate::EntryName = $crate::EntryName {
+                    package: env!("CARGO_PKG_NAME"),
+                    origin: $name::ORIGIN,
+                    kernel: "",
+                    element: "",
+                    function: stringify!($name),
+                };
                 const TYPES: &'static [&'static str] = $name::ELEMENT_TYPES;
                 type Scalars = ($($($scalar_type,)+)?);
 
@@ -247,6 +253,7 @@ macro_rules! entries {
 
         impl $name {
             const ELEMENT_TYPES: &'static [&'static str] = &$types;
+            const ORIGIN: (u64, &'static str) = $crate::origin!();
 
             /// What this declaration puts in the PTX.
             #[cfg(not(target_os = "cuda"))]
@@ -265,6 +272,10 @@ macro_rules! entries {
     ) => {
         #[cfg(target_os = "cuda")]
         const _: () = {
+            #[export_name = concat!("vecadd_record_layouts_", stringify!($first) $(, "_", stringify!($part))*)]
+            static VECADD_LAYOUTS: $crate::Layouts =
+                <<$kernel as $crate::Declaration<$element>>::Arguments as $crate::Arguments>::LAYOUTS;
+
             $crate::entry!(concat!(stringify!($first) $(, "_", stringify!($part))*), ($($parameter: $type),*) {
                 // SAFETY: whoever launches the entry answers for the kernel's conditions.
                 unsafe {

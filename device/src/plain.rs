@@ -1,6 +1,7 @@
 //! The types that can pass between the host and a GPU, and a walk through the numbers in one.
 
 use crate::half::{bf16, f16};
+use crate::layout::Layout;
 use core::mem::size_of;
 
 /// A type that arrays can hold and kernels can take: a number, a `bool`, an array of such types, or a
@@ -21,8 +22,8 @@ use core::mem::size_of;
 /// ```
 ///
 /// # Safety
-/// Only the derive may implement it, and its items change without notice. The type is laid out alike on
-/// both sides, zeros are a value of it, and both hidden types have its layout and its values.
+/// Only the derive may implement it, and its items change without notice. The hidden constant describes
+/// its layout, zeros are a value of it, and both hidden types have its layout and its values.
 #[cfg_attr(
     not(target_os = "cuda"),
     diagnostic::on_unimplemented(
@@ -37,6 +38,8 @@ pub unsafe trait Plain: Numbers + Send + Sync + 'static {
     type VecaddInKernel: Plain;
     #[doc(hidden)]
     type VecaddOnHost: Plain;
+    #[doc(hidden)]
+    const VECADD_LAYOUT: Layout;
 }
 
 /// Of an element or a parameter. An argument's size is recorded in one byte.
@@ -48,6 +51,19 @@ pub enum Kind {
     Unsigned,
     Signed,
     Float { fraction_bits: u32 },
+}
+
+impl Kind {
+    /// With its size, this tells one type of number from every other.
+    const fn name(self) -> &'static str {
+        match self {
+            Self::Bool => "bool",
+            Self::Unsigned => "u",
+            Self::Signed => "i",
+            Self::Float { fraction_bits: 7 } => "bf",
+            Self::Float { .. } => "f",
+        }
+    }
 }
 
 /// The type of one number.
@@ -141,6 +157,7 @@ macro_rules! numbers {
         unsafe impl Plain for $number {
             type VecaddInKernel = $in_kernel;
             type VecaddOnHost = $on_host;
+            const VECADD_LAYOUT: Layout = Layout::of::<Self>().named($kind.name());
         }
     )*};
     ($kind:expr => $($number:ty: $bits:ty),*) => { numbers!($($number: $kind, $bits, Self, Self;)*); };
@@ -173,6 +190,7 @@ impl Numbers for bool {
 unsafe impl Plain for bool {
     type VecaddInKernel = Self;
     type VecaddOnHost = Self;
+    const VECADD_LAYOUT: Layout = Layout::of::<Self>().named(Kind::Bool.name());
 }
 
 impl<T: Numbers, const N: usize> Numbers for [T; N] {
@@ -187,6 +205,7 @@ impl<T: Numbers, const N: usize> Numbers for [T; N] {
 unsafe impl<T: Plain, const N: usize> Plain for [T; N] {
     type VecaddInKernel = Self;
     type VecaddOnHost = Self;
+    const VECADD_LAYOUT: Layout = Layout::of::<Self>().holding(T::VECADD_LAYOUT);
 }
 
 /// Calls a macro for each length of tuple up to 12, with each member's name and place.

@@ -11,13 +11,13 @@ fn on_new_queue(gpu: &Gpu) -> Gpu {
     gpu.with_queue(&gpu.new_queue().unwrap()).unwrap()
 }
 
-fn on_stream(gpu: &Gpu, stream: *mut c_void) -> Gpu {
+pub fn on_stream(gpu: &Gpu, stream: *mut c_void) -> Gpu {
     // SAFETY: each test keeps its stream, its handle and a graph's arrays alive while they are used.
     gpu.with_queue(&unsafe { gpu.borrow_stream(stream) }.unwrap()).unwrap()
 }
 
 /// A handle whose adds take one thread, and so a real GPU a long time.
-fn slowly(gpu: &Gpu) -> Gpu {
+pub fn slowly(gpu: &Gpu) -> Gpu {
     gpu.with_launch(Launch::default().grid([1; 3]).block([1; 3])).unwrap()
 }
 

@@ -63,6 +63,7 @@ macro_rules! for_each_scenario {
             a_dot_has_the_same_bits_at_any_alignment_and_on_the_cpu
             a_dot_keeps_signed_zeros_infinities_and_subnormals
             a_dot_is_captured_and_replayed
+            graphs_of_one_stream_are_replayed_at_once
             stream_operations_refuse_unequal_lengths
         }
         #[cfg(feature = "cust")]

@@ -1,6 +1,7 @@
 //! Copy, scale, triad and dot, on any GPU and on the CPU. `scenarios.rs` lists the GPU's scenarios.
 
-use crate::other_code::{TheirStream, enter_context};
+use crate::guest::on_stream;
+use crate::other_code::{TheirStream, enter_context, is_busy};
 use crate::scenarios::noise;
 use vecadd::{Cpu, ErrorKind, Float, Gpu, Launch, StreamOps};
 use vecadd_host::base::Number;
@@ -127,8 +128,7 @@ pub fn a_dot_keeps_signed_zeros_infinities_and_subnormals(gpu: &Gpu) {
 pub fn a_dot_is_captured_and_replayed(gpu: &Gpu) {
     let _context = enter_context(gpu.ordinal());
     let theirs = TheirStream::new();
-    // SAFETY: the stream, the handle and the arrays outlive the graph's launch.
-    let handle = gpu.with_queue(&unsafe { gpu.borrow_stream(theirs.raw()) }.unwrap()).unwrap();
+    let handle = on_stream(gpu, theirs.raw());
     let (ones, mut out) =
         (gpu.upload(&vec![1.0f64; 3_000_000]).unwrap(), gpu.zeros::<f64>(1).unwrap());
     let part = ones.view(..10_000).unwrap();
@@ -140,6 +140,29 @@ pub fn a_dot_is_captured_and_replayed(gpu: &Gpu) {
     theirs.launch(&graph);
     theirs.synchronize();
     assert_eq!(out.download().unwrap(), [1e4]);
+}
+
+/// The second graph runs beside the first, and beside a dot that is not captured.
+pub fn graphs_of_one_stream_are_replayed_at_once(gpu: &Gpu) {
+    const LEN: usize = 1 << 17;
+    let _context = enter_context(gpu.ordinal());
+    let streams = [0; 3].map(|_| TheirStream::new());
+    let handle = on_stream(gpu, streams[0].raw());
+    let inputs = [1.0f64, 2.0, 3.0].map(|value| gpu.upload(&vec![value; LEN]).unwrap());
+    let mut outs = [0; 3].map(|_| gpu.zeros::<f64>(8).unwrap());
+    let mut queue_dots = |n: usize| {
+        for place in 0..8 {
+            let out = outs[n].view_mut(place..=place).unwrap();
+            handle.dot_arrays_into(&inputs[n], &inputs[n], out).unwrap();
+        }
+    };
+    let graphs = [1, 2].map(|n| streams[0].capture(|| queue_dots(n)));
+    (1..).zip(&graphs).for_each(|(n, graph)| streams[n].launch(graph));
+    queue_dots(0);
+    // The fake driver runs one launch for each question, so the streams take turns there too.
+    while streams.iter().filter(|stream| is_busy(stream.raw())).count() > 0 {}
+    let dots = outs.map(|out| out.download().unwrap());
+    assert_eq!(dots, [1.0, 4.0, 9.0].map(|square| [square * LEN as f64; 8]));
 }
 
 pub fn stream_operations_refuse_unequal_lengths(gpu: &Gpu) {

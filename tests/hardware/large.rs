@@ -3,14 +3,16 @@
 use crate::scenarios::{assert_sum, noise};
 use crate::stream::ordinary;
 use crate::{open_default, open_portable};
-use vecadd::{Adder, Element, ErrorKind, bf16, f16};
+use vecadd::{Adder, Element, ErrorKind, Geometry, Kernels, bf16, f16};
+use vecadd_device::{Output, Thread};
 use vecadd_host::base::Number;
-use vecadd_host::probe::jobs_by_copy_engines;
+use vecadd_host::probe::{free_memory_of, info_of, jobs_by_copy_engines};
 
 crate::tests![
     every_pair_of_half_floats_is_added_exactly,
     a_dot_of_three_rounds_equals_the_cpus,
-    large_pinned_buffers_go_by_both_routes
+    large_pinned_buffers_go_by_both_routes,
+    a_launch_takes_its_local_memory_from_the_spares,
 ];
 
 fn every_pair_of_half_floats_is_added_exactly() {
@@ -67,4 +69,46 @@ fn large_pinned_buffers_go_by_both_routes() {
     gpu.add_in_place(&mut out[1..], &a[1..]).unwrap();
     assert_eq!(jobs_by_copy_engines(&gpu), 2);
     assert_sum(&b[1..], &a[1..], &out[1..]);
+}
+
+vecadd_device::kernel! {
+    /// There must be one thread.
+    unsafe fn through_local_memory(_thread: Thread, out: Output<u32>) {
+        // SAFETY: there is no other thread.
+        unsafe { out.set(0, 7) }
+    }
+}
+
+/// The driver sets a thread's local memory aside for all the threads that the GPU can hold.
+fn a_launch_takes_its_local_memory_from_the_spares() {
+    const LOCAL_BYTES: usize = 8192;
+    const PTX: &str = "
+        .version 7.0
+        .target sm_52
+        .address_size 64
+        .visible .entry through_local_memory(.param .align 8 .b8 out[16]) {
+            .local .align 4 .b8 room[8192];
+            .reg .b64 start, len, place;
+            .reg .b32 word;
+            ld.param.u64 start, [out];
+            ld.param.u64 len, [out+8];
+            mov.u64 place, room;
+            mad.lo.u64 place, len, 4, place;
+            st.local.u32 [place], 7;
+            ld.local.u32 word, [room+4];
+            st.u32 [start], word;
+            ret;
+        }";
+    // SAFETY: given one element, this PTX does what the declaration does.
+    let kernels = unsafe { Kernels::new((env!("CARGO_PKG_NAME"), Ok(&[((5, 2), PTX)]))) };
+    let gpu = open_default().with_kernels(kernels).unwrap();
+    let info = info_of(&gpu);
+    let needed = LOCAL_BYTES * (info.multiprocessors * info.threads_per_multiprocessor) as usize;
+    let (mut out, spare) = (gpu.zeros(1).unwrap(), gpu.zeros::<u8>(needed * 3 / 2).unwrap());
+    let _rest = gpu.zeros::<u8>(free_memory_of(0).unwrap() - needed / 4).unwrap();
+    drop(spare);
+    // SAFETY: there is one thread.
+    unsafe { gpu.launch_on_arrays(through_local_memory, Geometry::line(1, 1), (&mut out,)) }
+        .unwrap();
+    assert_eq!((out.download().unwrap(), gpu.release_spare_memory()), (vec![7], 0));
 }

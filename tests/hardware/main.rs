@@ -22,6 +22,7 @@ mod cudarc_interop;
 mod gate;
 mod green_context;
 mod large;
+mod overlap;
 mod panics;
 
 use libtest_mimic::{Arguments, Trial};
@@ -73,6 +74,14 @@ fn main() {
     let is_ignored = absence.is_some() && !is_required;
     let mut trials: Vec<_> =
         trials.into_iter().map(|trial| trial.with_ignored_flag(is_ignored)).collect();
+
+    let overlaps =
+        vecadd_host::driver::gpu_info(0).is_ok_and(|gpu| gpu.compute_capability >= (9, 0));
+    trials.extend(
+        overlap::TESTS.iter().map(|&(name, test)| {
+            trial(format!("overlap::{name}"), test).with_ignored_flag(!overlaps)
+        }),
+    );
 
     // The one test of the opposite machine, which the fake driver cannot be.
     let has_driver = absence.is_none_or(|error| error.kind() != ErrorKind::NoDriver);

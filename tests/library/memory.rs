@@ -152,3 +152,35 @@ fn a_failure_at_any_step_to_compressible_memory_leaves_ordinary_memory_and_no_le
         assert_eq!((array.is_compressible(), array.download().unwrap()), (false, vec![7]));
     }
 }
+
+#[test]
+fn a_launch_that_lacks_memory_is_given_the_spares() {
+    let card = json!({ "memory": 64 * MEBIBYTE, "local_memory": 8 * MEBIBYTE });
+    let (_fake, gpu) = (Fake::new(json!({ "gpus": [card] })), open_gpu(0).unwrap());
+    let (ones, _most) = (gpu.upload(&[1f32; 9]).unwrap(), gpu.zeros::<u8>(52 * MEBIBYTE).unwrap());
+    let more = || gpu.zeros::<u8>(6 * MEBIBYTE).unwrap();
+    drop(more());
+    assert_eq!(gpu.add_arrays(&ones, &ones).unwrap().download().unwrap(), [2.0; 9]);
+    drop(more());
+    assert_eq!(gpu.dot_arrays(&ones, &ones).unwrap(), 9.0);
+    let _in_use = more();
+    assert_eq!(gpu.dot_arrays(&ones, &ones).unwrap_err().kind(), vecadd::ErrorKind::OutOfMemory);
+}
+
+#[test]
+fn a_captured_reduction_keeps_its_memory_just_as_long_as_its_graph_can_run() {
+    let (fake, gpu) = small_gpu();
+    let (_context, theirs) = (enter_context(0), TheirStream::new());
+    let handle = crate::guest::on_stream(&gpu, theirs.raw());
+    let (ones, mut out) = (gpu.upload(&[1f32; 9000]).unwrap(), gpu.zeros(1).unwrap());
+    let mut capture = || theirs.capture(|| handle.dot_arrays_into(&ones, &ones, &mut out).unwrap());
+    let graphs = [0; 5].map(|_| capture());
+    theirs.launch(&graphs[0]);
+    drop(graphs);
+    (0..20).for_each(|_| drop(capture()));
+    gpu.release_spare_memory();
+    // The two arrays, the graph that has yet to run, and the last one.
+    assert_eq!(held(&fake), 4);
+    theirs.synchronize();
+    assert_eq!(out.download().unwrap(), [9000.0]);
+}

@@ -1,6 +1,8 @@
 //! Which way launches walk, and what each family of card is given. The fake's L2 has 256 KiB.
 
 use crate::fake::Fake;
+use crate::guest::on_stream;
+use crate::other_code::{TheirStream, enter_context};
 use serde_json::json;
 use vecadd::open_gpu;
 use vecadd_host::probe::always_forwards;
@@ -40,4 +42,15 @@ fn each_family_gets_its_own_launch() {
         assert_eq!(report["launches"][format!("{of_one_input}_f32_scale")], 1, "{capability}");
         assert_eq!(report["launches_starting_the_next"], starts_next, "{capability}");
     }
+}
+
+#[test]
+fn on_a_borrowed_stream_the_next_launch_starts_only_after_the_wait() {
+    let fake = Fake::new(json!({}));
+    let (gpu, _context) = (open_gpu(0).unwrap(), enter_context(0));
+    let (theirs, ones) = (TheirStream::new(), gpu.upload(&[1u8; 9]).unwrap());
+    on_stream(&gpu, theirs.raw()).add_arrays(&ones, &ones).unwrap();
+    let report = fake.report();
+    assert_eq!(report["launches_starting_the_next"], 0);
+    assert_eq!(report["launches_starting_the_next_after_the_wait"], 1);
 }

@@ -122,6 +122,62 @@ pub fn count_rare(is_rare: bool) -> u8 {
     200 * u8::from(is_rare)
 }
 
+#[transform]
+pub fn extremes(a: i32, b: i32, c: i32) -> (i32, i32) {
+    ((-a).max(b).max(c), a.wrapping_neg().min(b).min(c))
+}
+
+#[reduce(Ord::max)]
+pub fn greatest_clipped(x: i32, #[scalar] limit: i32) -> i32 {
+    x.min(limit).max(-limit)
+}
+
+#[reduce(Ord::max)]
+pub fn greatest_reach(high: i32, low: i32) -> i32 {
+    high.max(-low)
+}
+
+#[reduce(Ord::max)]
+pub fn greatest_negation(x: i32) -> i32 {
+    -x
+}
+
+#[transform]
+pub fn by_both_orders(x: u32, y: u32) -> u32 {
+    if x as i32 <= y as i32 { if x <= y { x.wrapping_mul(24) } else { y | 0x155 } } else { x << 9 }
+}
+
+#[transform]
+pub fn has_unit(i: usize, units: &[[u8; 0]]) -> bool {
+    units.get(i).is_some()
+}
+
+#[derive(Clone, Copy, Plain)]
+#[repr(C, align(32))]
+pub struct OverAligned(pub [u8; 3], pub f64);
+
+#[transform]
+pub fn add_over_aligned(x: f64, #[scalar] byte: u8, #[scalar] more: OverAligned) -> f64 {
+    x + f64::from(byte + more.0[2]) * more.1
+}
+
+kernel! {
+    /// One block of 64 threads. Each round reverses the values and adds 1. `back` is 1 for the round before the last.
+    pub unsafe fn swap_tiles(thread: Thread, rounds: usize, back: usize, values: Output<u32>) {
+        let (mut from, mut to, t) = (shared![u32; 64], shared![u32; 64], thread.index());
+        // SAFETY: each thread writes its own elements, and reads another's only after the barrier.
+        unsafe {
+            from.set(t, values.get(t));
+            for _ in 0..rounds {
+                thread.sync_block();
+                to.set(t, from.get(63 - t) + 1);
+                core::mem::swap(&mut from, &mut to);
+            }
+            values.set(t, [from, to][back].get(t));
+        }
+    }
+}
+
 kernel! {
     /// There is a thread for each element, in whole warps.
     pub unsafe fn shuffles(thread: Thread, values: Input<Padded>, distance: u32, out: Output<[Padded; 4]>) {

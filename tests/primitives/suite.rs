@@ -4,10 +4,12 @@ use crate::kernels::*;
 use std::fmt::Debug;
 use vecadd::{Backend, Geometry, KernelOps, Result, bf16, f16, verify_transform};
 
-pub const CHECKS: [fn(&Backend) -> Result<()>; 7] = [
+pub const CHECKS: [fn(&Backend) -> Result<()>; 9] = [
     each_role_reaches_a_transform,
     structs_are_elements_and_scalars,
     a_reduction_keeps_the_stated_order,
+    negations_and_orders_survive_the_assembler,
+    odd_arrays_and_scalars_reach_a_kernel,
     shuffles_and_votes_follow_cuda,
     atomics_lose_no_update,
     a_float_add_flushes_subnormals_in_global_memory_alone,
@@ -181,6 +183,37 @@ fn a_reduction_keeps_the_stated_order(backend: &Backend) -> Result<()> {
             "{len}"
         );
         assert_eq!(backend.reduce(count_rare, &flags)?, (len > 0).then_some(200));
+    }
+    Ok(())
+}
+
+fn negations_and_orders_survive_the_assembler(backend: &Backend) -> Result<()> {
+    const LEN: usize = 70_001;
+    let [a, b, c] = [100, 7, 1].map(|value| vec![value; LEN]);
+    assert!(backend.transform(extremes, (&a, &b, &c))? == (vec![7; LEN], vec![-100; LEN]));
+    let low = Vec::from_iter((0..LEN as i32).map(|i| 245 + (i + 77) % 9973));
+    let high = Vec::from_iter(low.iter().map(|x| -x));
+    assert_eq!(backend.reduce(greatest_clipped, (&high, 5000))?, Some(-245));
+    assert_eq!(backend.reduce(greatest_reach, (&high, &low))?, Some(-245));
+    assert_eq!(backend.reduce(greatest_negation, &low)?, Some(-245));
+    let chosen =
+        backend.transform(by_both_orders, (&vec![0x8000_0000u32; LEN], &vec![0u32; LEN]))?;
+    assert!(chosen == vec![0x155; LEN]);
+    Ok(())
+}
+
+fn odd_arrays_and_scalars_reach_a_kernel(backend: &Backend) -> Result<()> {
+    let found = backend.transform(has_unit, (&[0usize, 4, 5], &[[0u8; 0]; 5]))?;
+    assert_eq!(found, [true, true, false]);
+    assert_eq!(
+        backend.transform(add_over_aligned, (&[1.0], 2u8, OverAligned([0, 0, 3], 0.5)))?,
+        [3.5]
+    );
+    for (back, expected) in [(0usize, Vec::from_iter((3..67).rev())), (1, Vec::from_iter(2..66))] {
+        let mut values = Vec::from_iter(0..64u32);
+        // SAFETY: it is one block of 64 threads.
+        unsafe { backend.launch(swap_tiles, Geometry::line(1, 64), (3usize, back, &mut values))? };
+        assert_eq!(values, expected);
     }
     Ok(())
 }

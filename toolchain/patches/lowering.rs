@@ -1,8 +1,8 @@
 //! vecadd's addition to rustc_codegen_nvvm: what libNVVM lacks or gets wrong, in terms of what it has.
 
 use crate::asm::inline_asm_call;
-use crate::builder::Builder;
-use crate::llvm::{self, Module, Value};
+use crate::builder::{unnamed, Builder};
+use crate::llvm::{self, BasicBlock, Context, Module, Value};
 use rustc_codegen_ssa::common::IntPredicate::{IntEQ, IntNE, IntSLT, IntUGT, IntULT};
 use rustc_codegen_ssa::common::RealPredicate::{self, RealOGE, RealOGT, RealOLE, RealOLT};
 use rustc_codegen_ssa::traits::{
@@ -11,6 +11,7 @@ use rustc_codegen_ssa::traits::{
 use rustc_session::Session;
 use rustc_span::{sym, Symbol};
 use std::collections::HashSet;
+use std::iter::successors;
 
 impl<'a, 'll, 'tcx> Builder<'a, 'll, 'tcx> {
     /// Calls a function that nobody defines, and whose name spells out the reason and the place. The
@@ -198,6 +199,61 @@ pub(crate) unsafe fn replace_memmove(module: &Module) {
 extern "C" {
     fn LLVMGetNumOperands(user: &Value) -> u32;
     fn LLVMIsAFunction(value: &Value) -> Option<&Value>;
+    fn LLVMIsALoadInst(value: &Value) -> Option<&Value>;
+    fn LLVMGetEntryBasicBlock(function: &Value) -> &BasicBlock;
+    fn LLVMGetNextBasicBlock(block: &BasicBlock) -> Option<&BasicBlock>;
+    fn LLVMGetFirstInstruction(block: &BasicBlock) -> Option<&Value>;
+    fn LLVMGetNextInstruction(instruction: &Value) -> Option<&Value>;
+    fn LLVMInstructionEraseFromParent(instruction: &Value);
+    fn LLVMPositionBuilderBefore<'ll>(builder: &llvm::Builder<'ll>, instruction: &'ll Value);
+    fn LLVMGetVolatile(access: &Value) -> llvm::Bool;
+}
+
+/// Where two branches each end in a load of 128 bits, libNVVM may turn those into vectors and back for ever. So each
+/// such load becomes two. The optimiser makes them too, so this comes after it has run.
+pub(crate) unsafe fn split_wide_loads<'ll>(
+    context: &'ll Context,
+    functions: impl Iterator<Item = &'ll Value>,
+) {
+    let [half, whole] = [64, 128].map(|bits| llvm::LLVMIntTypeInContext(context, bits));
+    let defined = functions.filter(|function| llvm::LLVMIsDeclaration(function) == llvm::False);
+    let blocks = defined.flat_map(|function| {
+        successors(Some(LLVMGetEntryBasicBlock(function)), |block| LLVMGetNextBasicBlock(block))
+    });
+    let all = blocks.flat_map(|block| {
+        successors(LLVMGetFirstInstruction(block), |last| LLVMGetNextInstruction(last))
+    });
+    let loads = all.filter_map(|instruction| LLVMIsALoadInst(instruction));
+    let loads: Vec<_> = loads.filter(|load| llvm::LLVMTypeOf(load) == whole).collect();
+    let builder = llvm::LLVMCreateBuilderInContext(context);
+    for load in loads {
+        LLVMPositionBuilderBefore(builder, load);
+        let start = llvm::LLVMGetOperand(load, 0);
+        let space = llvm::LLVMGetPointerAddressSpace(llvm::LLVMTypeOf(start));
+        let halves = llvm::LLVMBuildPointerCast(
+            builder,
+            start,
+            llvm::LLVMPointerType(half, space),
+            unnamed(),
+        );
+        let [low, high] = [(0, 16), (1, 8)].map(|(place, most_alignment)| {
+            let index = llvm::LLVMConstInt(half, place, llvm::False);
+            let place = llvm::LLVMBuildInBoundsGEP(builder, halves, &index, 1, unnamed());
+            let part = llvm::LLVMBuildLoad(builder, place, unnamed());
+            llvm::LLVMSetAlignment(part, llvm::LLVMGetAlignment(load).min(most_alignment));
+            llvm::LLVMSetVolatile(part, LLVMGetVolatile(load));
+            llvm::LLVMBuildZExt(builder, part, whole, unnamed())
+        });
+        let high = llvm::LLVMBuildShl(
+            builder,
+            high,
+            llvm::LLVMConstInt(whole, 64, llvm::False),
+            unnamed(),
+        );
+        llvm::LLVMReplaceAllUsesWith(load, llvm::LLVMBuildOr(builder, low, high, unnamed()));
+        LLVMInstructionEraseFromParent(load);
+    }
+    llvm::LLVMDisposeBuilder(builder);
 }
 
 /// PTX must define a variable before its address is used, and libNVVM would not say which it could not.

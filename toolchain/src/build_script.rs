@@ -3,9 +3,9 @@
 use crate::compiler::compile;
 use crate::failure::Failure;
 use crate::manifest::{self, Manifest};
-use crate::ptx_folder;
 use crate::rustc::{Package, features_on_cpu};
 use crate::sources::Sources;
+use crate::{ptx_folder, trait_calls};
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
@@ -37,20 +37,23 @@ fn write_kernels(folder: &Path) -> Result<(), Failure> {
     println!("cargo::rerun-if-changed={}", folder.join("Cargo.toml").display());
     println!("cargo::rerun-if-env-changed={SAVE_VARIABLE}");
     println!("cargo::rerun-if-changed=Cargo.toml");
-    let Manifest { package, chooses_rustc } = manifest::read(folder)?;
+    let Manifest { package, chooses_rustc, cpu_features } = manifest::read(folder)?;
     manifest::require_same_folder(&package, folder)?;
-    let sources =
-        if chooses_rustc { read_for_rustc(&package, folder)? } else { Sources::read(folder)? };
+    let sources = if chooses_rustc {
+        read_for_rustc(&package, folder, cpu_features)?
+    } else {
+        Sources::read(folder)?
+    };
     let is_to_be_saved =
         env::var_os(SAVE_VARIABLE).is_some_and(|value| !value.is_empty() && value != "0");
     let advice = format!(
         "to store their PTX for machines with no toolchain, run: {SAVE_VARIABLE}=1 cargo build"
     );
-    let builds = match provide_ptx(
-        &sources,
-        &out,
-        if is_to_be_saved { "storing their PTX" } else { &advice },
-    ) {
+    let provided =
+        provide_ptx(&sources, &out, if is_to_be_saved { "storing their PTX" } else { &advice });
+    let checked = provided
+        .and_then(|ptx| trait_calls::require_alike(&ptx.concat(), folder, &out).map(|()| ptx));
+    let builds = match checked {
         Ok(ptx) => {
             if is_to_be_saved {
                 ptx_folder::save(Path::new(STORED), &sources, &ptx)?;
@@ -81,7 +84,7 @@ fn write_kernels(folder: &Path) -> Result<(), Failure> {
     Ok(fs::write(out.join("vecadd_kernels.rs"), format!("({package:?},\n{builds})\n"))?)
 }
 
-fn read_for_rustc(name: &str, folder: &Path) -> io::Result<Sources> {
+fn read_for_rustc(name: &str, folder: &Path, cpu_features: Vec<String>) -> io::Result<Sources> {
     let here = env::current_dir()?;
     // The workspace's files choose the dependencies' versions and features.
     let root = here.ancestors().find(|root| root.join("Cargo.lock").exists()).unwrap_or(&here);
@@ -89,7 +92,10 @@ fn read_for_rustc(name: &str, folder: &Path) -> io::Result<Sources> {
         println!("cargo::rerun-if-changed={}", root.join(file).display());
     }
     let read = |features| {
-        Sources::read_for_rustc(Package { name: name.into(), folder: folder.into(), features })
+        Sources::read_for_rustc(
+            Package { name: name.into(), folder: folder.into(), features },
+            cpu_features,
+        )
     };
     features_on_cpu(name).and_then(read).map_err(|error| {
         io::Error::other(format!("the dependencies of {name} cannot be listed: {error}\nIt must be in this package's [workspace], whose Cargo.lock must be current."))
@@ -109,6 +115,11 @@ fn list_builds(sources: &Sources) -> String {
 /// a warning that ends in `advice`.
 pub fn provide_ptx(sources: &Sources, out: &Path, advice: &str) -> Result<Vec<String>, Failure> {
     sources.watched.iter().for_each(|path| println!("cargo::rerun-if-changed={}", path.display()));
+    sources
+        .settings
+        .variables
+        .keys()
+        .for_each(|name| println!("cargo::rerun-if-env-changed={name}"));
     if Path::new(STORED).exists() {
         println!("cargo::rerun-if-changed={STORED}");
     }

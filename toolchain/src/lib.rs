@@ -12,13 +12,17 @@ mod compiler;
 mod failure;
 mod files;
 mod manifest;
-mod mend;
 mod normalise;
 mod outline;
+mod progress;
 mod ptx_folder;
+mod records;
 mod rustc;
 mod scripts;
+mod settings;
 mod sources;
+mod trait_calls;
+mod workarounds;
 
 pub use build_script::compile_kernels;
 
@@ -32,4 +36,5 @@ pub mod internal {
     pub use crate::rustc::Package;
     pub use crate::scripts::{Scripts, require_supported_system};
     pub use crate::sources::Sources;
+    pub use crate::workarounds::work_round;
 }

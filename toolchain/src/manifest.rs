@@ -15,6 +15,8 @@ pub const CHOICE: &str = "put this line under [package] in the kernels' Cargo.to
 pub struct Manifest {
     pub package: String,
     pub chooses_rustc: bool,
+    /// Of dependencies, such as `rand_core/os_rng`: the user says that they change no result.
+    pub cpu_features: Vec<String>,
 }
 
 pub fn read(folder: &Path) -> io::Result<Manifest> {
@@ -54,9 +56,15 @@ fn parse(text: &str) -> Result<Manifest, String> {
         Some(Some("rustc")) => true,
         Some(_) => return Err("metadata.vecadd.compiler must be \"nvvm\" or \"rustc\"".into()),
     };
+    let listed =
+        at(&["package", "metadata", "vecadd", "cpu-features"]).cloned().map(Value::try_into);
+    let cpu_features = listed
+        .transpose()
+        .map_err(|_| "metadata.vecadd.cpu-features must be a list such as [\"rand_core/os_rng\"]")?
+        .unwrap_or_default();
     match beyond_the_toolchain(&manifest) {
         Some(limit) if !chooses_rustc => Err(format!("{limit}\nTo lift that limit, {CHOICE}")),
-        _ => Ok(Manifest { package: package.into(), chooses_rustc }),
+        _ => Ok(Manifest { package: package.into(), chooses_rustc, cpu_features }),
     }
 }
 
@@ -87,7 +95,11 @@ mod tests {
     fn what_the_toolchain_would_ignore_is_refused_with_the_line_that_allows_it() {
         assert_eq!(
             parse(&format!("{PLAIN}[dev-dependencies]\nrand = '1'")),
-            Ok(Manifest { package: "my-kernels".into(), chooses_rustc: false })
+            Ok(Manifest {
+                package: "my-kernels".into(),
+                chooses_rustc: false,
+                cpu_features: Vec::new()
+            })
         );
         let line = CHOICE.split_once(": ").unwrap().1;
         for (manifest, culprit) in [
@@ -106,6 +118,8 @@ mod tests {
     #[test]
     fn a_broken_manifest_or_an_unknown_compiler_is_named() {
         assert!(parse("[package").unwrap_err().contains("line 1"));
+        let manifest = format!("{PLAIN}[package.metadata.vecadd]\ncpu-features = 'dice/wide'");
+        assert!(parse(&manifest).unwrap_err().contains("must be a list"));
         for compiler in ["'gcc'", "true"] {
             let manifest = format!("{PLAIN}[package.metadata.vecadd]\ncompiler = {compiler}");
             assert!(parse(&manifest).unwrap_err().contains("\"nvvm\" or \"rustc\""));

@@ -48,20 +48,22 @@ pub fn save(folder: &Path, sources: &Sources, ptx: &[String]) -> io::Result<()> 
 }
 
 fn fingerprint(sources: &Sources, ptx: &[String]) -> String {
-    let made = sources
-        .builds
+    let made =
+        sources.builds.iter().zip(ptx).map(|(build, text)| {
+            format!("{}  ptx/{}.ptx\n", hash(text.as_bytes(), true), build.name)
+        });
+    let made_from = sources
+        .files
         .iter()
-        .zip(ptx)
-        .map(|(build, text)| (format!("ptx/{}.ptx", build.name), text.as_bytes()));
-    let made_from = sources.files.iter().map(|(name, bytes)| (name.clone(), &bytes[..]));
-    made_from.chain(made).map(|(name, bytes)| format!("{}  {name}\n", hash(bytes))).collect()
+        .map(|(name, bytes)| format!("{}  {name}\n", hash(bytes, sources.is_text(name))));
+    made_from.chain(made).collect()
 }
 
-/// A checkout may change line ends, and they mean the same to the compilers.
-fn hash(bytes: &[u8]) -> String {
+/// A checkout may change the line ends of text.
+fn hash(bytes: &[u8], is_text: bool) -> String {
     let mut hasher = Sha256::new();
     for line in bytes.split_inclusive(|&byte| byte == b'\n') {
-        match line.strip_suffix(b"\r\n") {
+        match line.strip_suffix(b"\r\n").filter(|_| is_text) {
             Some(text) => hasher.update([text, b"\n"].concat()),
             None => hasher.update(line),
         }

@@ -24,14 +24,16 @@ pub const COMPILER_FILES: &[(&str, &str)] = embed![
     "patches/lowering.rs",
     "patches/nvvm-0.1.1.patch",
     "patches/rustc_codegen_nvvm-0.3.0.patch",
-    "src/mend.rs",
+    "patches/trait_calls.rs",
     "src/normalise.rs",
     "src/outline.rs",
+    "src/records.rs",
     "src/rustc/cargo.rs",
     "src/rustc/floats.rs",
     "src/rustc/mod.rs",
     "src/rustc/refusals.rs",
     "src/rustc/shared_arrays.rs",
+    "src/workarounds.rs",
 ];
 const OTHER_FILES: &[(&str, &str)] =
     embed!["from-archive.sh", "from-source.sh", "pack", "setup", "supervised.sh"];

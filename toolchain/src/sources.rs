@@ -3,6 +3,7 @@
 use crate::files::{Files, files_under, naming};
 use crate::rustc::{self, Package};
 use crate::scripts::COMPILER_FILES;
+use crate::settings::{Settings, is_rust};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -35,36 +36,64 @@ pub struct Sources {
     pub watched: Vec<PathBuf>,
     /// The crate, if rustc's own back end is to compile it.
     pub for_rustc: Option<Package>,
+    /// What the GPU's build takes over from the CPU's.
+    pub settings: Settings,
+    /// The features that may be on for the CPU alone. With `None`, the PTX is held against no build for the CPU.
+    pub cpu_features: Option<Vec<String>>,
 }
 
 impl Sources {
     /// Reads a user's crate.
     pub fn read(folder: &Path) -> io::Result<Self> {
-        Self::with_builds(folder, DEFAULT_BUILDS)
+        Self::with_builds(folder, DEFAULT_BUILDS, Some(Vec::new()))
     }
 
     /// Reads a user's crate and its dependencies, for rustc's own back end.
-    pub fn read_for_rustc(package: Package) -> io::Result<Self> {
+    pub fn read_for_rustc(package: Package, cpu_features: Vec<String>) -> io::Result<Self> {
         let (mut files, watched) = rustc::inputs(&package)?;
+        let settings = add_settings(&mut files);
         add_device(&mut files, "compiler/nvvm")?;
         add_toolchain(&mut files, |name| name.starts_with("src/"));
         let (folder, builds) = (package.folder.clone(), builds_in(DEFAULT_BUILDS));
-        Ok(Self { folder, builds, files, watched, for_rustc: Some(package) })
+        let (for_rustc, cpu_features) = (Some(package), Some(cpu_features));
+        Ok(Self { folder, builds, files, watched, for_rustc, settings, cpu_features })
     }
 
-    /// Reads vecadd's own crate, whose file `builds` lists its PTX files.
+    /// Reads vecadd's own crate, whose file `builds` lists its PTX files. Each has features of its own.
     pub fn read_listed(folder: &Path) -> io::Result<Self> {
         let list = folder.join("builds");
-        Self::with_builds(folder, &fs::read_to_string(&list).map_err(naming(&list))?)
+        Self::with_builds(folder, &fs::read_to_string(&list).map_err(naming(&list))?, None)
     }
 
-    fn with_builds(folder: &Path, list: &str) -> io::Result<Self> {
+    fn with_builds(
+        folder: &Path,
+        list: &str,
+        cpu_features: Option<Vec<String>>,
+    ) -> io::Result<Self> {
         let mut files = Files::from([("kernels/builds".into(), list.into())]);
         add_rust_files(&mut files, &folder.join("src"), "kernels/src")?;
+        let settings = add_settings(&mut files);
         add_device(&mut files, "compiler/rustc")?;
         add_toolchain(&mut files, |name| !name.starts_with("src/rustc/"));
-        let watched = vec![folder.join("src")];
-        Ok(Self { folder: folder.into(), builds: builds_in(list), files, watched, for_rustc: None })
+        let (builds, watched) = (builds_in(list), vec![folder.join("src")]);
+        Ok(Self {
+            folder: folder.into(),
+            builds,
+            files,
+            watched,
+            for_rustc: None,
+            settings,
+            cpu_features,
+        })
+    }
+
+    /// Whether the compilers take this file the same with any line ends.
+    pub fn is_text(&self, name: &str) -> bool {
+        let is_vecadds = ["device/", "macros/", "toolchain/", "kernels/builds"]
+            .iter()
+            .any(|start| name.starts_with(start));
+        let is_source = is_rust(name) || name.starts_with("Cargo.toml of ");
+        (is_vecadds && !name.contains(" of ")) || (is_source && !self.settings.includes_data)
     }
 
     /// A file's name as its owner knows it.
@@ -88,6 +117,13 @@ fn builds_in(list: &str) -> Vec<Build> {
         })
     });
     builds.collect()
+}
+
+/// Of the user's files, which are all that there are so far.
+fn add_settings(files: &mut Files) -> Settings {
+    let settings = Settings::named_in(files);
+    files.extend(settings.as_files());
+    settings
 }
 
 fn add_device(files: &mut Files, of_other_compiler: &str) -> io::Result<()> {

@@ -22,11 +22,15 @@ fn kernel(name: &str, of: &str, expression: &str) -> String {
 
 #[test]
 #[ignore = "needs the kernel toolchain"]
-fn each_mend_shows_in_the_ptx() {
+fn each_workaround_shows_in_the_ptx() {
     const TABLES: &str =
         "static LOW: [u32; 40_000] = [1; 40_000]; static HIGH: [u32; 2] = [7, 8];\n";
     const SHARED: &str = "{ let both = [shared![u32; 8], shared![u32; 8]]; \
                           both[0].set(1, x); both[1].set(1, 5); both[x as usize].get(1) }";
+    // libNVVM would never end.
+    const WIDE_LOADS: &str = "{ #[inline(never)] fn fill(all: &mut [i128; 3], x: u32) { all[x as usize % 3] = 9 } \
+                              let mut all = [1, 2, 3]; let wide = values.start().cast::<i128>(); \
+                              (if x < 5 { *wide } else { fill(&mut all, x); all[x as usize / 7 % 3] }) as f32 }";
     // The type, the Rust, what its PTX has, and what it has not.
     let cases = [
         ("i64", "(x >> 56) & 0xffff", "shr.s64", "bfe.u64"),
@@ -43,6 +47,9 @@ fn each_mend_shows_in_the_ptx() {
         ("u32", SHARED, "cvta.shared", ".const"),
         ("u64", "(u128::from(x) * u128::from(x)).leading_zeros()", "clz.b64", "trap"),
         ("u64", "(u128::from(x) << 60).checked_mul(x.into()).is_some()", "mul.hi.u64", "call"),
+        ("i32", "x.wrapping_neg().max(x >> 1).max(9)", "prmt.b32", "call"),
+        ("u32", "if (x as i32) < 77 { x * 24 } else { x | 5 }", "copy, 77", "call"),
+        ("u32", WIDE_LOADS, "ld.local", "trap"),
         ("u32", "x + cuda_std::warp::lane_id()", "%laneid;", "%laneid\n"),
     ];
     let kernels =
@@ -70,6 +77,8 @@ fn the_primitives_assemble_and_a_row_of_any_types_stays_in_registers() {
                 "{name}"
             );
         }
+        // Its one array is the only pointer to global memory.
+        assert_eq!(entry("swap_tiles").matches("cvta.to.global").count(), 1);
         assert!(entry("reverse_bytes").contains("ld.shared.u8"));
     }
 }

@@ -179,6 +179,7 @@ fn declare(function: &Function, value_type: TokenStream, value: TokenStream) -> 
         quote! {
             const NAME: ::vecadd_device::EntryName = ::vecadd_device::EntryName {
                 package: env!("CARGO_PKG_NAME"),
+                origin: Self::ORIGIN,
                 kernel: "",
                 element: #element,
                 function: stringify!(#name),

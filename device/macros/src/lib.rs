@@ -4,6 +4,7 @@
 
 mod expand;
 mod function;
+mod origin;
 mod plain;
 
 use proc_macro::TokenStream;
@@ -25,6 +26,12 @@ pub fn reduce(options: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_derive(Plain)]
 pub fn derive_plain(item: TokenStream) -> TokenStream {
     or_error(syn::parse(item).and_then(plain::derive))
+}
+
+/// What the crate that is being compiled is made from.
+#[proc_macro]
+pub fn origin(_: TokenStream) -> TokenStream {
+    origin::expand().into()
 }
 
 /// Where this crate's source is, as a string. A crate of macros cannot export a constant.

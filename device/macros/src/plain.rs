@@ -1,6 +1,6 @@
 //! `#[derive(Plain)]`.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Data, DeriveInput, Error, Member, Meta, NestedMeta, Result};
@@ -28,6 +28,10 @@ pub fn derive(item: DeriveInput) -> Result<TokenStream> {
             ::vecadd_device::zip_plain(&mut #this.#member, &#other.#member, #visit);
         )
     });
+    let layouts = fields.iter().map(|field| {
+        let (name, held) = (field.ident.as_ref().map(Ident::to_string).unwrap_or_default(), &field.ty);
+        quote_spanned!(held.span()=> .named(#name).holding(<#held as ::vecadd_device::Plain>::VECADD_LAYOUT))
+    });
     Ok(quote! {
         impl #parameters ::vecadd_device::Numbers for #name #arguments #clause {
             #[inline(always)]
@@ -40,6 +44,7 @@ pub fn derive(item: DeriveInput) -> Result<TokenStream> {
         unsafe impl #parameters ::vecadd_device::Plain for #name #arguments #clause {
             type VecaddInKernel = Self;
             type VecaddOnHost = Self;
+            const VECADD_LAYOUT: ::vecadd_device::Layout = ::vecadd_device::Layout::of::<Self>() #(#layouts)*;
         }
     })
 }

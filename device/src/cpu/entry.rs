@@ -5,6 +5,7 @@ use super::schedule::{run_threads, Fault};
 use crate::arguments::{Argument, Arguments};
 use crate::declaration::{is_listed, Declaration, EntryName};
 use crate::geometry::Geometry;
+use crate::layout::Layouts;
 use core::mem::size_of;
 use core::sync::atomic::{AtomicUsize, Ordering};
 
@@ -35,6 +36,10 @@ pub struct Entry {
     pub argument_count: usize,
     /// See [`Arguments::SIZES`].
     pub argument_sizes: u128,
+    /// See [`Arguments::LAYOUTS`].
+    pub layouts: &'static Layouts,
+    /// Of those, and of what the declaration is made from.
+    pub digest: u64,
     describe: unsafe fn(List, &mut dyn FnMut(Argument)),
     run: unsafe fn(Geometry, [u32; 3], List) -> Result<(), Fault>,
 }
@@ -56,6 +61,8 @@ impl Entry {
             may_overlap: !K::IS_GENERAL,
             argument_count: K::Arguments::COUNT,
             argument_sizes: K::Arguments::SIZES,
+            layouts: &K::Arguments::LAYOUTS,
+            digest: K::Arguments::LAYOUTS.digest(K::NAME.origin.0),
             describe: describe::<K::Arguments>,
             run: run::<K, T>,
         }

@@ -1,6 +1,7 @@
 //! The arithmetic of an element-wise kernel, apart from how its data moves.
 
 use crate::arguments::Arguments;
+use crate::declaration::EntryName;
 use crate::scalar::{map_lanes, Scalar};
 
 /// A function of `N` numbers of type `T`, and of some scalars that are the same for all elements.
@@ -15,11 +16,8 @@ use crate::scalar::{map_lanes, Scalar};
     )
 )]
 pub unsafe trait Function<T, const N: usize>: 'static {
-    /// The package that declares it.
-    const PACKAGE: &'static str;
-
-    /// The last part of its entries' names.
-    const NAME: &'static str;
+    /// With no `kernel` and no `element`.
+    const NAME: EntryName;
 
     /// The element types that have entries.
     const TYPES: &'static [&'static str];

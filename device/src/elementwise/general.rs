@@ -19,8 +19,7 @@ pub struct General<F, const N: usize>(PhantomData<F>);
 
 // SAFETY: `Function` guarantees that the entry of this name takes these arguments and calls `run`.
 unsafe impl<F: Function<S::Wide, N>, S: Scalar, const N: usize> Declaration<S> for General<F, N> {
-    const NAME: EntryName =
-        EntryName { package: F::PACKAGE, kernel: "general", element: S::NAME, function: F::NAME };
+    const NAME: EntryName = EntryName { kernel: "general", element: S::NAME, ..F::NAME };
     const TYPES: &'static [&'static str] = F::TYPES;
     type Arguments = Parameters<S, F::Scalars, N>;
 

@@ -28,15 +28,13 @@ impl<F: Function<S::Wide, N>, S: Scalar, const N: usize> Operands<F, S, N> {
     /// Waits for the previous launch, and meanwhile fetches this pack of each input if asked to.
     #[inline(always)]
     pub fn await_previous_launch(&self, plan: Plan, pack: usize, prefetch: bool) {
-        if plan.prefetched != 0 {
-            hopper::let_next_launch_start();
-        }
-        if prefetch {
-            for input in self.inputs {
-                hopper::prefetch(input.cast::<Pack>().wrapping_add(pack));
+        plan.handover.await_previous_launch(|| {
+            if prefetch {
+                for input in self.inputs {
+                    hopper::prefetch(input.cast::<Pack>().wrapping_add(pack));
+                }
             }
-        }
-        hopper::wait_for_previous_launch();
+        });
     }
 
     /// Does one element.

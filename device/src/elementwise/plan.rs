@@ -9,6 +9,7 @@
 //! from the output is still read in aligned packs: two of them, shifted into one.
 
 use crate::arguments::Arguments;
+use crate::hopper::Handover;
 use crate::pack::PACK_BYTES;
 use crate::thread::Thread;
 
@@ -23,10 +24,11 @@ pub struct Plan {
     /// Whole packs.
     pub packs: usize,
     /// How many threads, from the first to start, fetch their packs into the L2 while the previous
-    /// launch ends. With 0, the next launch does not start early either.
+    /// launch ends.
     pub prefetched: u32,
     /// 1 to load the inputs as the last to be evicted from the L2, or 0.
-    pub holds_inputs: u32,
+    pub holds_inputs: u16,
+    pub handover: Handover,
     /// Block `n` does the work of block `first_block + n * block_step`, which is one instruction.
     first_block: u32,
     block_step: i32,
@@ -49,6 +51,7 @@ impl Plan {
             packs: (bytes - head).saturating_sub(margin) / PACK_BYTES,
             prefetched: 0,
             holds_inputs: 0,
+            handover: Handover::AtEnd,
             first_block: 0,
             block_step: 1,
         }

@@ -29,8 +29,7 @@ pub struct Paired<F, const N: usize>(PhantomData<F>);
 
 // SAFETY: `Function` guarantees that the entry of this name takes these arguments and calls `run`.
 unsafe impl<F: Function<S::Wide, N>, S: Scalar, const N: usize> Declaration<S> for Tuned<F, N> {
-    const NAME: EntryName =
-        EntryName { package: F::PACKAGE, kernel: "tuned", element: S::NAME, function: F::NAME };
+    const NAME: EntryName = EntryName { kernel: "tuned", element: S::NAME, ..F::NAME };
     const TYPES: &'static [&'static str] = F::TYPES;
     type Arguments = Parameters<S, F::Scalars, N>;
 
@@ -55,8 +54,7 @@ unsafe impl<F: Function<S::Wide, N>, S: Scalar, const N: usize> Declaration<S> f
 
 // SAFETY: `Function` guarantees that the entry of this name takes these arguments and calls `run`.
 unsafe impl<F: Function<S::Wide, N>, S: Scalar, const N: usize> Declaration<S> for Paired<F, N> {
-    const NAME: EntryName =
-        EntryName { package: F::PACKAGE, kernel: "paired", element: S::NAME, function: F::NAME };
+    const NAME: EntryName = EntryName { kernel: "paired", element: S::NAME, ..F::NAME };
     const TYPES: &'static [&'static str] = F::TYPES;
     type Arguments = Parameters<S, F::Scalars, N>;
 

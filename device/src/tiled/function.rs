@@ -3,6 +3,7 @@
 use super::operand::{Items, Operand, Sink};
 use crate::arguments::Arguments;
 use crate::declaration::EntryName;
+use crate::hopper::Handover;
 use crate::plain::Numbers;
 use crate::thread::Thread;
 
@@ -77,7 +78,8 @@ pub struct Span {
     /// 1 if the arrays suit packed lanes, or 0.
     pub is_aligned: u32,
     /// 1 if the first block to start takes the last tile, or 0.
-    pub is_backwards: u32,
+    pub is_backwards: u16,
+    pub handover: Handover,
 }
 
 // SAFETY: it is a `repr(C)` struct of integers, with no padding.
@@ -91,6 +93,7 @@ impl Span {
         tile: usize,
         is_aligned: bool,
         is_backwards: bool,
+        handover: Handover,
     ) -> Self {
         let (tiles, whole_tiles) = ((len + tile - 1) / tile, len / tile);
         Self {
@@ -100,6 +103,7 @@ impl Span {
             whole_tiles,
             is_aligned: is_aligned.into(),
             is_backwards: is_backwards.into(),
+            handover,
         }
     }
 

@@ -3,6 +3,7 @@
 use super::row::{lanes_for, Lanes, Row, Words};
 use crate::arguments::{size_within_limit, Argument, Arguments, Extent};
 use crate::array::{Input, Output};
+use crate::layout::Layouts;
 use crate::plain::{for_each_tuple, Plain};
 use core::marker::PhantomData;
 use core::mem::size_of;
@@ -150,8 +151,8 @@ pub struct Lent<T>(Input<T>);
 impl<T: Plain> Lent<T> {
     #[inline(always)]
     pub fn as_slice(&self) -> &[T] {
-        // An empty device array has no address, and a slice must.
-        let start = if self.0.is_empty() {
+        // A device array of no bytes has no address, and a slice must.
+        let start = if self.0.is_empty() || size_of::<T>() == 0 {
             core::mem::align_of::<T>() as *const T
         } else {
             self.0.address()
@@ -163,6 +164,8 @@ impl<T: Plain> Lent<T> {
 
 // SAFETY: it is laid out as an `Input`, and is one argument.
 unsafe impl<T: Plain> Arguments for Whole<T> {
+    const LAYOUTS: Layouts = T::LAYOUTS;
+
     #[inline]
     fn for_each(&self, visit: &mut impl FnMut(Argument)) {
         self.0.for_each(&mut |argument| {

@@ -8,7 +8,6 @@ use super::operand::{Items, Loose, Operand, Packed, Sink};
 use super::row::{Lanes, Single};
 use crate::array::{Input, Output};
 use crate::declaration::{Declaration, EntryName};
-use crate::hopper;
 use crate::plain::{map_words, zero, Numbers, Plain};
 use crate::thread::Thread;
 use core::marker::PhantomData;
@@ -77,6 +76,7 @@ where
         arguments: F::Arguments,
         first: usize,
         len: usize,
+        handover: crate::hopper::Handover,
     ) -> (Span, crate::geometry::Geometry) {
         let span = Span::new(
             first,
@@ -84,6 +84,7 @@ where
             Self::TILE,
             arguments.is_aligned::<Packed<F::Arguments>>(),
             false,
+            handover,
         );
         let geometry = crate::geometry::Geometry::covering(span.tiles * BLOCK, BLOCK as u32);
         (span, geometry.with_shared_bytes(4 * WARP * count_words((zero::<F::Value>(), true))))
@@ -276,8 +277,7 @@ where
     unsafe fn run(thread: Thread, (arguments, (out,), span): Self::Arguments) {
         let (round, tile) = (Round::<F, T> { arguments, span }, thread.block_idx.x as usize);
         let start = tile * Round::<F, T>::TILE;
-        hopper::let_next_launch_start();
-        hopper::wait_for_previous_launch();
+        span.handover.await_previous_launch(|| {});
         // SAFETY: the whole block takes the same branch, and no other block has this tile's place in the output.
         unsafe {
             let value = if tile >= span.whole_tiles {

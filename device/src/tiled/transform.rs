@@ -4,7 +4,7 @@ use super::function::{PerElement, Span, Transform, BLOCK};
 use super::operand::{Loose, Operand, Packed, Sink};
 use super::row::{Lanes, Single};
 use crate::declaration::{Declaration, EntryName};
-use crate::hopper;
+use crate::hopper::Handover;
 use crate::plain::unrolled;
 use crate::thread::Thread;
 use core::marker::PhantomData;
@@ -94,13 +94,14 @@ impl<F> Transforming<F> {
         first: usize,
         len: usize,
         is_backwards: bool,
+        handover: Handover,
     ) -> Span
     where
         F: Transform<T>,
     {
         let is_aligned =
             (arguments, F::outputs(arguments, returned)).is_aligned::<Packed<Operands<F, T>>>();
-        Span::new(first, len, Tile::<F, T>::LEN, is_aligned, is_backwards)
+        Span::new(first, len, Tile::<F, T>::LEN, is_aligned, is_backwards, handover)
     }
 }
 
@@ -113,8 +114,7 @@ unsafe impl<F: Transform<T>, T> Declaration<T> for Transforming<F> {
     #[inline(always)]
     unsafe fn run(thread: Thread, (arguments, returned, span): Self::Arguments) {
         let (outputs, place) = (F::outputs(arguments, returned), thread.thread_idx.x as usize);
-        hopper::let_next_launch_start();
-        hopper::wait_for_previous_launch();
+        span.handover.await_previous_launch(|| {});
         let mut turn = thread.block_idx.x as usize;
         while turn < span.tiles {
             let tile = span.tile_of(turn);

@@ -20,6 +20,7 @@ use std::mem::MaybeUninit;
 use std::sync::Arc;
 use std::{fmt, slice};
 use vecadd_device::Plain;
+use vecadd_device::hopper::Handover;
 
 /// An open GPU, with the kernels loaded.
 ///
@@ -60,9 +61,8 @@ pub struct Gpu {
 pub unsafe fn open(ordinal: usize, newer: &[Build], portable: &str) -> Result<Gpu> {
     let shared = SharedGpu::open(ordinal)?;
     let launch = ValidLaunch::new(Launch::default(), Some(shared.info()))?;
-    let load = || Program::load(&shared.context, LIBRARY_PACKAGE, newer, portable);
     Ok(Gpu {
-        program: Arc::new(shared.allocator.making_room(load)?),
+        program: Arc::new(Program::load(&shared.allocator, LIBRARY_PACKAGE, newer, portable)?),
         launch,
         compresses: false,
         turns_round: true,
@@ -118,8 +118,7 @@ impl Gpu {
     /// Do this once, and keep the handle: the driver compiles the PTX, and waits for the whole GPU to
     /// load it. It fails with [`ErrorKind::StalePtx`] if the build could not recompile an edit.
     pub fn with_kernels(&self, kernels: Kernels) -> Result<Self> {
-        let loaded =
-            self.shared().allocator.making_room(|| kernels.load(&self.shared().context))?;
+        let loaded = kernels.load(&self.shared().allocator)?;
         Ok(Self { program: Arc::new(loaded.joined_with(&self.program)), ..self.clone() })
     }
 
@@ -301,7 +300,7 @@ impl Gpu {
         require_no_overlap(&operands)?;
         let stream = self.queue.stream();
         let context = LaunchContext {
-            is_overlapped: self.program.overlaps_on(stream),
+            handover: self.handover(),
             share: stream.multiprocessor_share,
             is_backwards: self.turns_round
                 && self.queue.last_walk.follow_with(operands, self.shared().info().l2_size),
@@ -313,6 +312,16 @@ impl Gpu {
         }
         // SAFETY: the operands are valid, and the launch was fitted to them.
         unsafe { self.queue_launches(slice::from_ref(&bound), arrays) }
+    }
+
+    /// When a launch on this handle's queue lets the next one start.
+    #[inline]
+    pub(crate) fn handover(&self) -> Handover {
+        let stream = self.queue.stream();
+        match self.program.overlaps_on(stream) {
+            true => self.launch.handover(stream.is_borrowed()),
+            false => Handover::AtEnd,
+        }
     }
 
     /// A copy of these bytes, which may have a struct's padding among them.

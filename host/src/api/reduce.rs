@@ -8,6 +8,7 @@ use crate::base::{DevicePointer, Error, ErrorKind, Pointer, Result, catch_panic}
 use crate::cpu::pairwise;
 use crate::launch::BoundLaunch;
 use crate::work::{Engine, reduce_on_cpu};
+use vecadd_device::hopper::Handover;
 use vecadd_device::tiled::{self, Reducing, Reduction, Round, Totals};
 use vecadd_device::{Input, Output, Plain};
 
@@ -55,6 +56,7 @@ impl Gpu {
     /// Queues the reduction into `out`, which has one element. With no elements, that stays as it was.
     ///
     /// The queue keeps memory for the partial results: one for every few thousand elements, and at least 8 KiB.
+    /// A reduction that is captured in a graph gets such memory of its own, for as long as that graph can run.
     pub fn reduce_arrays_into<'a, F: Reduction<T, Value: Plain>, T>(
         &'a self,
         _function: F,
@@ -73,7 +75,7 @@ impl Gpu {
         }
         let arguments = arguments.into_arguments(&mut launch);
         let len = length_of::<F, T>(arguments, ())?;
-        self.queue().scratch.lend(self.shared(), room_for::<F, T>(len), |room| {
+        self.queue().lend_scratch(room_for::<F, T>(len), |room| {
             let arrays = [&launch.0[..], &[room.operand(), out.operand()]].concat();
             // SAFETY: these are all the arrays, and the room is as large as that length needs.
             unsafe {
@@ -99,7 +101,7 @@ impl Gpu {
         arrays: Vec<Operand>,
     ) -> Result<Option<F::Value>> {
         self.queue().stream().require_waitable()?;
-        self.queue().scratch.lend(self.shared(), ALIGNMENT + room_for::<F, T>(len), |room| {
+        self.queue().lend_scratch(ALIGNMENT + room_for::<F, T>(len), |room| {
             let (mut value, out) = ([vecadd_device::plain::zero()], room.as_view().start());
             let arrays = [&arrays[..], &[room.operand()]].concat();
             // SAFETY: the caller guarantees the arguments. The room has the result, and then what that length needs.
@@ -131,15 +133,17 @@ impl Gpu {
         out: DevicePointer,
         arrays: &[Operand<'a>],
     ) -> Result<()> {
-        let (mut launches, mut previous) = (Vec::new(), None);
+        let (mut launches, mut previous, handover) = (Vec::new(), None, self.handover());
         for count in counts::<F, T>(len) {
             let to = if count == 1 { out } else { room }.for_kernel();
             room = room.offset(room_of_round::<F::Value>(count));
             // SAFETY: the caller guarantees the memory, of which each round has a part to itself.
             let (written, to_read) = unsafe { (Output::new(to, count), Input::new(to, count)) };
             launches.push(match previous.replace(to_read) {
-                None => round::<F, T>(arguments, first, len, written),
-                Some(values) => round::<Totals<F>, T>((values,), 0, values.len(), written),
+                None => round::<F, T>(arguments, first, len, written, handover),
+                Some(values) => {
+                    round::<Totals<F>, T>((values,), 0, values.len(), written, handover)
+                }
             });
         }
         // SAFETY: each launch was planned for its arrays.
@@ -197,7 +201,8 @@ fn round<F: Reduction<T, Value: Plain>, T>(
     first: usize,
     len: usize,
     out: Output<F::Value>,
+    handover: Handover,
 ) -> BoundLaunch {
-    let (span, geometry) = Round::<F, T>::plan(arguments, first, len);
+    let (span, geometry) = Round::<F, T>::plan(arguments, first, len, handover);
     BoundLaunch::new::<Reducing<F>, T>(geometry, (arguments, (out,), span))
 }

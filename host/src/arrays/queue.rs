@@ -30,7 +30,7 @@ use vecadd_device::Plain;
 #[derive(Clone)]
 pub struct Queue {
     timeline: Arc<Timeline>,
-    pub(crate) scratch: Arc<Scratch>,
+    scratch: Arc<Scratch>,
     pub(crate) last_walk: Arc<LastWalk>,
     pub(crate) shared: Arc<SharedGpu>,
 }
@@ -102,6 +102,15 @@ impl Queue {
     ) -> Result<DeviceViewMut<'_, T>> {
         // SAFETY: the caller guarantees what `view` needs, and that this view is the only one.
         unsafe { Ok(self.view(start, len)?.assume_exclusive()) }
+    }
+
+    /// Lends `work` this many bytes, for the partial results of a reduction on this queue.
+    pub(crate) fn lend_scratch<R>(
+        &self,
+        bytes: usize,
+        work: impl FnOnce(DeviceViewMut<u8>) -> Result<R>,
+    ) -> Result<R> {
+        self.scratch.lend(&self.shared, self.stream(), bytes, work)
     }
 
     /// Has `work` queue something on these arrays, in order with all other uses of them.

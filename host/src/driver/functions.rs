@@ -61,14 +61,17 @@ macro_rules! functions {
 functions! {
     for_us {
         cuFuncSetAttribute(a: Ptr, b: u32, c: i32);
+        cuGraphRetainUserObject(a: Ptr, b: Ptr, c: u32, d: u32);
         cuMemAllocFromPoolAsync(a: Ptr, b: usize, c: Ptr, d: Ptr);
         cuMemPoolCreate(a: Ptr, b: Ptr);
         cuMemPoolDestroy(a: Ptr);
         cuPointerGetAttributes(a: u32, b: Ptr, c: Ptr, d: u64);
+        cuStreamGetCaptureInfo_v2(a: Ptr, b: Ptr, c: Ptr, d: Ptr, e: Ptr, f: Ptr);
         cuStreamGetCtx(a: Ptr, b: Ptr);
         cuStreamIsCapturing(a: Ptr, b: Ptr);
         cuStreamQuery(a: Ptr);
         cuThreadExchangeStreamCaptureMode(a: Ptr);
+        cuUserObjectCreate(a: Ptr, b: Ptr, c: Ptr, d: u32, e: u32);
     }
     optional {
         cuCtxResetPersistingL2Cache();

@@ -4,9 +4,7 @@ use crate::base::{DevicePointer, Result, fault};
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
 use vecadd_device::cpu::Entry;
-use vecadd_device::{Arguments, Declaration, Extent, Geometry};
-
-const MOST_ARGUMENTS: usize = 16;
+use vecadd_device::{Arguments, Declaration, Extent, Geometry, MOST_ARGUMENTS};
 
 /// Each argument starts on a word, so each may need one more.
 type Words = [MaybeUninit<u64>; Entry::MOST_BYTES / 8 + MOST_ARGUMENTS];
@@ -25,7 +23,6 @@ pub struct BoundLaunch {
 impl BoundLaunch {
     #[inline(always)]
     pub fn new<K: Declaration<T>, T>(geometry: Geometry, arguments: K::Arguments) -> Self {
-        const { assert!(K::Arguments::COUNT <= MOST_ARGUMENTS, "a kernel has too many arguments") };
         let entry = const { &Entry::of::<K, T>() };
         let mut bound = Self {
             entry,

@@ -7,6 +7,7 @@ use crate::base::{DevicePointer, Error, ErrorKind, Pointer, Result};
 use crate::driver::{GpuInfo, Limits};
 use std::cmp::Ordering;
 use vecadd_device::elementwise::Plan;
+use vecadd_device::hopper::Handover;
 use vecadd_device::pack::PACK_BYTES;
 use vecadd_device::{Geometry, tiled};
 
@@ -122,6 +123,16 @@ impl ValidLaunch {
         self.launch.kernel
     }
 
+    /// When an overlapped launch lets the next one start. Only on a stream of ours is that sure to be ours too.
+    #[inline]
+    pub(crate) fn handover(&self, is_stream_borrowed: bool) -> Handover {
+        match (self.tuning.starts_next_early, is_stream_borrowed) {
+            (false, _) => Handover::AtEnd,
+            (true, true) => Handover::AfterWait,
+            (true, false) => Handover::AtOnce,
+        }
+    }
+
     /// The same GPU's default launch.
     pub(crate) fn default_for_same_gpu(&self) -> Self {
         Self { launch: Launch::default(), ..*self }
@@ -209,7 +220,8 @@ impl ValidLaunch {
             Shape::TwoPacks => (plan.packs + edges).div_ceil(2),
             Shape::Any => plan.packs.max(edges),
         };
-        if context.is_overlapped && self.tuning.starts_next_early {
+        plan.handover = context.handover;
+        if context.handover != Handover::AtEnd {
             plan.prefetched = (self.share(context) * self.resident_threads(block)) as u32;
         }
         plan.holds_inputs = self.launch.holds_inputs.into();
@@ -284,8 +296,8 @@ pub(crate) enum Shape {
 /// The conditions in which a launch will run.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct LaunchContext {
-    /// Whether it may start, and fetch its first inputs, while the launch before it ends.
-    pub is_overlapped: bool,
+    /// Unless that is at its end, it also fetches its first inputs while the launch before it ends.
+    pub handover: Handover,
     /// The multiprocessors that it may use, if not all.
     pub share: Option<u32>,
     /// Whether it should walk from the arrays' ends to their starts.

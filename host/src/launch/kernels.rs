@@ -2,7 +2,7 @@
 
 use super::program::{Build, Program};
 use crate::base::{Error, ErrorKind, Result};
-use crate::driver::Context;
+use crate::driver::Allocator;
 use std::fmt;
 use std::sync::Arc;
 
@@ -25,7 +25,7 @@ impl Kernels {
         Self { package, builds }
     }
 
-    pub(crate) fn load(&self, context: &Arc<Context>) -> Result<Program> {
+    pub(crate) fn load(&self, allocator: &Arc<Allocator>) -> Result<Program> {
         let stale = |reason| {
             Error::new(
                 ErrorKind::StalePtx,
@@ -37,7 +37,7 @@ impl Kernels {
             self.builds.map_err(stale)?.split_last().ok_or_else(|| stale("they have no PTX"))?;
         let newer =
             Vec::from_iter(newer.iter().map(|&(capability, ptx)| Build { ptx, capability }));
-        Program::load(context, self.package, &newer, portable)
+        Program::load(allocator, self.package, &newer, portable)
     }
 }
 

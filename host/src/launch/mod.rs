@@ -6,6 +6,7 @@ mod kernels;
 mod limits;
 mod operands;
 mod program;
+mod records;
 mod signatures;
 mod tuning;
 

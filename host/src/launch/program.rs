@@ -1,10 +1,12 @@
 //! PTX that is loaded on one GPU.
 
 use super::bound::BoundLaunch;
+use super::records::Records;
 use super::signatures::{Sizes, signatures};
 use crate::base::{Error, ErrorKind, Result};
-use crate::driver::{Context, Function, Module, Stream, Uses};
+use crate::driver::{Allocator, Function, Module, Stream, Uses};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use vecadd_device::EntryName;
 use vecadd_device::cpu::Entry;
 
@@ -23,27 +25,38 @@ pub struct Build<'a> {
     pub capability: (u32, u32),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 struct LoadedEntry {
-    key: u64,
-    function: Arc<Function>,
+    function: Function,
     parameters: Sizes,
+    records: Arc<Records>,
+    /// The digest of the last declaration that was found to be this one.
+    accepted: AtomicU64,
     /// Whether its build has the instruction that waits for the previous launch.
     can_overlap: bool,
 }
 
 impl LoadedEntry {
-    /// The driver takes the sizes from the PTX, and would read that many bytes of whatever it is given.
     #[inline]
     fn require(&self, declared: &Entry) -> Result<()> {
+        let is_known = self.accepted.load(Ordering::Relaxed) == declared.digest;
+        if is_known { Ok(()) } else { self.accept(declared) }
+    }
+
+    #[cold]
+    fn accept(&self, declared: &Entry) -> Result<()> {
         let (name, taken, given) = (declared.name, self.parameters, Sizes(declared.argument_sizes));
-        if taken == given {
-            return Ok(());
+        // It comes first, since it can say why two sizes differ.
+        self.records.require_agreement(declared)?;
+        // The driver takes the sizes from the PTX, and would read that many bytes of whatever it is given.
+        if taken != given {
+            let message =
+                format!("the PTX's kernel {name} takes {taken}, but is declared with {given}");
+            return Err(Error::new(ErrorKind::InvalidPtx, message)
+                .note("that PTX was made from another declaration of this name"));
         }
-        let message =
-            format!("the PTX's kernel {name} takes {taken}, but is declared with {given}");
-        Err(Error::new(ErrorKind::InvalidPtx, message)
-            .note("that PTX was made from another declaration of this name"))
+        self.accepted.store(declared.digest, Ordering::Relaxed);
+        Ok(())
     }
 }
 
@@ -52,59 +65,61 @@ pub struct Program {
     /// First, so that a drop waits for queued kernels before it unloads them.
     uses: Uses,
     /// Sorted by key.
-    entries: Vec<LoadedEntry>,
+    entries: Vec<(u64, Arc<LoadedEntry>)>,
     /// Whether any of them can.
     can_overlap: bool,
+    allocator: Arc<Allocator>,
 }
 
 impl Program {
     /// Loads a package's kernels: the first of the `newer` builds that the GPU and its driver take,
     /// or else `portable`.
     pub fn load(
-        context: &Arc<Context>,
+        allocator: &Arc<Allocator>,
         package: &str,
         newer: &[Build],
         portable: &str,
     ) -> Result<Self> {
         use ErrorKind::{DriverTooOld, GpuTooOld, InvalidPtx};
-        for build in
+        let context = &allocator.context;
+        let load = |ptx| allocator.making_room(|| Module::load(context, ptx));
+        for &Build { ptx, capability } in
             newer.iter().filter(|build| build.capability <= context.info.compute_capability)
         {
-            match Module::load(context, build.ptx) {
+            match load(ptx) {
                 Err(error) if matches!(error.kind(), DriverTooOld | GpuTooOld | InvalidPtx) => {}
                 module => {
                     return Self::of_module(
+                        allocator,
                         &module?,
                         package,
-                        build.ptx,
-                        build.capability >= (9, 0),
+                        ptx,
+                        capability >= (9, 0),
                     );
                 }
             }
         }
-        Self::of_module(&Module::load(context, portable)?, package, portable, false)
+        Self::of_module(allocator, &load(portable)?, package, portable, false)
     }
 
     /// The driver loads a kernel when it is first looked up, and the next launch then waits for all
     /// other work on the GPU. So all are looked up now, when loading has had to wait anyway.
     fn of_module(
+        allocator: &Arc<Allocator>,
         module: &Arc<Module>,
         package: &str,
         ptx: &str,
         can_overlap: bool,
     ) -> Result<Self> {
-        let mut entries = Vec::new();
+        let (mut entries, records) = (Vec::new(), Arc::new(Records::of(ptx)));
         for (name, parameters) in signatures(ptx) {
-            let key = EntryName::key_of(package, name);
-            let function = Function::find(module, name)?.map(Arc::new);
-            entries.extend(function.map(|function| LoadedEntry {
-                key,
-                function,
-                parameters,
-                can_overlap,
-            }));
+            if let Some(function) = allocator.making_room(|| Function::find(module, name))? {
+                let (records, accepted) = (Arc::clone(&records), 0.into());
+                let loaded = LoadedEntry { function, parameters, records, accepted, can_overlap };
+                entries.push((EntryName::key_of(package, name), Arc::new(loaded)));
+            }
         }
-        let program = Self::of_entries(entries);
+        let program = Self::of_entries(allocator, entries);
         // Other packages' declarations are not known until they are launched.
         for declared in vecadd_kernels::entries() {
             program.with_key(declared.key).map_or(Ok(()), |loaded| loaded.require(declared))?;
@@ -112,16 +127,16 @@ impl Program {
         Ok(program)
     }
 
-    fn of_entries(mut entries: Vec<LoadedEntry>) -> Self {
-        entries.sort_by_key(|entry| entry.key);
-        entries.dedup_by_key(|entry| entry.key);
-        let can_overlap = entries.iter().any(|entry| entry.can_overlap);
-        Self { uses: Uses::default(), entries, can_overlap }
+    fn of_entries(allocator: &Arc<Allocator>, mut entries: Vec<(u64, Arc<LoadedEntry>)>) -> Self {
+        entries.sort_by_key(|&(key, _)| key);
+        entries.dedup_by_key(|&mut (key, _)| key);
+        let can_overlap = entries.iter().any(|(_, entry)| entry.can_overlap);
+        Self { uses: Uses::default(), entries, can_overlap, allocator: Arc::clone(allocator) }
     }
 
     /// The kernels of both. Where both have one, it is this program's.
     pub fn joined_with(&self, other: &Self) -> Self {
-        Self::of_entries([&self.entries[..], &other.entries].concat())
+        Self::of_entries(&self.allocator, [&self.entries[..], &other.entries].concat())
     }
 
     #[inline]
@@ -137,8 +152,8 @@ impl Program {
     }
 
     fn with_key(&self, key: u64) -> Option<&LoadedEntry> {
-        let place = self.entries.binary_search_by_key(&key, |loaded| loaded.key);
-        place.ok().map(|place| &self.entries[place])
+        let place = self.entries.binary_search_by_key(&key, |&(key, _)| key);
+        place.ok().map(|place| &*self.entries[place].1)
     }
 
     fn find(&self, entry: &Entry) -> Result<&LoadedEntry> {
@@ -160,7 +175,10 @@ impl Program {
         let overlapped = overlap && *can_overlap && bound.entry.may_overlap;
         // SAFETY: `BoundLaunch` holds the arguments of the entry of this name, and the caller guarantees
         // the rest. A kernel that may overlap waits before it touches memory.
-        bound.with_list(|list| unsafe { function.queue(stream, bound.geometry, list, overlapped) })
+        let launch =
+            |list: &[_]| unsafe { function.queue(stream, bound.geometry, list, overlapped) };
+        // The driver allocates the threads' local memory at a launch.
+        self.allocator.making_room(|| bound.with_list(launch))
     }
 }
 

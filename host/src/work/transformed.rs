@@ -61,7 +61,14 @@ impl<F: Transform<T>, T> Operation for Transformed<F, T> {
         };
         // SAFETY: whoever launches a kernel on these guarantees that the operands are valid.
         let (arguments, returned) = unsafe { self.0.get().map_arrays(place) };
-        let span = Transforming::<F>::span(arguments, returned, first, len, context.is_backwards);
+        let span = Transforming::<F>::span(
+            arguments,
+            returned,
+            first,
+            len,
+            context.is_backwards,
+            context.handover,
+        );
         Ok(BoundLaunch::new::<Transforming<F>, T>(
             launch.fit_tiles(span.tiles),
             (arguments, returned, span),

@@ -1,6 +1,8 @@
 //! This process, its parent and its children.
 
 use super::memory::room_under_ulimit;
+use std::fs::File;
+use std::os::unix::process::parent_id;
 
 /// Sets up a program of ours, before it starts any thread or child. A library must not call this.
 pub fn prepare_program() {
@@ -33,4 +35,9 @@ pub fn end_with_parent() {
 pub unsafe fn on_fork(handler: extern "C" fn()) -> bool {
     // SAFETY: the caller guarantees that the handler can run in a forked child.
     unsafe { libc::pthread_atfork(None, None, Some(handler)) == 0 }
+}
+
+/// Where the parent's errors go, if that can be opened.
+pub fn parents_stderr() -> Option<File> {
+    File::options().append(true).open(format!("/proc/{}/fd/2", parent_id())).ok()
 }

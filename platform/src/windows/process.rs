@@ -1,5 +1,6 @@
 //! This process, its parent and its children.
 
+use std::fs::File;
 use std::ptr::null;
 use windows_sys::Win32::System::Diagnostics::Debug::{
     SEM_FAILCRITICALERRORS, SEM_NOGPFAULTERRORBOX, SetErrorMode,
@@ -41,4 +42,9 @@ pub fn end_with_parent() {}
 /// It is `unsafe` only to match Linux's.
 pub unsafe fn on_fork(_handler: extern "C" fn()) -> bool {
     true
+}
+
+/// The console, if the parent has one.
+pub fn parents_stderr() -> Option<File> {
+    File::options().write(true).open("CONOUT$").ok()
 }

@@ -1,4 +1,4 @@
-//! Runs every case with each target's PTX, on GPU 0 and on the CPU, and lists those that differ.
+//! Runs every case with each compiler's PTX for each target, on GPU 0 and on the CPU, and lists those that differ.
 
 #[path = "../numbers.rs"]
 mod numbers;
@@ -16,7 +16,7 @@ use worker::{cases, AGREES};
 
 type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
 
-/// The seed, and each target with its PTX.
+/// The seed, and each build with its PTX.
 const SUITE: (u64, &[(&str, &str)]) = include!(concat!(env!("OUT_DIR"), "/builds.rs"));
 /// A worker's first case waits for the driver to compile all the PTX.
 const PATIENCE: [Duration; 2] = [Duration::from_secs(900), Duration::from_secs(20)];
@@ -24,7 +24,7 @@ const PATIENCE: [Duration; 2] = [Duration::from_secs(900), Duration::from_secs(2
 fn main() -> Result<ExitCode> {
     let (seed, builds) = SUITE;
     if let [_, build, first] = &Vec::from_iter(env::args())[..] {
-        worker::run(seed, builds[build.parse::<usize>()?].1, first.parse()?)?;
+        worker::run(seed, builds[build.parse::<usize>()?], first.parse()?)?;
         return Ok(ExitCode::SUCCESS);
     }
     if builds.is_empty() {
@@ -32,16 +32,16 @@ fn main() -> Result<ExitCode> {
     }
     let jobs = (0..builds.len()).map(|build| thread::spawn(move || verdicts_with(build)));
     let mut has_passed = true;
-    for (job, (target, _)) in Vec::from_iter(jobs).into_iter().zip(builds) {
+    for (job, (build, _)) in Vec::from_iter(jobs).into_iter().zip(builds) {
         let verdicts = job.join().expect("a panic has been printed")?;
-        has_passed &= report(&format!("seed {seed}, {target}"), &verdicts);
+        has_passed &= report(build, &verdicts);
     }
     Ok(if has_passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
 /// Starts a new worker after each case that faults or hangs.
 fn verdicts_with(build: usize) -> Result<Vec<String>> {
-    let (mut verdicts, count) = (Vec::new(), cases().len());
+    let (mut verdicts, count) = (Vec::new(), cases(SUITE.1[build].0).len());
     while verdicts.len() < count {
         let first = verdicts.len();
         let mut worker = Command::new(env::current_exe()?)
@@ -70,9 +70,10 @@ fn verdicts_with(build: usize) -> Result<Vec<String>> {
 }
 
 /// Says whether all is as it should be.
-fn report(title: &str, verdicts: &[String]) -> bool {
+fn report(build: &str, verdicts: &[String]) -> bool {
+    let title = format!("seed {}, {build}", SUITE.0);
     let (planted, mut failures) = (PLANTED.cases.len(), 0);
-    for (place, (case, verdict)) in cases().iter().zip(verdicts).enumerate() {
+    for (place, (case, verdict)) in cases(build).iter().zip(verdicts).enumerate() {
         let is_planted = place < planted;
         if is_planted == (verdict == AGREES) {
             let verdict = if is_planted { "this planted difference was missed" } else { verdict };

@@ -6,7 +6,9 @@ use crate::header::*;
 use crate::kernel::{MOST_SHARED_BYTES, declared_bytes};
 use crate::ptx;
 use crate::result_cache::Launch;
-use crate::state::{CAPTURE_MODE, CONTEXTS, Capture, Function, Object, Outcome, State, Work};
+use crate::state::{
+    CAPTURE_MODE, CONTEXTS, Capture, Function, Object, Outcome, State, UserObject, Work,
+};
 use std::ffi::{CStr, c_char};
 use vecadd_device::Geometry;
 
@@ -187,6 +189,20 @@ api! { state;
 
     cuStreamIsCapturing(stream: usize, out: *mut u32) => put(out, state.stream(stream)?.capture.is_some().into());
     cuStreamBeginCapture_v2(stream: usize, mode: u32) => put(&mut state.stream(stream)?.capture, Some(Capture::default()));
+    cuStreamGetCaptureInfo_v2(stream: usize, status: *mut u32, id: usize, graph: *mut usize, dependencies: usize, count: usize) => {
+        put(status, state.stream(stream)?.capture.is_some().into()).and(put(graph, stream))
+    };
+    cuUserObjectCreate(out: *mut usize, given: usize, destructor: usize, references: u32, flags: u32) => {
+        if (references, flags) != (1, CU_USER_OBJECT_NO_DESTRUCTOR_SYNC) {
+            return Err(INVALID_VALUE);
+        }
+        let destructor = std::mem::transmute::<usize, unsafe extern "C" fn(usize)>(destructor);
+        state.current()?;
+        put(out, state.create(Object::User(UserObject(destructor, given).into()))?)
+    };
+    cuGraphRetainUserObject(graph: usize, object: usize, references: u32, flags: u32) => {
+        if (references, flags) == (1, CU_GRAPH_USER_OBJECT_MOVE) { state.give_to_graph(graph, object) } else { Err(INVALID_VALUE) }
+    };
     cuStreamEndCapture(stream: usize, out: *mut usize) => put(out, state.end_capture(stream)?);
     cuGraphInstantiateWithFlags(out: *mut usize, graph: usize, flags: u64) => {
         let work = state.work_of(graph)?;

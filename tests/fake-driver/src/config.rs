@@ -47,6 +47,8 @@ pub struct GpuConfig {
     pub memory: usize,
     /// Reported as free, but another process is always quicker to take it.
     pub contested_memory: usize,
+    /// What must be free at a launch, for its threads' local memory.
+    pub local_memory: usize,
     pub gb_per_s: f64,
     pub fault: Option<Fault>,
     /// Confines the fault to the kernel of this name.
@@ -79,6 +81,7 @@ impl Default for GpuConfig {
             capability: 90,
             memory: 1 << 30,
             contested_memory: 0,
+            local_memory: 0,
             gb_per_s: 800.0,
             fault: None,
             faulty_kernel: None,

@@ -6,6 +6,7 @@ use crate::ptx;
 use crate::result_cache::Launch;
 use crate::state::{Function, Kernel, Object, Outcome, State};
 use vecadd_device::elementwise::Plan;
+use vecadd_device::hopper::Handover;
 use vecadd_device::{Extent, Geometry};
 
 /// For a block, as on an A10. A kernel that has not asked for more gets 48 KiB.
@@ -74,6 +75,10 @@ impl Launch {
         list: *const *const u8,
         is_overlapped: bool,
     ) -> Outcome<Self> {
+        let gpu = state.current()?;
+        if state.free_memory(gpu) < state.config.gpus[gpu].local_memory {
+            return Err(OUT_OF_MEMORY);
+        }
         let Function { module, name, kernel, dynamic_bytes } =
             state.functions[function - 1].clone();
         let Object::Module(entries) = state.object(module)? else { return Err(INVALID_VALUE) };
@@ -103,7 +108,9 @@ impl Launch {
             // SAFETY: an element-wise kernel's plan follows its arrays.
             let plan: Plan =
                 unsafe { arguments[extents.len()].as_ptr().cast::<Plan>().read_unaligned() };
-            let asked = [plan.holds_inputs != 0, plan.is_backwards(), plan.prefetched != 0];
+            let [at_once, after_wait] =
+                [Handover::AtOnce, Handover::AfterWait].map(|when| plan.handover == when);
+            let asked = [plan.holds_inputs != 0, plan.is_backwards(), at_once, after_wait];
             state.planned.iter_mut().zip(asked).for_each(|(count, is)| *count += usize::from(is));
             state.most_packs_backwards =
                 state.most_packs_backwards.max(plan.packs * usize::from(asked[1]));

@@ -7,7 +7,7 @@ use std::alloc::{self, Layout};
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::mem::MaybeUninit;
-use std::sync::{LazyLock, Mutex, MutexGuard};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard};
 use vecadd_device::cpu::Entry;
 use vecadd_platform::memory::ask_for_huge_pages;
 
@@ -43,6 +43,18 @@ pub enum Object {
         is_compressible: bool,
     },
     Graph(Vec<Work>),
+    /// Until a graph takes it over.
+    User(Arc<UserObject>),
+}
+
+/// A destructor, and what it is given.
+pub struct UserObject(pub unsafe extern "C" fn(usize), pub usize);
+
+impl Drop for UserObject {
+    fn drop(&mut self) {
+        // SAFETY: its maker gave the two to be called once, when no graph can run that holds them.
+        unsafe { self.0(self.1) }
+    }
 }
 
 /// A stream, and a count of its pieces of work.
@@ -70,16 +82,26 @@ impl Stream {
 #[derive(Default)]
 pub struct Capture {
     pub work: Vec<Work>,
+    pub held: Vec<Work>,
     pub is_ruined: bool,
 }
 
 #[derive(Clone)]
 pub enum Work {
-    Copy { from: usize, to: usize, bytes: usize },
-    Write { to: usize, bytes: Vec<u8> },
+    Copy {
+        from: usize,
+        to: usize,
+        bytes: usize,
+    },
+    Write {
+        to: usize,
+        bytes: Vec<u8>,
+    },
     Launch(Box<Launch>),
     Record(usize),
     After(Position),
+    /// It ends a graph's work, and so lives until every copy and launch of that graph is over.
+    Hold(#[expect(dead_code, reason = "it acts when dropped")] Arc<UserObject>),
 }
 
 #[derive(Clone)]
@@ -116,8 +138,8 @@ pub struct State {
     pub clock: f64,
     /// By the entry's name.
     pub launches: BTreeMap<String, usize>,
-    /// Of the add: those that hold their inputs, that walk backwards, and that let the next start early.
-    pub planned: [usize; 3],
+    /// Of the add: those that hold their inputs, that walk backwards, and that let the next start at once or after their wait.
+    pub planned: [usize; 4],
     pub most_packs_backwards: usize,
     pub result_cache: ResultCache,
     last_handle: usize,
@@ -148,6 +170,7 @@ impl State {
             "live": live, "peak_bytes": self.peak_bytes,
             "launches": self.launches, "launches_holding_inputs": self.planned[0],
             "launches_backwards": self.planned[1], "launches_starting_the_next": self.planned[2],
+            "launches_starting_the_next_after_the_wait": self.planned[3],
             "most_packs_backwards": self.most_packs_backwards,
         });
         report.to_string()
@@ -271,7 +294,7 @@ impl State {
             Work::Copy { from, to, .. } => is_inside(*from) || is_inside(*to),
             Work::Write { to, .. } => is_inside(*to),
             Work::Launch(launch) => launch.extents.iter().any(|array| is_inside(array.start)),
-            Work::Record(_) | Work::After(_) => false,
+            Work::Record(_) | Work::After(_) | Work::Hold(_) => false,
         };
         let is_alive = !self.sticky.contains_key(&block.gpu);
         if is_alive && self.streams.values().flat_map(|stream| &stream.queued).any(uses_it) {

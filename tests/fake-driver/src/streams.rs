@@ -152,9 +152,19 @@ impl State {
 
     pub fn end_capture(&mut self, stream: usize) -> Outcome<usize> {
         match self.stream(stream)?.capture.take() {
-            Some(Capture { work, is_ruined: false }) => self.create(Object::Graph(work)),
+            Some(Capture { work, held, is_ruined: false }) => {
+                self.create(Object::Graph([work, held].concat()))
+            }
             _ => Err(STREAM_CAPTURE_INVALIDATED),
         }
+    }
+
+    /// A graph that is being captured has its stream's handle.
+    pub fn give_to_graph(&mut self, graph: usize, object: usize) -> Outcome {
+        let Object::User(held) = self.object(object)? else { return Err(INVALID_HANDLE) };
+        let held = Work::Hold(held.clone());
+        self.stream(graph)?.capture.as_mut().ok_or(INVALID_HANDLE)?.held.push(held);
+        self.destroy(object)
     }
 
     pub fn work_of(&mut self, graph: usize) -> Outcome<Vec<Work>> {
@@ -215,6 +225,7 @@ impl State {
                 self.run_until(position);
                 return Ok(());
             }
+            Work::Hold(_) => return Ok(()),
             Work::Record(event) => {
                 if let Some((_, Object::Event(_, time))) = self.objects.get_mut(&event) {
                     *time = Some(self.clock);

@@ -1,5 +1,6 @@
 //! The calls of cargo and rustc.
 
+use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -43,6 +44,21 @@ pub struct Package {
     pub features: String,
 }
 
+/// A crate in the GPU's build.
+pub struct Used {
+    /// Such as `dice v0.1.0`.
+    pub name: String,
+    /// Its folder or its git address, or nothing for one from crates.io.
+    pub source: String,
+    pub features: String,
+}
+
+impl Used {
+    pub fn is_in_folder(&self) -> bool {
+        Path::new(&self.source).is_absolute()
+    }
+}
+
 pub struct Made {
     /// LLVM's intermediate form. It is written first, and so is there even if LLVM then fails.
     pub ir: String,
@@ -57,8 +73,8 @@ impl Package {
         command
     }
 
-    /// A line for this crate and for each that it needs: its features, a `|`, and how cargo names it.
-    pub(super) fn tree(&self) -> io::Result<String> {
+    /// This crate, and each that it needs but vecadd's own.
+    pub(super) fn tree(&self) -> io::Result<Vec<Used>> {
         let mut command = self.cargo("tree");
         command.args([
             "--edges=no-dev",
@@ -66,10 +82,35 @@ impl Package {
             "--format={f}|{p}",
             "--prune=vecadd-macros",
         ]);
-        ask(command.args(["--no-default-features", "--features", &self.features]))
+        let tree = ask(command.args(["--no-default-features", "--features", &self.features]))?;
+        let all = tree.lines().filter(|line| !line.ends_with("(*)")).map(|line| {
+            let (features, described) = line.split_once('|').unwrap_or(("", line));
+            let described = described.replacen(" (proc-macro)", "", 1);
+            let (name, source) = described.split_once(" (").unwrap_or((&described, ""));
+            let source = source.strip_suffix(')').unwrap_or(source).into();
+            Used { name: name.into(), source, features: features.into() }
+        });
+        Ok(all.filter(|used| !used.name.starts_with("vecadd-device ")).collect())
     }
 
-    pub(super) fn compile(&self, target: &str, work: &Path, more: &[&str]) -> io::Result<Made> {
+    /// The settings of the profile that give these to each crate in a folder.
+    pub(super) fn giving(&self, cfgs: &BTreeSet<String>) -> io::Result<Vec<String>> {
+        if cfgs.is_empty() {
+            return Ok(Vec::new());
+        }
+        let flags = Vec::from_iter(cfgs.iter().map(|cfg| format!("--cfg={cfg}")));
+        let setting =
+            |used: Used| format!("package.{:?}.rustflags={flags:?}", used.name.replace(" v", "@"));
+        Ok(self.tree()?.into_iter().filter(Used::is_in_folder).map(setting).collect())
+    }
+
+    pub(super) fn compile(
+        &self,
+        target: &str,
+        settings: &[String],
+        work: &Path,
+        more: &[&str],
+    ) -> io::Result<Made> {
         let in_work = |verb| {
             let mut command = self.cargo(verb);
             command
@@ -88,7 +129,8 @@ impl Package {
             &self.features,
         ]);
         command.args(["-Zbuild-std=core,alloc", "-Zchecksum-freshness", "-Zprofile-rustflags"]);
-        let settings = PROFILE.map(String::from).into_iter().chain([device_features(target)]);
+        let own = PROFILE.map(String::from).into_iter().chain([device_features(target)]);
+        let settings = own.chain(settings.iter().cloned());
         command.args(settings.map(|setting| format!("--config=profile.release.{setting}")));
         // The target is given to the last step alone, so that all targets share one build of `core`.
         command.args(["--", "--emit=asm,llvm-ir", &format!("-Ctarget-cpu={target}")]);
@@ -137,7 +179,12 @@ pub fn rust_version() -> io::Result<String> {
 }
 
 pub fn ask_rustc(question: &str) -> io::Result<String> {
-    ask(Command::new(env::var_os("RUSTC").unwrap_or("rustc".into())).arg(question))
+    ask(rustc().arg(question))
+}
+
+/// The one that compiles the program.
+pub fn rustc() -> Command {
+    Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()))
 }
 
 fn cargo(verb: &str, package: &str) -> Command {

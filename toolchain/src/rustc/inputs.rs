@@ -1,6 +1,6 @@
 //! What the fingerprint must cover when a crate of kernels has dependencies.
 
-use super::cargo::{Package, TARGET, rust_version};
+use super::cargo::{Package, TARGET, Used, rust_version};
 use crate::failure::Failure;
 use crate::files::{Files, files_under, naming};
 use std::collections::HashSet;
@@ -15,17 +15,10 @@ use vecadd_device::{MACROS_FOLDER, SOURCE_FOLDER};
 pub fn inputs(package: &Package) -> io::Result<(Files, Vec<PathBuf>)> {
     let mut files = Files::from([("the version of Rust".into(), rust_version()?.into())]);
     let mut paths = Vec::new();
-    for line in package.tree()?.lines().filter(|line| !line.ends_with("(*)")) {
-        let (features, described) = line.split_once('|').unwrap_or(("", line));
-        let described = described.replacen(" (proc-macro)", "", 1);
-        let (name, source) = described.split_once(" (").unwrap_or((&described, ""));
-        let source = source.strip_suffix(')').unwrap_or(source);
-        if name.starts_with("vecadd-device ") {
-            continue;
-        }
+    for used @ Used { name, source, features } in &package.tree()? {
         let about = files.entry(format!("the crate {name}")).or_default();
         about.extend(format!("{features}\n").bytes());
-        if !Path::new(source).is_absolute() {
+        if !used.is_in_folder() {
             about.extend(source.bytes());
             continue;
         }

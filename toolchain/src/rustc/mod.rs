@@ -6,17 +6,18 @@ mod inputs;
 mod refusals;
 mod shared_arrays;
 
-pub use cargo::{Package, features_on_cpu};
+pub use cargo::{Package, features_on_cpu, rustc as command};
 pub use inputs::inputs;
 
 use crate::failure::{Failure, explain};
 use crate::files::Files;
-use crate::mend::mend;
 use crate::normalise::normalise;
+use crate::workarounds::work_round;
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-/// The flags here are unstable, and the mends follow one back end's output. So no other will do.
+/// The flags here are unstable, and the workarounds follow one back end's output. So no other will do.
 const RUST: &str = "1.95.";
 const NO_STD: &str =
     "A GPU has no `std`. Kernels, and the crates that they use, must build as `no_std`.";
@@ -25,11 +26,15 @@ const NO_STD: &str =
 pub fn compile<'a>(
     package: &Package,
     targets: impl Iterator<Item = &'a str>,
+    cfgs: &BTreeSet<String>,
     read: &Files,
     work: &Path,
 ) -> Result<Vec<String>, Failure> {
     require_rust()?;
-    let ptx = targets.map(|target| compile_one(package, target, work)).collect::<Result<_, _>>()?;
+    let settings = package.giving(cfgs)?;
+    let ptx = targets
+        .map(|target| compile_one(package, target, &settings, work))
+        .collect::<Result<_, _>>()?;
     let (now, paths) = inputs(package)?;
     inputs::require_covered(&paths, work)?;
     if now.iter().any(|(name, bytes)| read.get(name) != Some(bytes)) {
@@ -55,11 +60,17 @@ fn require_rust() -> Result<(), Failure> {
     Err(Failure::NoToolchain(lack))
 }
 
-fn compile_one(package: &Package, target: &str, work: &Path) -> Result<String, Failure> {
-    let made = package.compile(target, work, &[])?;
+fn compile_one(
+    package: &Package,
+    target: &str,
+    settings: &[String],
+    work: &Path,
+) -> Result<String, Failure> {
+    let made = package.compile(target, settings, work, &[])?;
     if !refusals::in_ir(&made.ir).is_empty() {
         // Line tables could change the code, so they are made only to say where.
-        let with_lines = package.compile(target, work, &["-Cdebuginfo=line-tables-only"])?;
+        let with_lines =
+            package.compile(target, settings, work, &["-Cdebuginfo=line-tables-only"])?;
         let errors = [with_lines.ir, made.ir].map(|ir| refusals::in_ir(&ir));
         return Err(Failure::Rejected(
             errors.into_iter().find(|all| !all.is_empty()).unwrap_or_default(),
@@ -67,5 +78,5 @@ fn compile_one(package: &Package, target: &str, work: &Path) -> Result<String, F
     }
     let raw = made.ptx.map_err(|said| Failure::Rejected(explain(&said, NO_STD)))?;
     let ptx = floats::mend(&normalise(&raw)).and_then(|ptx| shared_arrays::declare(&ptx));
-    Ok(mend(&ptx.map_err(Failure::Rejected)?))
+    Ok(work_round(&ptx.map_err(Failure::Rejected)?))
 }

@@ -24,6 +24,6 @@ pub fn declare(ptx: &str) -> Result<String, String> {
             "error: in the kernel `{}`: the shared arrays take {total} bytes, and a block has {BYTES_IN_A_BLOCK}",
             declared_name(entry)
         )),
-        None => Ok(crate::mend::declare(ptx, &declarations)),
+        None => Ok(crate::workarounds::declare(ptx, &declarations)),
     }
 }

@@ -29,6 +29,10 @@ pub mod thread {
     }
 }
 
+/// An entry's parameter. rustc cannot pass one that is aligned to more than this.
+#[repr(C, packed(16))]
+pub struct Passed<T>(pub T);
+
 #[doc(hidden)]
 #[macro_export]
 #[allow_internal_unstable(abi_ptx)]
@@ -36,7 +40,8 @@ macro_rules! entry {
     ($name:expr, ($($parameter:ident: $type:ty),*) $body:block) => {
         #[export_name = $name]
         #[allow(improper_ctypes_definitions)]
-        unsafe extern "ptx-kernel" fn entry($($parameter: $type),*) {
+        unsafe extern "ptx-kernel" fn entry($($parameter: $crate::compiler::Passed<$type>),*) {
+            $(let $parameter = $parameter.0;)*
             // SAFETY: these are an entry's arguments.
             $(unsafe { $crate::note_array(&$parameter) };)*
             $body

@@ -64,7 +64,7 @@ mod gpu_only;
 mod group;
 mod heap;
 mod library;
-mod once_wrong;
+mod miscompilations;
 mod planted;
 mod shared_arrays;
 mod statics;
@@ -116,20 +116,20 @@ fn opaque<T>(value: T) -> T {
 #[cfg(not(target_os = "cuda"))]
 pub const PLANTED: Group = planted::planted::GROUP;
 
-/// Cases that must be found right.
+/// Cases that must be found right. rustc lacks cuda_std, and refuses a few operations.
 #[cfg(not(target_os = "cuda"))]
-pub fn groups() -> impl Iterator<Item = Group> {
+pub fn groups(is_by_rustc: bool) -> impl Iterator<Item = Group> {
     let written = [
-        once_wrong::once_wrong::GROUP,
+        miscompilations::miscompilations::GROUP,
         statics::statics::GROUP,
         aggregates::aggregates::GROUP,
         calls::calls::GROUP,
         copies::copies::GROUP,
         heap::heap::GROUP,
         library::library::GROUP,
-        #[cfg(not(feature = "rustc"))]
-        gpu_only::gpu_only::GROUP,
         shared_arrays::shared_arrays::GROUP,
     ];
-    written.into_iter().chain(generated::GROUPS.iter().copied())
+    let for_nvvm = generated::FOR_NVVM.iter().copied().chain([gpu_only::gpu_only::GROUP]);
+    let for_both = written.into_iter().chain(generated::FOR_BOTH.iter().copied());
+    for_both.chain(for_nvvm.filter(move |_| !is_by_rustc))
 }

@@ -6,11 +6,13 @@
 const DYNAMIC_SHARED: &str = "vecadd_dynamic_shared";
 
 /// The user's inline PTX is left as it is.
-pub fn mend(ptx: &str) -> String {
-    let mended = rewrite(ptx, replacement);
-    match mended.contains(DYNAMIC_SHARED) {
-        true => declare(&mended, &format!(".extern .shared .align 16 .b8 {DYNAMIC_SHARED}[];\n")),
-        false => mended,
+pub fn work_round(ptx: &str) -> String {
+    let rewritten = rewrite(ptx, replacement);
+    match rewritten.contains(DYNAMIC_SHARED) {
+        true => {
+            declare(&rewritten, &format!(".extern .shared .align 16 .b8 {DYNAMIC_SHARED}[];\n"))
+        }
+        false => rewritten,
     }
 }
 
@@ -44,11 +46,16 @@ pub fn statements(ptx: &str) -> impl Iterator<Item = Statement<'_>> {
 
 pub fn rewrite(ptx: &str, replacement: impl Fn(&str, &[&str]) -> Option<String>) -> String {
     let rewritten = lines(ptx).map(|(line, statement)| {
-        let mended =
+        let rewritten =
             statement.and_then(|(instruction, operands)| replacement(instruction, &operands));
-        mended.map_or_else(|| format!("{line}\n"), |mended| format!("\t{mended}\n"))
+        rewritten.map_or_else(|| format!("{line}\n"), |rewritten| format!("\t{rewritten}\n"))
     });
     rewritten.collect()
+}
+
+/// The assembler does not look through this, though it leaves each byte in its place.
+fn opaque_copy(to: &str, from: &str) -> String {
+    format!("prmt.b32 {to}, {from}, 0, 0x3210;")
 }
 
 fn replacement(instruction: &str, operands: &[&str]) -> Option<String> {
@@ -63,6 +70,18 @@ fn replacement(instruction: &str, operands: &[&str]) -> Option<String> {
             format!(
                 "{{ .reg .b{bits} minus; mul.lo.s{bits} minus, {from}, -1; \
                  min.u{bits} {to}, {from}, minus; }}"
+            )
+        }
+        // It joins two of these into one instruction, and drops a negation in the first, even one that it has only
+        // worked out for itself.
+        ("min.s32" | "max.s32", [to, a, b]) => {
+            format!("{instruction} {to}, {a}, {b}; {}", opaque_copy(to, to))
+        }
+        // After a branch on a signed comparison, it takes the unsigned one of the same values to be settled.
+        ("setp.lt.s32" | "setp.le.s32" | "setp.gt.s32" | "setp.ge.s32", [to, a, b]) => {
+            format!(
+                "{{ .reg .b32 copy; {} {instruction} {to}, copy, {b}; }}",
+                opaque_copy("copy", a)
             )
         }
         // It turns `x.min(1.0).max(0.0)` into a saturation, which gives 0 for a NaN. Negations are free.
@@ -104,12 +123,12 @@ fn replacement(instruction: &str, operands: &[&str]) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
-    use super::mend;
+    use super::work_round;
 
     #[test]
     fn a_signed_field_is_shifted_out_and_a_signed_parameter_is_widened_apart() {
         assert_eq!(
-            mend("\tbfe.s32 \t%r2, %r1, 8, 4;\n\tld.param.s8 \t%rd1, [f_param_0];\n"),
+            work_round("\tbfe.s32 \t%r2, %r1, 8, 4;\n\tld.param.s8 \t%rd1, [f_param_0];\n"),
             "\tshl.b32 %r2, %r1, 20; shr.s32 %r2, %r2, 28;\n\
              \tld.param.u8 %rd1, [f_param_0]; cvt.s64.s8 %rd1, %rd1;\n"
         );
@@ -118,14 +137,14 @@ mod tests {
     #[test]
     fn only_a_field_that_reaches_past_the_sign_is_rewritten() {
         assert_eq!(
-            mend("\tbfe.u64 \t%rd6, %rd5, 56, 16;\n"),
+            work_round("\tbfe.u64 \t%rd6, %rd5, 56, 16;\n"),
             "\tshr.s64 %rd6, %rd5, 56; and.b64 %rd6, %rd6, 65535;\n"
         );
         for sound in [
             "\tbfe.u64 \t%rd6, %rd5, 48, 16;\n",
             "\t// begin inline asm\n\tbfe.u64 %rd6, %rd5, 56, 16;\n\t// end inline asm\n",
         ] {
-            assert_eq!(mend(sound), sound);
+            assert_eq!(work_round(sound), sound);
         }
     }
 }

@@ -5,7 +5,7 @@ use crate::opaque;
 #[cfg(target_os = "cuda")]
 use vecadd_device::Math;
 
-cases! { once_wrong |v, _thread|
+cases! { miscompilations |v, _thread|
     sign_as_u32: (v.i64[0] >> 63) as u32;
     field_past_the_sign: (v.i64[0] >> 56) & 0xffff;
     narrow_field_past_the_sign: (v.i32[0] >> 28) & 0xff;
@@ -33,5 +33,12 @@ cases! { once_wrong |v, _thread|
     remainder_of_infinities: (v.f32[0] % v.f32[1], v.f64[0].rem_euclid(v.f64[1]), -(v.f32[1] % -v.f32[0]));
     remainder_of_constants: (v.f32[0] % 0.5, (v.f64[0] % -1.0, v.f32[0] % 2.0), (-0.0 % v.f32[0], 1.0 % v.f64[0]));
     truncation_by_casts: v.f64[0] as u8 as f64 + 0.25;
+    greatest_with_a_negation: v.i32[0].wrapping_neg().max(v.i32[1]).max(v.i32[2]);
+    least_with_a_negation: v.i32[0].wrapping_neg().min(v.i32[1]).min(v.i32[2]);
+    unsigned_order_within_a_signed_one: {
+        let [x, y, ..] = v.u32;
+        if x as i32 <= y as i32 { if x <= y { x.wrapping_mul(24) } else { y | 0x155 } } else { x << 9 }
+    };
+    either_of_two_wide_loads: (if v.i8[0] < 0 { v.i128[0] } else { opaque([v.i128[1], 7, 8])[v.u32[1] as usize % 3] }) as f32;
     leading_zeros_of_u128: v.u128[0].leading_zeros();
 }
