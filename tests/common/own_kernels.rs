@@ -102,9 +102,11 @@ pub fn a_kernel_of_the_same_name_with_other_parameters_is_never_launched(gpu: &G
             x
         }
     }
-    const PTX: &str = include_str!("../../ptx/add.ptx");
+    // With its record, it would be refused as the PTX of other source.
+    let ptx = include_str!("../../ptx/add.ptx").replace("// vecadd:", "//").leak();
+    let builds = vec![((5, 2), &*ptx)].leak();
     // SAFETY: the one entry that is asked for is refused.
-    let twins = unsafe { Kernels::new((env!("CARGO_PKG_NAME"), Ok(&[((5, 2), PTX)]))) };
+    let twins = unsafe { Kernels::new((env!("CARGO_PKG_NAME"), Ok(builds))) };
     let error = gpu.with_kernels(twins).unwrap().map(add, [&[1f32]], ()).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::InvalidPtx);
     assert!(error.to_string().contains("declared with parameters of [16, 16, 32]"), "{error}");

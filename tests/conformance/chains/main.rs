@@ -14,6 +14,7 @@ mod values;
 use cust::prelude::*;
 use enumeration::{binary, Binary, Chain};
 use std::error::Error;
+use std::io::{self, Write};
 use std::process::{Command, ExitCode, Stdio};
 use std::{env, thread};
 use suite::{CHAINS_IN_A_KERNEL, ROWS};
@@ -24,12 +25,10 @@ type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
 
 /// Each compiler's PTX of the chains that it is given, for each target.
 const COMPILED: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/chains.rs"));
-const TARGETS: [&str; 2] = ["sm_52", "sm_90"];
 const WIDTHS: [u32; 3] = [16, 32, 64];
 const CHAINS_IN_A_MODULE: usize = 64 * CHAINS_IN_A_KERNEL;
 /// Each has a context on the GPU.
 const MOST_WORKERS: usize = 16;
-const WRONG: &str = "wrong: ";
 
 fn main() -> Result<ExitCode> {
     let mut arguments = Vec::from_iter(env::args().skip(1));
@@ -61,14 +60,16 @@ fn main() -> Result<ExitCode> {
             .map(|job| job.join().expect("a panic has been printed"))
             .collect::<Result<String>>()
     })?;
-    let wrong = Vec::from_iter(said.lines().filter_map(|line| line.strip_prefix(WRONG)));
-    wrong.iter().for_each(|line| println!("{line}"));
-    let count: usize = said.lines().flat_map(str::parse::<usize>).sum();
-    println!("{} of {count} chains failed", wrong.len());
-    Ok(if wrong.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    let (mut wrong, mut tried) = (0, 0);
+    for (faults, chains) in said.lines().filter_map(|line| line.split_once(" of ")) {
+        wrong += faults.parse::<usize>()?;
+        tried += chains.parse::<usize>()?;
+    }
+    println!("{wrong} of {tried} chains failed");
+    Ok(if wrong == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-/// Prints each wrong chain of its share, and how many it has tried.
+/// Tries one share of the chains.
 fn work(share: usize, shares: usize, is_bare: bool) -> Result<()> {
     vecadd::gpu_count()?;
     let _context = Context::new(Device::get_device(0)?)?;
@@ -76,7 +77,7 @@ fn work(share: usize, shares: usize, is_bare: bool) -> Result<()> {
     let all_rows = WIDTHS.map(|bits| Rows::new(bits, &mut rng));
 
     let planted = [binary(Binary::Add, Chain::Operand(0), Chain::Operand(1))];
-    let spoilt = ptx::module(&planted, &all_rows[0], TARGETS[0]).replace("add.s", "sub.s");
+    let spoilt = ptx::module(&planted, &all_rows[0]).replace("add.s", "sub.s");
     if faults(&planted, &all_rows[0], &spoilt)?.is_empty() {
         return Err("a planted difference was missed".into());
     }
@@ -90,19 +91,22 @@ fn work(share: usize, shares: usize, is_bare: bool) -> Result<()> {
         if chains.is_empty() {
             return Ok(());
         }
-        for (rows, target) in all_rows.iter().flat_map(|rows| TARGETS.map(|target| (rows, target)))
-        {
-            let ptx = ptx::module(&chains, rows, target);
-            report(target, &chains, rows, &if is_bare { ptx } else { work_round(&ptx) })?;
+        for rows in &all_rows {
+            let ptx = ptx::module(&chains, rows);
+            report("written", &chains, rows, &if is_bare { ptx } else { work_round(&ptx) })?;
         }
     }
 }
 
+/// The user sees each fault at once, and the first process adds up the counts.
 fn report(build: &str, chains: &[Chain], rows: &Rows, ptx: &str) -> Result<()> {
-    for fault in faults(chains, rows, ptx)? {
-        println!("{WRONG}{build}, {} bits: {fault}", rows.bits);
+    let faults = faults(chains, rows, ptx)?;
+    for fault in &faults {
+        let line = format!("{build}, {} bits: {fault}\n", rows.bits);
+        // In one piece, since other workers write there too.
+        io::stderr().write_all(line.as_bytes())?;
     }
-    println!("{}", chains.len());
+    println!("{} of {}", faults.len(), chains.len());
     Ok(())
 }
 

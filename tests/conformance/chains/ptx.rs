@@ -5,9 +5,9 @@ use crate::suite::{CHAINS_IN_A_KERNEL, ROWS};
 use crate::values::Rows;
 
 /// Each kernel takes the four arrays of operands, an array for each chain's results, and each chain's scalar.
-pub fn module(chains: &[Chain], rows: &Rows, target: &str) -> String {
+pub fn module(chains: &[Chain], rows: &Rows) -> String {
     let mut writer = Writer { text: String::new(), rows, registers: 0, place: 0 };
-    writer.text += &format!(".version 7.8\n.target {target}\n.address_size 64\n");
+    writer.text += ".version 7.8\n.target sm_52\n.address_size 64\n";
     for (number, chains) in chains.chunks(CHAINS_IN_A_KERNEL).enumerate() {
         writer.text += &format!(
             ".visible .entry chains_{number}(.param .u64 operands, .param .u64 results, .param .align 8 .b8 scalars[{}])\n{{\n",

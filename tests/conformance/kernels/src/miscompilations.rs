@@ -21,6 +21,7 @@ cases! { miscompilations |v, _thread|
     sum_into_the_unit_range: (v.f32[0] + v.f32[1]).min(1.0).max(0.0) + 0.0;
     wide_nan_into_the_unit_range: v.f64[0].min(1.0).max(0.0) + 0.0;
     lesser_of_two_zeros: (if v.f32[0] < 0.0 { v.f32[0] } else { 0.0 }, if 0.0 > v.f64[0] { v.f64[0] } else { 0.0 });
+    zero_in_the_unit_range: (v.f32[0].clamp(0.0, 1.0), v.f64[0].clamp(0.0, 1.0));
     greater_of_two_zeros: if v.f32[0] > -0.0 { v.f32[0] } else { -0.0 };
     float_of_a_signed_byte: v.i8[0] as u32 as f32;
     float_of_a_signed_field: ((v.i32[0] << 16) >> 24) as u32 as f32;
