@@ -104,6 +104,10 @@ def all_work() -> list[Work]:
     def squares() -> list[Any]:
         return [*normal(2), normal(1)[0] ** 2, *normal(1)]
 
+    def off_alignment(*offsets: int) -> Callable[[], list[Any]]:
+        """Each array starts that many elements past an aligned address, as slices of one buffer do."""
+        return lambda: [torch.cat([it[:by], it])[by:] for it, by in zip(squares(), offsets)]
+
     def words() -> list[Any]:
         values = torch.randint(256, (4 * LENGTH,), dtype=torch.uint8, device="cuda")
         return [values.view(torch.int32), *zeros(256, torch.int32)]
@@ -114,6 +118,8 @@ def all_work() -> list[Work]:
         Work("to_bf16", to_bf16, lambda: normal(1) + zeros(n, torch.bfloat16), both, 6 * n),
         Work("where", where, lambda: [normal(1)[0] > 0, *normal(3)], both, 13 * n),
         Work("adam", adam, squares, both, 28 * n, 1e-5),
+        Work("adam 1111", adam, off_alignment(1, 1, 1, 1), cub, 28 * n, 1e-5),
+        Work("adam 1231", adam, off_alignment(1, 2, 3, 1), cub, 28 * n, 1e-5),
         Work("stencil", stencil, lambda: normal(2), ["torch.compile"], 8 * n, 1e-6),
         Work("sum", pairwise_sum, lambda: normal(1) + zeros(1), cub, 4 * n, 1e-3),
         Work("maximum", maximum, lambda: normal(1) + zeros(1), cub, 4 * n),
@@ -133,7 +139,7 @@ def timers_of(
 
     def from_native(call: Any) -> Callable[[int], float]:
         call.restype = ctypes.c_double
-        job = (work.name.encode(), addresses, len(sets[0][0]), work.size)
+        job = (work.name.split()[0].encode(), addresses, len(sets[0][0]), work.size)
         return lambda repeats: float(call(ctypes.byref(Job(*job, repeats))))
 
     timers = {"vecadd": from_native(native.ours.vecadd_guide)}

@@ -1,11 +1,11 @@
 //! How far a GPU's `sin`, `exp` and the rest are from the CPU's, which is the tolerance to give
-//! `verify_map_within`. The kernel is in kernels/src/lessons/float_math.rs.
+//! `verify_transform_within`. The kernel is in kernels/src/lessons/float_math.rs.
 
 mod common;
 
 use anyhow::{Result, ensure};
 use vecadd::{Backend, Cpu, Element, Geometry, KernelOps};
-use vecadd_device::{Math, Scalar};
+use vecadd_device::Math;
 use vecadd_kernels::copy_scale_triad::copy;
 use vecadd_kernels::lessons::float_math::{FUNCTIONS, evaluate_each};
 
@@ -30,10 +30,7 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-fn largest_ulps<T: Element<VecaddInKernel = T> + Math + Scalar<Wide = T>>(
-    gpu: &Backend,
-    number: usize,
-) -> Result<u64> {
+fn largest_ulps<T: Element + Math>(gpu: &Backend, number: usize) -> Result<u64> {
     let [x, y] = [1, 2].map(inputs::<T>);
     let [mut on_gpu, mut on_cpu] = [x.clone(), y.clone()];
     let geometry = Geometry::covering(LEN, 256);
@@ -43,7 +40,7 @@ fn largest_ulps<T: Element<VecaddInKernel = T> + Math + Scalar<Wide = T>>(
         Cpu::new().launch::<_, T>(evaluate_each, geometry, (number, &x, &y, &mut on_cpu))?;
     }
     // Verifying one as a copy of the other measures how far apart they are.
-    Ok(vecadd::verify_map(copy, [&on_cpu], (), &on_gpu)?.largest_ulps)
+    Ok(vecadd::verify_transform(copy, &on_cpu, &on_gpu)?.largest_ulps)
 }
 
 /// In turn: any bits at all, a value from -1 to 1, one from -100 to 100, and an odd number of halves.

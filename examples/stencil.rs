@@ -5,7 +5,6 @@
 mod common;
 
 use anyhow::{Result, ensure};
-use vecadd::{Backend, KernelOps};
 use vecadd_kernels::guide::stencil::diffuse;
 
 const LEN: usize = 100_003;
@@ -13,14 +12,9 @@ const STEPS: usize = 20;
 const RATE: f32 = 0.25;
 
 fn main() -> Result<()> {
-    let start = common::wave(LEN, 1.0);
-    let end = match common::open_guide()? {
-        Backend::Gpu(gpu) => {
-            let step = |rod, _| gpu.transform_arrays(diffuse, (&rod, RATE));
-            (0..STEPS).try_fold(gpu.upload(&start)?, step)?.download()?
-        }
-        cpu => (0..STEPS).try_fold(start.clone(), |rod, _| cpu.transform(diffuse, (&rod, RATE)))?,
-    };
+    let (backend, start) = (common::open_guide()?, common::wave(LEN, 1.0));
+    let step = |rod, _| backend.transform_arrays(diffuse, (&rod, RATE));
+    let end = (0..STEPS).try_fold(backend.upload(&start)?, step)?.download()?;
 
     let mut expected = start;
     for _ in 0..STEPS {

@@ -12,14 +12,14 @@ from importlib.metadata import distribution
 from pathlib import Path
 
 PTX = Path(__file__).parent.parent / "ptx"
-# Each target, with the build that the library gives it.
+# Each target, with the builds that the library gives it. A later one's entries replace an earlier one's.
 BUILDS = {
-    75: "add_sm60",
-    86: "add_sm80",
-    89: "add_sm80",
-    90: "add_sm90",
-    100: "add_sm90",
-    120: "add_sm90",
+    75: ["add", "add_sm60"],
+    86: ["add", "add_sm80"],
+    89: ["add", "add_sm80"],
+    90: ["add_sm90"],
+    100: ["add_sm90"],
+    120: ["add_sm90"],
 }
 TYPES = ["f32", "f64", "f16", "bf16", "u8"]
 TOOLS = Path(str(distribution("nvidia-cuda-nvcc").locate_file("nvidia/cu13/bin")))
@@ -60,7 +60,7 @@ def instructions_a_pack(assembly: str) -> int:
     sys.exit("error: the kernel has no path through a 16-byte store")
 
 
-def costs(target: int, build: str, cubin: Path) -> list[str]:
+def costs(target: int, build: str, cubin: Path) -> dict[str, str]:
     log = run("ptxas", "-v", f"--gpu-name=sm_{target}", PTX / f"{build}.ptx", "-o", cubin)
     memory = re.findall(r"properties for (\w+)\s+(\d+) bytes stack frame, (\d+) bytes spill", log)
     spilling = [name for name, stack, spills in memory if int(stack) or int(spills)]
@@ -69,23 +69,22 @@ def costs(target: int, build: str, cubin: Path) -> list[str]:
             f"error: on sm_{target}, these kernels of {build}.ptx use local memory: {spilling}"
         )
     registers = dict(re.findall(r"entry function '(\w+)'.*?Used (\d+) registers", log, re.DOTALL))
-    entries = (f"tuned_{dtype}_add" for dtype in TYPES)
-    return [
-        f"{instructions_a_pack(run('cuobjdump', '-sass', '-fun', entry, cubin))} ({registers[entry]})"
-        for entry in entries
-    ]
+    return {
+        dtype: f"{instructions_a_pack(run('cuobjdump', '-sass', '-fun', entry, cubin))} ({registers[entry]})"
+        for dtype in TYPES
+        if (entry := f"tuned_{dtype}_add") in registers
+    }
 
 
 def main() -> None:
     print("Instructions (and registers) of a thread that adds 16 bytes. No kernel spills.\n")
     print("| target |", " | ".join(TYPES), "|\n| --- |" + " ---: |" * len(TYPES))
     with tempfile.TemporaryDirectory() as folder:
-        for target, build in BUILDS.items():
-            print(
-                f"| sm_{target} |",
-                " | ".join(costs(target, build, Path(folder) / "add.cubin")),
-                "|",
-            )
+        for target, builds in BUILDS.items():
+            found: dict[str, str] = {}
+            for build in builds:
+                found |= costs(target, build, Path(folder) / "add.cubin")
+            print(f"| sm_{target} |", " | ".join(found[dtype] for dtype in TYPES), "|")
 
 
 if __name__ == "__main__":

@@ -30,11 +30,11 @@ pub use vecadd_host::cust_half;
 pub use vecadd_host::{
     Adder, Backend, Cpu, DeviceArray, DeviceView, DeviceViewMut, Difference, Differences, Element,
     Error, ErrorKind, Float, Geometry, Gpu, Kernel, KernelOps, Kernels, Launch, Mismatch,
-    PinnedBuffer, Plain, Queue, Resources, Result, Source, StreamOps, Verification, gpu_count,
-    verify, verify_map, verify_map_within, verify_transform, verify_transform_within,
+    PinnedBuffer, Plain, Queue, Resources, Result, StreamOps, Verification, bounds, gpu_count,
+    verify, verify_transform, verify_transform_within,
 };
 
-use vecadd_host::api::{open, open_embedded};
+use vecadd_host::gpu::{open, open_embedded};
 use vecadd_host::launch::Build;
 
 #[cfg(doctest)]
@@ -45,9 +45,21 @@ const PORTABLE: &str = include_str!(concat!(env!("OUT_DIR"), "/add.ptx"));
 
 /// Newest first.
 const NEWER_BUILDS: &[Build] = &[
-    Build { ptx: include_str!(concat!(env!("OUT_DIR"), "/add_sm90.ptx")), capability: (9, 0) },
-    Build { ptx: include_str!(concat!(env!("OUT_DIR"), "/add_sm80.ptx")), capability: (8, 0) },
-    Build { ptx: include_str!(concat!(env!("OUT_DIR"), "/add_sm60.ptx")), capability: (6, 0) },
+    Build {
+        ptx: include_str!(concat!(env!("OUT_DIR"), "/add_sm90.ptx")),
+        capability: (9, 0),
+        is_partial: false,
+    },
+    Build {
+        ptx: include_str!(concat!(env!("OUT_DIR"), "/add_sm80.ptx")),
+        capability: (8, 0),
+        is_partial: true,
+    },
+    Build {
+        ptx: include_str!(concat!(env!("OUT_DIR"), "/add_sm60.ptx")),
+        capability: (6, 0),
+        is_partial: true,
+    },
 ];
 
 /// The [`Kernels`] that this package's build script compiled, with `vecadd_build::compile_kernels`.

@@ -27,11 +27,11 @@ pub struct Extent {
     pub element_size: usize,
     /// Whether the kernel may write it.
     pub is_output: bool,
-    /// Whether it is a [`Whole`](crate::tiled::Whole), which has a length of its own.
+    /// Whether it is a [`Whole`](crate::tile::Whole), which has a length of its own.
     pub is_whole: bool,
 }
 
-/// One argument of a kernel, or a tuple or an array of them, which stand for their members in turn.
+/// One argument of a kernel, or a tuple of them, which stand for their members in turn.
 ///
 /// # Safety
 /// Each argument has the same layout on the host and on the GPU. All the methods go through the arguments
@@ -44,7 +44,7 @@ pub unsafe trait Arguments: Copy {
     const SIZES: u128 = size_within_limit::<Self>() as u128;
 
     /// Of each one's type, or of its elements.
-    const LAYOUTS: Layouts = Layouts::repeated(Layout::of::<Self>(), 1);
+    const LAYOUTS: Layouts = Layouts::of(Layout::of::<Self>());
 
     /// Shows each argument to `visit`.
     #[inline]
@@ -126,7 +126,7 @@ fn erase<T>(value: &T, extent: Option<Extent>) -> Argument {
 
 // SAFETY: `Plain` guarantees the layout.
 unsafe impl<T: Plain> Arguments for T {
-    const LAYOUTS: Layouts = Layouts::repeated(T::VECADD_LAYOUT, 1);
+    const LAYOUTS: Layouts = Layouts::of(T::VECADD_LAYOUT);
 }
 // SAFETY: it is one argument.
 unsafe impl<T: Plain> Parameter for T {}
@@ -163,28 +163,6 @@ macro_rules! arrays {
 }
 
 arrays!(Input: false, Output: true);
-
-// SAFETY: each method goes through the members from first to last.
-unsafe impl<T: Plain, const N: usize> Arguments for [Input<T>; N] {
-    const COUNT: usize = N;
-    const SIZES: u128 = sizes_of(&[(Input::<T>::SIZES, 1); N]);
-    const LAYOUTS: Layouts = Layouts::repeated(T::VECADD_LAYOUT, N);
-
-    #[inline]
-    fn for_each(&self, visit: &mut impl FnMut(Argument)) {
-        self.iter().for_each(|member| member.for_each(visit));
-    }
-
-    unsafe fn map_arrays(self, place: &mut impl FnMut(Extent) -> (usize, usize)) -> Self {
-        // SAFETY: the caller guarantees what `place` gives.
-        self.map(|member| unsafe { member.map_arrays(place) })
-    }
-
-    unsafe fn read(next: &mut dyn FnMut() -> *const u8) -> Self {
-        // SAFETY: the caller guarantees that `next` gives each member's arguments in turn.
-        core::array::from_fn(|_| unsafe { Input::read(next) })
-    }
-}
 
 macro_rules! tuple {
     ($($member:ident $place:tt)*) => {

@@ -46,8 +46,9 @@ macro_rules! array {
             }
 
             /// As `start`, for an array that no general kernel has been given.
+            #[doc(hidden)]
             #[inline(always)]
-            pub(crate) fn address(self) -> $pointer {
+            pub fn address(self) -> $pointer {
                 self.start
             }
 

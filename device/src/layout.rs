@@ -52,10 +52,10 @@ pub struct Layouts {
 }
 
 impl Layouts {
-    pub const NONE: Self = Self::repeated(Layout::of::<()>(), 0);
+    pub const NONE: Self = Self { count: 0, ..Self::of(Layout::of::<()>()) };
 
-    pub const fn repeated(layout: Layout, count: usize) -> Self {
-        Self { count, all: [layout; MOST_ARGUMENTS] }
+    pub const fn of(layout: Layout) -> Self {
+        Self { count: 1, all: [layout; MOST_ARGUMENTS] }
     }
 
     pub const fn then(mut self, later: Self) -> Self {

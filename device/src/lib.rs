@@ -2,7 +2,6 @@
 //! `use vecadd_device::prelude::*;`.
 //!
 //! - [`#[transform]`](macro@transform) runs a plain function on each element of some arrays, at the speed of the GPU's memory.
-//!   [`elementwise!`] does so for arrays of one type, and can compute 16-bit floats in `f32`.
 //! - [`#[reduce]`](macro@reduce) also combines the results into one, with the same bits everywhere.
 //! - [`kernel!`] declares a kernel that says for itself what each [`Thread`] does. It may use
 //!   [`shared!`] memory, [barriers](Thread::sync_block), [shuffles](Thread::shuffle) and [atomics](Output::fetch_add).
@@ -10,8 +9,8 @@
 //! Built for the GPU, a declaration becomes an entry in the PTX. Built for the host, it becomes a
 //! value that the crate `vecadd` launches, with checked arguments, on a GPU or on the CPU.
 //!
-//! The GPU build uses Rust 1.63, unless the crate chooses rustc's own back end. What these pages
-//! show keeps working in later releases. Hidden items are vecadd's own, and change without notice.
+//! The GPU build uses Rust 1.63, unless the crate chooses rustc's own back end. Hidden items are
+//! vecadd's own, and change without notice.
 #![no_std]
 #![warn(unsafe_op_in_unsafe_fn)]
 #![cfg_attr(target_os = "cuda", feature(asm_experimental_arch, link_llvm_intrinsics))]
@@ -36,22 +35,17 @@ pub mod compiler;
 #[doc(hidden)]
 pub mod cpu;
 #[doc(hidden)]
-pub mod elementwise;
-#[doc(hidden)]
-pub mod hopper;
-#[doc(hidden)]
-pub mod pack;
-#[doc(hidden)]
 #[allow(missing_docs)]
 pub mod plain;
 #[doc(hidden)]
 #[allow(missing_docs)]
-pub mod tiled;
+pub mod tile;
 
 mod arguments;
 mod array;
 mod atomic;
 mod declaration;
+mod element;
 mod geometry;
 mod half;
 #[allow(missing_docs)]
@@ -59,14 +53,13 @@ mod layout;
 mod macros;
 mod math;
 mod print;
-mod scalar;
 mod shared;
 mod thread;
 mod warp;
 
+pub use self::half::{bf16, f16};
 pub use array::{Input, Output};
 pub use geometry::{Dim3, Geometry};
-pub use half::{bf16, f16};
 pub use math::Math;
 pub use plain::Plain;
 pub use print::print;
@@ -85,7 +78,8 @@ pub use thread::Thread;
 ///
 /// Its result, or each member of a tuple, is this element of another array. It takes up to 6 arrays and 12 parameters,
 /// and writes 1 to 3 arrays. A generic function has one type parameter, and lists its types:
-/// `#[transform(types = [f32, f64])]`.
+/// `#[transform(types = [f32, f64])]`. With `f16 as f32` or `bf16 as f32` in the list, arrays of that type are computed in
+/// `f32`: each element is widened for the function, and each result is rounded once. That works for a function of `f32` too.
 ///
 /// The name becomes a value, which vecadd's `transform` methods take, and `NAME::call` is the function itself.
 ///
@@ -129,16 +123,16 @@ pub use vecadd_macros::Plain;
 pub mod prelude {
     pub use crate::half::{bf16, f16};
     pub use crate::{array::Input, array::Output, math::Math, shared::Shared, thread::Thread};
-    pub use crate::{elementwise, kernel, print, reduce, shared, transform, Plain};
+    pub use crate::{kernel, print, reduce, shared, transform, Plain};
 }
 
 #[doc(hidden)]
 pub use {
     arguments::{require_parameter, size_within_limit, Argument, Arguments, Extent, Parameter},
     declaration::{Declaration, EntryName},
+    element::{Arithmetic, Real, Scalar},
     layout::{Layout, Layouts, MOST_ARGUMENTS},
     plain::{zip_plain, Numbers, Visit},
-    scalar::{Arithmetic, Real, Scalar},
     vecadd_macros::origin,
 };
 

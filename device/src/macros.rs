@@ -1,4 +1,4 @@
-//! `kernel!` and `elementwise!`, and the entries of any declaration.
+//! `kernel!`, and the entries of any declaration.
 
 /// Declares a kernel: its entry in the PTX, its typed launch, and its run on the CPU.
 ///
@@ -70,120 +70,13 @@ macro_rules! kernel {
     };
 }
 
-/// Declares an element-wise function: one to three inputs of one type, then after a `;` any scalars,
-/// which are numbers that are the same for all elements.
-///
-/// The name becomes a value, which vecadd's `map` methods take, and `NAME::call` is the function itself.
-/// It works on arrays of its own type, or of those that `types` lists. Arrays of `f16` and `bf16` are
-/// computed in `f32`. A generic function, such as `fn f<T: Math>`, must list its types.
-///
-/// ```
-/// use vecadd_device::prelude::*;
-///
-/// elementwise! {
-///     /// `a * x + y`.
-///     pub fn saxpy(x: f32, y: f32; a: f32) -> f32 {
-///         a * x + y
-///     }
-/// }
-///
-/// elementwise! {
-///     /// The length of the vector (x, y).
-///     pub fn norm<T: Math>(x: T, y: T) -> T {
-///         (x * x + y * y).sqrt()
-///     }
-///     types: [f16, f32, f64],
-/// }
-///
-/// assert_eq!(saxpy::call(3.0, 1.0, 2.0), 7.0);
-/// assert_eq!(norm::call(3.0f64, 4.0), 5.0);
-/// # assert_eq!(saxpy::ENTRIES[0].name.to_string(), "tuned_f32_saxpy");
-/// ```
-// vecadd's own functions may add `packed`: a method of `Scalar` that gives the same results for a
-// whole word in fewer instructions.
-#[macro_export]
-macro_rules! elementwise {
-    (
-        $(#[$attribute:meta])*
-        $visibility:vis fn $name:ident $(<$generic:ident: $bound:path>)?
-            ($($input:ident: $input_type:ty),+ $(; $($scalar:ident: $scalar_type:ty),+)? $(,)?)
-            -> $result:ident $body:block
-        $(types: $types:tt $(,)?)?
-        $(packed: $packed:ident $(,)?)?
-    ) => {
-        $(#[$attribute])*
-        #[allow(non_camel_case_types)]
-        #[derive(Clone, Copy, Debug)]
-        $visibility struct $name;
-
-        impl $name {
-            /// The result for one element.
-            #[inline(always)]
-            pub fn call $(<$generic: $crate::Arithmetic + $bound>)? (
-                $($input: $input_type),+ $($(, $scalar: $scalar_type)+)?
-            ) -> $result {
-                #[allow(unused_imports)]
-                use $crate::Math as _;
-                $body
-            }
-        }
-
-        const _: () = {
-            const INPUTS: usize = [$(stringify!($input)),+].len();
-            assert!(INPUTS <= 3, "an element-wise function takes at most three arrays");
-
-            // SAFETY: the entries below are those of this name, and apply this function.
-            unsafe impl $(<$generic: $crate::Arithmetic + $bound>)?
-                $crate::elementwise::Function<$result, INPUTS> for $name
-            {
-                const NAME: $crate::EntryName = $crate::EntryName {
-                    package: env!("CARGO_PKG_NAME"),
-                    origin: $name::ORIGIN,
-                    kernel: "",
-                    element: "",
-                    function: stringify!($name),
-                };
-                const TYPES: &'static [&'static str] = $name::ELEMENT_TYPES;
-                type Scalars = ($($($scalar_type,)+)?);
-
-                #[inline(always)]
-                fn apply([$($input),+]: [$result; INPUTS], ($($($scalar,)+)?): Self::Scalars) -> $result {
-                    $($($crate::require_parameter::<$scalar_type>();)+)?
-                    Self::call($($input),+ $($(, $scalar)+)?)
-                }
-
-                $(
-                    #[inline(always)]
-                    fn apply_to_lanes<S: $crate::Scalar<Wide = $result>>(
-                        words: [u64; INPUTS],
-                        _: Self::Scalars,
-                    ) -> u64 {
-                        S::$packed(words)
-                    }
-                )?
-            }
-
-            $crate::entries!(
-                elementwise $name [$($generic)?]
-                (INPUTS; $($input),+; $($($scalar: $scalar_type),+)?) $($types)? [$result]
-            );
-        };
-    };
-    ($($other:tt)*) => {
-        compile_error!(
-            "elementwise! takes one function, of the form `pub fn name(x: f32, y: f32; a: f32) -> f32 { … }`. \
-             Each parameter is a plain name, with no `mut`. A generic function has one bound, and is followed by `types: [f32, f64]`."
-        );
-    };
-}
-
 /// Makes a declaration's entries: functions in the GPU's build, and the list `ENTRIES` in the host's.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! entries {
-    ($kind:ident $name:ident $generic:tt $parameters:tt all $($default:tt)?) => {
+    (kernel $name:ident $generic:tt $parameters:tt all) => {
         $crate::entries!(
-            $kind $name $generic $parameters [f16, bf16, f32, f64, i8, i16, i32, i64, u8, u16, u32, u64]
+            kernel $name $generic $parameters [f16, bf16, f32, f64, i8, i16, i32, i64, u8, u16, u32, u64]
         );
     };
 
@@ -204,41 +97,6 @@ macro_rules! entries {
             type $generic = $crate::types::$element;
             $crate::entries!(
                 @gpu [$name $element] $name, $generic, ($($parameter: $type),*) => ($($parameter,)*)
-            );
-        };
-    };
-
-    (elementwise $name:ident $generic:tt ($count:ident; $($rest:tt)*) $types:tt $($default:tt)?) => {
-        $crate::entries!(@functions $name $generic $count ($($rest)*) $types);
-    };
-    (@functions $name:ident $generic:tt $count:ident $parameters:tt [$($element:ident),+]) => {
-        $crate::entries!(@list $name [$(stringify!($element)),+]: $(
-            $crate::cpu::Entry::of::<$crate::elementwise::Tuned<$name, $count>, $crate::types::$element>(),
-            $crate::cpu::Entry::of::<$crate::elementwise::Paired<$name, $count>, $crate::types::$element>(),
-            $crate::cpu::Entry::of::<$crate::elementwise::General<$name, $count>, $crate::types::$element>()
-        ),+);
-        $(
-            $crate::entries!(@function tuned Tuned $name $generic $count $parameters $element);
-            $crate::entries!(@function paired Paired $name $generic $count $parameters $element);
-            $crate::entries!(@function general General $name $generic $count $parameters $element);
-        )+
-    };
-    (
-        @function $prefix:ident $kernel:ident $name:ident [$($generic:ident)?] $count:ident
-        ($($input:ident),+; $($scalar:ident: $scalar_type:ty),*) $element:ident
-    ) => {
-        #[cfg(target_os = "cuda")]
-        const _: () = {
-            type Stored = $crate::types::$element;
-            $(#[allow(dead_code)] type $generic = <Stored as $crate::Scalar>::Wide;)?
-            $crate::entries!(
-                @gpu [$prefix $element $name] $crate::elementwise::$kernel<$name, $count>, Stored,
-                (
-                    $($input: $crate::Input<Stored>,)+
-                    out: $crate::Output<Stored>,
-                    plan: $crate::elementwise::Plan
-                    $(, $scalar: $scalar_type)*
-                ) => ([$($input),+], out, plan, ($($scalar,)*))
             );
         };
     };

@@ -1,6 +1,6 @@
 //! The methods of `f32` and `f64` that are in `std`, and that a GPU's `core` therefore lacks.
 
-use crate::scalar::Real;
+use crate::element::Real;
 use core::ops::{AddAssign, Div, DivAssign, MulAssign, Neg, Rem, Sub, SubAssign};
 
 macro_rules! math {
@@ -27,7 +27,7 @@ macro_rules! math {
             #[inline(always)]
             fn abs(self) -> Self {
                 // PTX's `abs` may give any NaN for a NaN, where Rust changes the sign alone.
-                Self::from_word(self.to_word() & !Self::NOTHING.to_word())
+                Self::from_word(self.to_word() & !Self::from_f64(-0.0).to_word())
             }
 
             /// As `f32::sin_cos`.
@@ -66,14 +66,14 @@ macro_rules! math {
             #[inline(always)]
             fn div_euclid(self, divisor: Self) -> Self {
                 let whole = (self / divisor).trunc();
-                if self % divisor < Self::NOTHING { whole - divisor.signum() } else { whole }
+                if self % divisor < Self::from_word(0) { whole - divisor.signum() } else { whole }
             }
 
             /// As `f32::rem_euclid`.
             #[inline(always)]
             fn rem_euclid(self, divisor: Self) -> Self {
                 let remainder = self % divisor;
-                if remainder < Self::NOTHING { remainder + divisor.abs() } else { remainder }
+                if remainder < Self::from_word(0) { remainder + divisor.abs() } else { remainder }
             }
         }
 

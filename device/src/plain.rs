@@ -7,8 +7,7 @@ use core::mem::size_of;
 /// A type that arrays can hold and kernels can take: a number, a `bool`, an array of such types, or a
 /// `#[repr(C)]` struct of them that has `#[derive(Plain)]`.
 ///
-/// An element or a parameter has at most 248 bytes. A struct may have padding, which is ignored. Within an array or a
-/// struct, a 16-bit float is this crate's [`f16`](struct@f16) or [`bf16`], on the host too.
+/// An element or a parameter has at most 248 bytes. A struct may have padding, which is ignored.
 ///
 /// ```
 /// use vecadd_device::prelude::*;
@@ -23,7 +22,7 @@ use core::mem::size_of;
 ///
 /// # Safety
 /// Only the derive may implement it, and its items change without notice. The hidden constant describes
-/// its layout, zeros are a value of it, and both hidden types have its layout and its values.
+/// its layout, and zeros are a value of it.
 #[cfg_attr(
     not(target_os = "cuda"),
     diagnostic::on_unimplemented(
@@ -33,11 +32,6 @@ use core::mem::size_of;
 )]
 // Every user's `T: Element` brings the items' names into scope, where plain ones could clash.
 pub unsafe trait Plain: Numbers + Send + Sync + 'static {
-    /// The two sides have 16-bit floats of their own. For any other type, both of these are `Self`.
-    #[doc(hidden)]
-    type VecaddInKernel: Plain;
-    #[doc(hidden)]
-    type VecaddOnHost: Plain;
     #[doc(hidden)]
     const VECADD_LAYOUT: Layout;
 }
@@ -143,7 +137,7 @@ macro_rules! unrolled {
 pub(crate) use unrolled;
 
 macro_rules! numbers {
-    ($($number:ty: $kind:expr, $bits:ty, $in_kernel:ty, $on_host:ty;)*) => {$(
+    ($($number:ty: $kind:expr, $bits:ty;)*) => {$(
         impl Numbers for $number {
             #[inline(always)]
             fn vecadd_zip(&mut self, other: &Self, visit: &mut impl Visit) {
@@ -155,29 +149,18 @@ macro_rules! numbers {
 
         // SAFETY: both sides are 64-bit and little-endian, and align a number to its size.
         unsafe impl Plain for $number {
-            type VecaddInKernel = $in_kernel;
-            type VecaddOnHost = $on_host;
             const VECADD_LAYOUT: Layout = Layout::of::<Self>().named($kind.name());
         }
     )*};
-    ($kind:expr => $($number:ty: $bits:ty),*) => { numbers!($($number: $kind, $bits, Self, Self;)*); };
+    ($kind:expr => $($number:ty: $bits:ty),*) => { numbers!($($number: $kind, $bits;)*); };
 }
 
 numbers!(Kind::Unsigned => u8: u8, u16: u16, u32: u32, u64: u64, usize: u64);
 numbers!(Kind::Signed => i8: u8, i16: u16, i32: u32, i64: u64, isize: u64);
 numbers!(Kind::Float { fraction_bits: 23 } => f32: u32);
 numbers!(Kind::Float { fraction_bits: 52 } => f64: u64);
-
-macro_rules! halves {
-    ($($half:ident: $kind:expr),*) => {$(
-        #[cfg(not(feature = "half"))]
-        numbers!($half: $kind, u16, Self, Self;);
-        #[cfg(feature = "half")]
-        numbers!($half: $kind, u16, Self, ::half::$half; ::half::$half: $kind, u16, $half, Self;);
-    )*};
-}
-
-halves!(f16: Kind::Float { fraction_bits: 10 }, bf16: Kind::Float { fraction_bits: 7 });
+numbers!(Kind::Float { fraction_bits: 10 } => f16: u16);
+numbers!(Kind::Float { fraction_bits: 7 } => bf16: u16);
 
 impl Numbers for bool {
     #[inline(always)]
@@ -188,8 +171,6 @@ impl Numbers for bool {
 
 // SAFETY: it is a byte on both sides, and 0 is `false`.
 unsafe impl Plain for bool {
-    type VecaddInKernel = Self;
-    type VecaddOnHost = Self;
     const VECADD_LAYOUT: Layout = Layout::of::<Self>().named(Kind::Bool.name());
 }
 
@@ -203,8 +184,6 @@ impl<T: Numbers, const N: usize> Numbers for [T; N] {
 
 // SAFETY: an array is its elements, with nothing between them.
 unsafe impl<T: Plain, const N: usize> Plain for [T; N] {
-    type VecaddInKernel = Self;
-    type VecaddOnHost = Self;
     const VECADD_LAYOUT: Layout = Layout::of::<Self>().holding(T::VECADD_LAYOUT);
 }
 

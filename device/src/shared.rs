@@ -3,7 +3,7 @@
 use crate::array::require_within;
 #[cfg(not(target_os = "cuda"))]
 use crate::cpu::{block::use_shared, shared_memory::Access};
-use crate::scalar::Scalar;
+use crate::element::Scalar;
 use crate::thread::Thread;
 use core::marker::PhantomData;
 use core::mem::size_of;

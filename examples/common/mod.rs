@@ -9,10 +9,7 @@ use vecadd::{Backend, Kernels};
 pub const LESSONS_PTX: &str = include_str!(concat!(env!("OUT_DIR"), "/lessons.ptx"));
 
 /// And from kernels/src/guide.
-const GUIDE_PTX: &[((u32, u32), &str)] = &[
-    ((9, 0), include_str!(concat!(env!("OUT_DIR"), "/guide_sm90.ptx"))),
-    ((5, 2), include_str!(concat!(env!("OUT_DIR"), "/guide.ptx"))),
-];
+const GUIDE_PTX: &str = include_str!(concat!(env!("OUT_DIR"), "/guide.ptx"));
 
 /// The lessons' kernels on GPU 0, for plain cust calls. Fields drop in order, and the context must
 /// go last.
@@ -41,7 +38,7 @@ pub fn open_backend() -> Result<Backend> {
 
 /// As [`open_backend`], with the guide's kernels.
 pub fn open_guide() -> Result<Backend> {
-    open_with(GUIDE_PTX)
+    open_with(&[((5, 2), GUIDE_PTX)])
 }
 
 fn open_with(builds: &'static [((u32, u32), &'static str)]) -> Result<Backend> {

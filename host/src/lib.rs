@@ -4,38 +4,63 @@
 //! Read [`plain`] first. It is the whole job in one file, and the rest is the same job made fast.
 
 // The layers, from the bottom up. Each imports only from those before it, which CI checks.
+mod error;
+
+pub mod element;
+
 pub mod base;
 
 pub mod driver;
 
 pub mod launch;
 
-mod cpu;
+pub mod cpu;
 
 pub mod verifier;
 
-pub mod work;
-
 mod pipeline;
 
-mod arrays;
+mod memory;
 
-pub mod api;
+pub mod gpu;
+
+mod backend;
+
+mod ops;
 
 pub mod plain;
 
 pub mod probe;
 
-pub use api::{
-    Backend, Gpu, KernelOps, Resources, StreamOps, verify_transform, verify_transform_within,
-};
-pub use arrays::{DeviceArray, DeviceView, DeviceViewMut, PinnedBuffer, Queue};
-pub use base::{Element, Error, ErrorKind, Float, Result};
-pub use driver::gpu_count;
-pub use launch::{Kernel, Kernels, Launch, Source};
+pub use element::{Element, Float};
+pub use error::{Error, ErrorKind, Result};
+pub use launch::{Kernel, Kernels, Launch};
+pub use memory::{DeviceArray, DeviceView, DeviceViewMut, PinnedBuffer, Queue};
+pub use ops::{Adder, KernelOps, Resources, StreamOps, verify_transform, verify_transform_within};
 pub use vecadd_device::{Geometry, plain::Plain};
-pub use verifier::{Difference, Differences, Mismatch, Verification};
-pub use verifier::{verify, verify_map, verify_map_within};
-pub use work::{Adder, Cpu};
+pub use verifier::{Difference, Differences, Mismatch, Verification, verify};
+pub use {backend::Backend, cpu::Cpu, driver::gpu_count, gpu::Gpu};
 #[cfg(feature = "cust")]
-pub use {api::CustElement, cust_half};
+pub use {cust_half, ops::CustElement};
+
+/// The names in the bounds of the methods that run your kernels. They let you write a generic function around one.
+///
+/// ```
+/// use vecadd::bounds::{InArrays, IntoArguments, Transform};
+///
+/// /// Runs any transform that works in place, and waits for it.
+/// fn finish<'a, F: Transform<T, Returned = ()>, T>(
+///     backend: &'a vecadd::Backend,
+///     function: F,
+///     arguments: impl IntoArguments<F::Arguments, InArrays<'a>>,
+/// ) -> vecadd::Result<()> {
+///     backend.transform_arrays(function, arguments)?;
+///     backend.synchronize()
+/// }
+/// ```
+pub mod bounds {
+    pub use crate::memory::{InArrays, InSlices, IntoArguments};
+    pub use crate::ops::Results;
+    pub use vecadd_device::tile::{Operand, PerElement, Reduction, Transform};
+    pub use vecadd_device::{Declaration, cpu::Declared};
+}

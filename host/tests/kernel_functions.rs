@@ -4,11 +4,11 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use vecadd::{Adder, Element, Kernel, Launch, bf16, f16, verify};
 use vecadd_device::cpu::Entry;
-use vecadd_device::elementwise::{General, Plan};
+use vecadd_device::tile::{General, Path, Plan};
 use vecadd_device::{Arguments, Declaration, Geometry, Input, Output, Scalar, Thread};
-use vecadd_host::base::{Dtype, Number};
+use vecadd_host::cpu::Simulator;
+use vecadd_host::element::{Dtype, Number};
 use vecadd_host::with_dtype;
-use vecadd_host::work::Simulator;
 use vecadd_kernels::{add::add, matrix::matrix, simple::simple};
 
 const GUARD: usize = 40;
@@ -50,12 +50,10 @@ fn noise<T: Element>(len: usize, salt: u64) -> Vec<T> {
 }
 
 /// Steps every thread, the idle ones too.
-fn step_all<T: Element>(case: Case, a: Option<&[T]>, b: &[T], out: &mut [T]) {
+fn step_all<T: Element + Scalar>(case: Case, a: Option<&[T]>, b: &[T], out: &mut [T]) {
     let Case { len, grid, block, .. } = case;
-    let out = out.as_mut_ptr().cast::<T::VecaddInKernel>();
-    let (a, b) =
-        (a.map_or(out.cast_const(), |a| a.as_ptr().cast()), b.as_ptr().cast::<T::VecaddInKernel>());
-    let plan = Plan::new(&[a.addr(), b.addr()], out.addr(), len, size_of::<T>());
+    let out = out.as_mut_ptr();
+    let (a, b) = (a.map_or(out.cast_const(), <[T]>::as_ptr), b.as_ptr());
     let geometry = Geometry::new(grid, block);
     // SAFETY: the slices hold `len` elements, and the plan is theirs.
     unsafe {
@@ -65,7 +63,10 @@ fn step_all<T: Element>(case: Case, a: Option<&[T]>, b: &[T], out: &mut [T]) {
             Kernel::Matrix { columns } => {
                 run::<matrix, _>(geometry, (a, b, out, len / columns, columns))
             }
-            _ => run::<General<add, 2>, _>(geometry, ([a, b], out, plan, ())),
+            _ => run::<General<add>, T>(
+                geometry,
+                ((a, b), (out,), Plan::new::<add, T>((a, b), (out,), 0, len)),
+            ),
         }
     }
 }
@@ -111,6 +112,24 @@ fn check<T: Element>(case: Case, run: Runner<T>) {
     }
 }
 
+fn check_plan<T: Scalar>(starts: [usize; 3], len: usize) {
+    let size = size_of::<T>();
+    let [a, b, out] = starts.map(|start| 4096 + start * size);
+    // SAFETY: no kernel is given these.
+    let (inputs, output) =
+        unsafe { ((Input::new(a as _, len), Input::new(b as _, len)), Output::new(out as _, len)) };
+    let plan = Plan::new::<add, T>(inputs, (output,), 0, len);
+    assert!(plan.head <= len && plan.rows * 16 / size + plan.edges == len);
+    if plan.rows > 0 {
+        assert!((out + plan.head * size).is_multiple_of(128) && plan.path != Path::Scattered);
+        for start in [a, b, out] {
+            let first = start + plan.head * size;
+            assert!(first / 16 * 16 >= start);
+            assert!((first + plan.rows * 16).next_multiple_of(16) <= start + len * size);
+        }
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 1000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default()
@@ -138,19 +157,9 @@ proptest! {
 
     #[test]
     fn a_plan_reads_only_aligned_packs_inside_its_arrays(
-        starts in [0..300usize, 0..300, 0..300], len in 0..400usize, size in prop::sample::select(&[1usize, 2, 4, 8][..]),
+        starts in [0..300usize, 0..300, 0..300], len in 0..400usize, size in 0..4usize,
     ) {
-        let [a, b, out] = starts.map(|start| 4096 + start * size);
-        let plan = Plan::new(&[a, b], out, len, size);
-        prop_assert!(plan.head <= len);
-        if plan.packs > 0 {
-            prop_assert_eq!((out + plan.head * size) % 128, 0);
-            for start in [a, b, out] {
-                let first = start + plan.head * size;
-                prop_assert!(first / 16 * 16 >= start);
-                prop_assert!((first + plan.packs * 16).next_multiple_of(16) <= start + len * size);
-            }
-        }
+        [check_plan::<u8>, check_plan::<u16>, check_plan::<u32>, check_plan::<u64>][size](starts, len);
     }
 }
 
@@ -187,19 +196,10 @@ fn the_last_thread_of_the_largest_launches_has_the_last_index() {
 }
 
 #[test]
-fn any_f32_is_narrowed_as_the_half_crate_does_it() {
+fn any_f32_is_narrowed_to_bf16_as_the_half_crate_does_it() {
     // Every tie, and its neighbours on both sides.
     let ties = (0..1u32 << 20).flat_map(|high| [0, 1, 0xfff].map(|low| high << 12 | low));
     for value in (0..=u32::MAX).step_by(1021).chain(ties).map(f32::from_bits) {
-        assert!(
-            f16::from_low_bits(vecadd_device::f16::narrow(value).to_word())
-                .is_same(f16::from_f32(value)),
-            "{value:e}"
-        );
-        assert!(
-            bf16::from_low_bits(vecadd_device::bf16::narrow(value).to_word())
-                .is_same(bf16::from_f32(value)),
-            "{value:e}"
-        );
+        assert!(bf16::narrow(value).is_same(bf16::from_f32(value)), "{value:e}");
     }
 }

@@ -1,27 +1,21 @@
 //! The element-wise operations of the STREAM benchmark, apart from the add.
 
-use vecadd_device::{elementwise, Real};
+use vecadd_device::{transform, Real};
 
-elementwise! {
-    /// `a`.
-    pub fn copy<T: Real>(a: T) -> T {
-        a
-    }
-    types: [f32, f64],
+/// `a`.
+#[transform(types = [f32, f64])]
+pub fn copy<T: Real>(a: T) -> T {
+    a
 }
 
-elementwise! {
-    /// `factor * a`.
-    pub fn scale<T: Real>(a: T; factor: T) -> T {
-        factor * a
-    }
-    types: [f32, f64],
+/// `factor * a`.
+#[transform(types = [f32, f64])]
+pub fn scale<T: Real>(a: T, #[scalar] factor: T) -> T {
+    factor * a
 }
 
-elementwise! {
-    /// `a + factor * b`, rounded after the multiply and again after the add.
-    pub fn triad<T: Real>(a: T, b: T; factor: T) -> T {
-        a + factor * b
-    }
-    types: [f32, f64],
+/// `a + factor * b`, rounded after the multiply and again after the add.
+#[transform(types = [f32, f64])]
+pub fn triad<T: Real>(a: T, b: T, #[scalar] factor: T) -> T {
+    a + factor * b
 }

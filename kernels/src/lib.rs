@@ -8,7 +8,7 @@
 #![no_std]
 #![warn(unsafe_op_in_unsafe_fn)]
 
-#[cfg(any(not(target_os = "cuda"), feature = "add"))]
+#[cfg(any(not(target_os = "cuda"), feature = "add", feature = "add_f16", feature = "add_halves"))]
 pub mod add;
 #[cfg(any(not(target_os = "cuda"), feature = "add"))]
 pub mod copy_scale_triad;
@@ -44,7 +44,8 @@ pub fn entries() -> impl Iterator<Item = &'static vecadd_device::cpu::Entry> {
 #[cfg(not(target_os = "cuda"))]
 pub fn lesson_entries() -> impl Iterator<Item = &'static vecadd_device::cpu::Entry> {
     use guide::{
-        adam, histogram::histogram, matmul::matmul, reduce, softmax::softmax, stencil::diffuse,
+        adam, conjugate_gradients, histogram::histogram, matmul::matmul, reduce, softmax::softmax,
+        stencil::diffuse,
     };
     use lessons::memory_spaces::{add_mirrored, count_digits};
     use lessons::{blend::blend, fibonacci::fibonacci_each, float_math::evaluate_each};
@@ -53,6 +54,8 @@ pub fn lesson_entries() -> impl Iterator<Item = &'static vecadd_device::cpu::Ent
         adam::adam::ENTRIES,
         adam::choose::ENTRIES,
         adam::to_bf16::ENTRIES,
+        conjugate_gradients::forces::ENTRIES,
+        conjugate_gradients::turn::ENTRIES,
         diffuse::ENTRIES,
         histogram::ENTRIES,
         matmul::ENTRIES,

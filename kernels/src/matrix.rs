@@ -27,5 +27,5 @@ kernel! {
             row += thread.row_count();
         }
     }
-    types: all,
+    types: [f16, bf16, f32, f64, u8, u16, u32, u64],
 }

@@ -14,5 +14,5 @@ kernel! {
             i += thread.count();
         }
     }
-    types: all,
+    types: [f16, bf16, f32, f64, u8, u16, u32, u64],
 }

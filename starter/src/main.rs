@@ -33,7 +33,7 @@ fn run() -> Result<()> {
     let x: Vec<f32> = (0..len).map(|i| (i % 10_007) as f32 / 7.0).collect();
     let y: Vec<f32> = (0..len).map(|i| (i % 9_973) as f32 / 3.0).collect();
 
-    let result = backend.map(saxpy, [&x, &y], (A,))?;
+    let result = backend.transform(saxpy, (&x, &y, A))?;
     verify_saxpy("host slices", [&x, &y], &result)?;
 
     // The CPU runs a general kernel's threads one at a time, so this takes only the first values.
@@ -52,8 +52,8 @@ fn run() -> Result<()> {
     Ok(())
 }
 
-fn verify_saxpy(place: &str, inputs: [&[f32]; 2], result: &[f32]) -> Result<()> {
-    let found = vecadd::verify_map(saxpy, inputs, (A,), result)?;
+fn verify_saxpy(place: &str, [x, y]: [&[f32]; 2], result: &[f32]) -> Result<()> {
+    let found = vecadd::verify_transform(saxpy, (x, y, A), result)?;
     if !found.passed() {
         return Err(format!("saxpy is wrong on {place}: {found}").into());
     }
@@ -81,8 +81,8 @@ fn time_on_device_arrays(gpu: &Gpu, x: &[f32], y: &[f32]) -> Result<()> {
     let (mut add, mut own) = (0f64, 0f64);
     for _ in 0..5 {
         add = gb_per_s(&mut || gpu.add_arrays_into(&on_x, &on_y, &mut out))?.max(add);
-        let inputs = [&on_x, &on_y];
-        own = gb_per_s(&mut || gpu.map_arrays_into(saxpy, inputs, (A,), &mut out))?.max(own);
+        let arguments = (&on_x, &on_y, A);
+        own = gb_per_s(&mut || gpu.transform_arrays_into(saxpy, arguments, &mut out))?.max(own);
     }
     verify_saxpy("device arrays", [x, y], &out.download()?)?;
     println!("saxpy: {own:.0} GB/s; vecadd's add: {add:.0} GB/s");

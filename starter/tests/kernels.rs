@@ -5,7 +5,8 @@ use vecadd::{Cpu, Geometry, KernelOps, Result};
 
 fn check_kernels(backend: &impl KernelOps) -> Result<()> {
     let (x, y) = ([1.0f32, 2.0, 3.0], [10.0, 20.0, 30.0]);
-    assert_eq!(backend.map(saxpy, [&x, &y], (2.0,))?, [12.0, 24.0, 36.0]);
+    let result = backend.transform(saxpy, (&x, &y, 2.0))?;
+    assert_eq!(result, [12.0, 24.0, 36.0]);
 
     let (values, mut sums) = ([0.5f32; BLOCK + 3], [0.0f32; 2]);
     let geometry = Geometry::covering(values.len(), BLOCK as u32);

@@ -1,7 +1,7 @@
 use crate::command::finish;
 use crate::machine::{Machine, with_fault, with_gpu, with_no_gpu};
 use serde_json::json;
-use vecadd_host::base::Dtype;
+use vecadd_host::element::Dtype;
 
 #[test]
 fn with_no_arguments_it_adds_2_to_the_24_floats_and_shows_each_step() {

@@ -10,10 +10,8 @@ use vecadd_kernels::guide::{matmul::matmul, stencil::diffuse};
 const STEP: Step = Step { rate: 0.5, decay: [0.9, 0.999], epsilon: 1e-8 };
 
 pub fn with_guide(gpu: &Gpu) -> Gpu {
-    const BUILDS: &[((u32, u32), &str)] = &[
-        ((9, 0), include_str!(concat!(env!("OUT_DIR"), "/guide_sm90.ptx"))),
-        ((5, 2), include_str!(concat!(env!("OUT_DIR"), "/guide.ptx"))),
-    ];
+    const BUILDS: &[((u32, u32), &str)] =
+        &[((5, 2), include_str!(concat!(env!("OUT_DIR"), "/guide.ptx")))];
     // SAFETY: this PTX is what the guide's declarations compile to.
     gpu.with_kernels(unsafe { Kernels::new(("vecadd-kernels", Ok(BUILDS))) }).unwrap()
 }

@@ -1,16 +1,14 @@
 //! What must hold of users' own kernels on any GPU. The lessons stand in for them.
 
 use crate::scenarios::{assert_sum, noise};
-use vecadd::{
-    Adder, Cpu, ErrorKind, Geometry, Gpu, KernelOps, Kernels, Result, Source, verify_map,
-};
+use vecadd::{Adder, Cpu, ErrorKind, Geometry, Gpu, KernelOps, Kernels, Result, verify_transform};
 use vecadd_kernels::lessons::memory_spaces::{BLOCK, add_mirrored};
 use vecadd_kernels::lessons::{blend::blend, quotient::quotient};
 use vecadd_kernels::matrix::matrix;
 
 pub fn a_declared_kernel_runs_alike_on_the_gpu_and_the_cpu(gpu: &Gpu) {
     let (rows, columns, geometry) = (7usize, 9usize, Geometry::new([2, 1, 1], [4, 2, 1]));
-    let [a, b, mut out] = [1, 2, 3].map(|salt| noise::<i16>(rows * columns, salt));
+    let [a, b, mut out] = [1, 2, 3].map(|salt| noise::<u16>(rows * columns, salt));
     let [on_a, on_b, mut on_out] = [&a, &b, &out].map(|values| gpu.upload(values).unwrap());
     let (x, y, sum) =
         (on_a.view(..).unwrap(), on_b.view(..).unwrap(), on_out.view_mut(..).unwrap());
@@ -32,15 +30,10 @@ pub fn with_lessons(gpu: &Gpu) -> Gpu {
 /// Blends host slices in place, with the third input pinned if it can be.
 pub fn blend_slices(gpu: &Gpu, len: usize) {
     let [from, to, share] = [1, 2, 3].map(|salt| noise::<f32>(len, salt));
-    let (mut out, mut pinned) = (to.clone(), gpu.pinned(len).ok());
+    let (mut out, mut pinned) = (from.clone(), gpu.pinned(len).ok());
     pinned.iter_mut().for_each(|buffer| buffer.copy_from_slice(&share));
-    let inputs = [
-        Source::Array(&from[..]),
-        Source::Output,
-        Source::Array(pinned.as_deref().unwrap_or(&share)),
-    ];
-    gpu.map_in_place(blend, inputs, (0.5,), &mut out).unwrap();
-    assert_eq!(verify_map(blend, [&from, &to, &share], (0.5,), &out).unwrap().count, 0);
+    gpu.transform(blend, (&mut out, &to, pinned.as_deref().unwrap_or(&share), 0.5)).unwrap();
+    assert_eq!(verify_transform(blend, (&from, &to, &share, 0.5), &out).unwrap().count, 0);
 }
 
 pub fn a_function_of_three_inputs_takes_every_route(gpu: &Gpu) {
@@ -50,11 +43,12 @@ pub fn a_function_of_three_inputs_takes_every_route(gpu: &Gpu) {
     let arrays = values.each_ref().map(|values| gpu.upload(values).unwrap());
     for offsets in [[0; 3], [1, 0, 5]] {
         let range = |n: usize| offsets[n]..offsets[n] + len;
-        let mut out = gpu.zeros(len).unwrap();
-        let views = [0, 1, 2].map(|n| arrays[n].view(range(n)).unwrap());
-        gpu.map_arrays_into(blend, views, (0.5,), &mut out).unwrap();
-        let inputs = [0, 1, 2].map(|n| &values[n][range(n)]);
-        assert_eq!(verify_map(blend, inputs, (0.5,), &out.download().unwrap()).unwrap().count, 0);
+        let mut out = gpu.clone_array(&arrays[0]).unwrap();
+        let [to, share] = [1, 2].map(|n| arrays[n].view(range(n)).unwrap());
+        gpu.transform_arrays(blend, (out.view_mut(range(0)).unwrap(), to, share, 0.5)).unwrap();
+        let [from, to, share] = [0, 1, 2].map(|n| &values[n][range(n)]);
+        let out = &out.download().unwrap()[range(0)];
+        assert_eq!(verify_transform(blend, (from, to, share, 0.5), out).unwrap().count, 0);
     }
 }
 
@@ -79,17 +73,16 @@ pub fn shared_memory_and_a_barrier_give_the_same_as_on_the_cpu(gpu: &Gpu) {
 pub fn scalars_of_any_size_reach_a_function(gpu: &Gpu) {
     let gpu = with_lessons(gpu);
     let [x, y] = [[7, -9], [2, 4]].map(|values| gpu.upload(&values).unwrap());
-    let result = gpu.map_arrays(quotient, [&x, &y], (-3, 40_000)).unwrap();
+    let result = gpu.transform_arrays(quotient, (&x, &y, -3, 40_000)).unwrap();
     assert_eq!(gpu.add_arrays(&result, &y).unwrap().download().unwrap(), [-119_995, -119_998]);
 }
 
 pub fn a_function_of_another_package_is_never_taken_for_ours_of_that_name(gpu: &Gpu) {
-    vecadd_device::elementwise! {
-        fn add(a: f32, b: f32) -> f32 {
-            a - b
-        }
+    #[vecadd_device::transform(types = [f32])]
+    fn add<T: vecadd_device::Math>(a: T, b: T) -> T {
+        a - b
     }
-    let error = gpu.map(add, [&[1f32], &[1.0]], ()).unwrap_err();
+    let error = gpu.transform(add, (&[1f32], &[1.0])).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::InvalidPtx);
     assert!(error.to_string().contains("with_kernels"), "{error}");
     assert_eq!(gpu.add(&[1f32], &[1.0]).unwrap(), [2.0]);
@@ -97,33 +90,32 @@ pub fn a_function_of_another_package_is_never_taken_for_ours_of_that_name(gpu: &
 
 /// The build refuses such twins, so this one is given the library's PTX as its own.
 pub fn a_kernel_of_the_same_name_with_other_parameters_is_never_launched(gpu: &Gpu) {
-    vecadd_device::elementwise! {
-        fn add(x: f32) -> f32 {
-            x
-        }
+    #[vecadd_device::transform(types = [f32])]
+    fn add<T>(x: T) -> T {
+        x
     }
     // With its record, it would be refused as the PTX of other source.
     let ptx = include_str!("../../ptx/add.ptx").replace("// vecadd:", "//").leak();
     let builds = vec![((5, 2), &*ptx)].leak();
     // SAFETY: the one entry that is asked for is refused.
     let twins = unsafe { Kernels::new((env!("CARGO_PKG_NAME"), Ok(builds))) };
-    let error = gpu.with_kernels(twins).unwrap().map(add, [&[1f32]], ()).unwrap_err();
+    let error = gpu.with_kernels(twins).unwrap().transform(add, &[1f32]).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::InvalidPtx);
-    assert!(error.to_string().contains("declared with parameters of [16, 16, 32]"), "{error}");
+    assert!(error.to_string().contains("declared with parameters of [16, 16, 48]"), "{error}");
 }
 
 pub fn a_type_that_is_not_listed_gives_one_error_everywhere(gpu: &Gpu) {
     let (gpu, values) = (with_lessons(gpu), [vecadd::bf16::ONE]);
-    let array = gpu.upload(&values).unwrap();
+    let [array, mut out] = [(); 2].map(|()| gpu.upload(&values).unwrap());
     for error in [
-        Cpu::new().map(blend, [&values; 3], (1.0,)).unwrap_err(),
-        gpu.map(blend, [&values; 3], (1.0,)).unwrap_err(),
-        gpu.map_arrays(blend, [&array; 3], (1.0,)).unwrap_err(),
+        Cpu::new().transform(blend, (&mut values.clone(), &values, &values, 1.0)).unwrap_err(),
+        gpu.transform(blend, (&mut values.clone(), &values, &values, 1.0)).unwrap_err(),
+        gpu.transform_arrays(blend, (&mut out, &array, &array, 1.0)).unwrap_err(),
     ] {
         assert_eq!(error.kind(), ErrorKind::InvalidPtx);
         assert_eq!(
             error.to_string(),
-            "blend is not declared for bf16\n  end its declaration with `types: [f32, f16, bf16]`"
+            "blend is not declared for bf16\n  add that to the `types` of its declaration, which are f32, f16"
         );
     }
 }
@@ -140,11 +132,11 @@ pub fn stale_kernels_are_refused(gpu: &Gpu) {
 pub const PANICS: [fn(&Gpu) -> Result<()>; 3] = [
     |gpu| {
         let [x, y] = one_zero_divisor().map(|values| gpu.upload(&values));
-        gpu.map_arrays(quotient, [&x?, &y?], (0, 0))?.download().map(drop)
+        gpu.transform_arrays(quotient, (&x?, &y?, 0, 0))?.download().map(drop)
     },
     |gpu| {
         let [x, y] = one_zero_divisor();
-        gpu.map(quotient, [&x, &y], (0, 0)).map(drop)
+        gpu.transform(quotient, (&x, &y, 0, 0)).map(drop)
     },
     // SAFETY: the last thread's index is checked. The others wait for it at the barrier.
     |gpu| unsafe {

@@ -4,7 +4,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::{RngSeed, TestRunner};
 use vecadd::{Adder, Element, ErrorKind, Gpu, Kernel, Launch, verify};
-use vecadd_host::base::{Dtype, Number};
+use vecadd_host::element::{Dtype, Number};
 use vecadd_host::with_dtype;
 
 /// Calls `$each!` with a module and the names of its scenarios, for each module.
@@ -42,6 +42,12 @@ macro_rules! for_each_scenario {
             unequal_lengths_are_named_by_their_parameters
             shared_memory_is_allowed_up_to_the_cards_limit
             a_kernels_resources_and_its_time_can_be_seen
+        }
+        $each! { backends:
+            every_call_on_arrays_gives_the_cpus_bits
+            an_array_of_any_type_is_filled_and_cloned
+            mistakes_give_the_cpus_errors
+            an_array_stays_with_its_back_end
         }
         $each! { guest:
             arrays_pass_between_queues_in_the_order_of_the_calls

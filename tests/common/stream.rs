@@ -4,7 +4,7 @@ use crate::guest::on_stream;
 use crate::other_code::{TheirStream, enter_context, is_busy};
 use crate::scenarios::noise;
 use vecadd::{Cpu, ErrorKind, Float, Gpu, Launch, StreamOps};
-use vecadd_host::base::Number;
+use vecadd_host::element::Number;
 use vecadd_host::verifier::{compare, reference_dot};
 
 #[track_caller]

@@ -1,7 +1,7 @@
 //! The binary, on a real GPU.
 
 use crate::command::{Finished, finish, vecadd};
-use vecadd_host::base::Dtype;
+use vecadd_host::element::Dtype;
 use vecadd_platform::{advice, library::DRIVER};
 
 crate::tests![

@@ -37,16 +37,16 @@ fn with_parameter_changed(parameter: &str, instruction: &str) -> String {
     PORTABLE_PTX.replace(load, &format!("{load}\n{}", instruction.replace("LEN", register)))
 }
 
-/// Changes the output's length in the tuned `f32` add.
-fn with_length_changed(instruction: &str) -> String {
-    with_parameter_changed("tuned_f32_add_param_2+8", instruction)
+/// Changes the tail's length in the tuned `f32` add.
+fn with_tail_changed(instruction: &str) -> String {
+    with_parameter_changed("tuned_f32_add_param_3+24", instruction)
 }
 
 /// The tuned `u64` add does no more packs than the test of the memory's bandwidth has.
 fn with_long_adds_cut_short() -> String {
     let l2_size = vecadd_host::driver::gpu_info(0).unwrap().l2_size;
     with_parameter_changed(
-        "tuned_u64_add_param_3+8",
+        "tuned_u64_add_param_3+16",
         &format!("min.u64 LEN, LEN, {};", (l2_size / 2).max(4 << 20)),
     )
 }
@@ -86,13 +86,13 @@ fn catches_flushed_subnormals() {
 }
 
 fn catches_a_skipped_tail() {
-    check_with(&with_length_changed("and.b64 LEN, LEN, -4;"))
+    check_with(&with_tail_changed("and.b64 LEN, LEN, -4;"))
         .exits(1)
         .says("FAILED tuned f32: lengths");
 }
 
 fn catches_a_write_past_the_end() {
-    check_with(&with_length_changed("add.s64 LEN, LEN, 1;"))
+    check_with(&with_tail_changed("or.b64 LEN, LEN, 1;"))
         .exits(1)
         .says("a write outside the output");
 }

@@ -5,7 +5,7 @@ use crate::stream::ordinary;
 use crate::{open_default, open_portable};
 use vecadd::{Adder, Element, ErrorKind, Geometry, Kernels, bf16, f16};
 use vecadd_device::{Output, Thread};
-use vecadd_host::base::Number;
+use vecadd_host::element::Number;
 use vecadd_host::probe::{free_memory_of, info_of, jobs_by_copy_engines};
 
 crate::tests![

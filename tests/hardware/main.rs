@@ -4,6 +4,8 @@
 #[macro_use]
 #[path = "../common/other_code.rs"]
 mod other_code;
+#[path = "../common/backends.rs"]
+mod backends;
 #[path = "../common/guest.rs"]
 mod guest;
 #[path = "../common/guide.rs"]

@@ -1,12 +1,10 @@
 //! Overlapped launches on a borrowed stream, before a kernel of other code that reads early.
 
 use crate::guest::{on_stream, slowly};
-use crate::guide::with_guide;
 use crate::open_default;
 use crate::other_code::{TheirStream, enter_context};
 use cust::module::Module;
 use vecadd::Gpu;
-use vecadd_kernels::guide::adam::to_bf16;
 
 crate::tests![a_kernel_that_reads_early_sees_all_but_our_last_launch];
 
@@ -56,19 +54,18 @@ unsafe fn read_early(module: &Module, stream: &TheirStream, from: u64, to: u64) 
 
 fn a_kernel_that_reads_early_sees_all_but_our_last_launch() {
     const LEN: usize = 1 << 14;
-    let (gpu, _context) = (with_guide(&open_default()), enter_context(0));
+    let (gpu, _context) = (open_default(), enter_context(0));
     let (theirs, module) = (TheirStream::new(), Module::from_ptx(READER, &[]).unwrap());
     let (handle, ones) = (on_stream(&gpu, theirs.raw()), gpu.upload(&[1u32; LEN]).unwrap());
     let (small, seen) = (gpu.upload(&[1f32; 9]).unwrap(), gpu.zeros::<u32>(1).unwrap());
-    let (mut floats, mut halves) =
-        (gpu.zeros::<f32>(9).unwrap(), gpu.zeros::<vecadd::bf16>(9).unwrap());
+    let mut floats = gpu.zeros::<f32>(9).unwrap();
     let mut queue_last = |kernel, gpu: &Gpu| match kernel {
         "add" => gpu.add_arrays_into(&small, &small, &mut floats),
         "strided add" => slowly(gpu).add_arrays_into(&small, &small, &mut floats),
-        "transform" => gpu.transform_arrays_into(to_bf16, &small, &mut halves),
+        "scale" => gpu.scale_array_into(2.0, &small, &mut floats),
         _ => gpu.dot_arrays_into(&small, &small, floats.view_mut(..1)?),
     };
-    let stale_reads = ["add", "strided add", "transform", "dot"].map(|kernel| {
+    let stale_reads = ["add", "strided add", "scale", "dot"].map(|kernel| {
         let mut total = gpu.zeros::<u32>(LEN).unwrap();
         let last_element = total.view(LEN - 1..).unwrap().device_ptr();
         let is_stale = |&round: &u32| {

@@ -3,6 +3,8 @@
 #[macro_use]
 #[path = "../common/other_code.rs"]
 mod other_code;
+#[path = "../common/backends.rs"]
+mod backends;
 #[path = "../common/guest.rs"]
 mod guest;
 #[path = "../common/guide.rs"]
@@ -18,6 +20,7 @@ mod scenarios;
 mod built;
 mod failures;
 mod fake;
+mod heap;
 mod memory;
 mod pipeline;
 mod ptx;

@@ -38,11 +38,11 @@ fn a_loop_of_new_arrays_takes_turns_in_two_and_never_waits() {
 }
 
 #[test]
-fn a_map_reuses_memory_too() {
+fn a_transform_reuses_memory_too() {
     let (fake, gpu) = small_gpu();
     let mut values = gpu.upload(&[2f32; 9]).unwrap();
     for _ in 0..4 {
-        values = gpu.map_arrays(scale, [&values], (3.0,)).unwrap();
+        values = gpu.transform_arrays(scale, (&values, 3.0)).unwrap();
     }
     assert_eq!((values.download().unwrap(), held(&fake)), (vec![162.0; 9], 2));
 }

@@ -4,7 +4,7 @@ use crate::fake::Fake;
 use crate::other_code::enter_context;
 use serde_json::{Value, json};
 use vecadd::ErrorKind;
-use vecadd_host::api::open;
+use vecadd_host::gpu::open;
 use vecadd_host::launch::Build;
 
 const HOPPER: &str = include_str!("../../ptx/add_sm90.ptx");
@@ -14,7 +14,8 @@ const WAIT: &str = "griddepcontrol.wait;";
 fn violations_with(ptx: &str) -> Value {
     let fake = Fake::new(json!({}));
     // SAFETY: the fake driver never runs the PTX.
-    let gpu = unsafe { open(0, &[Build { ptx, capability: (9, 0) }], "") }.unwrap();
+    let gpu =
+        unsafe { open(0, &[Build { ptx, capability: (9, 0), is_partial: false }], "") }.unwrap();
     let array = gpu.upload(&[1u8]).unwrap();
     let is_refused = gpu.add_arrays(&array, &array).is_err();
     let violations = fake.report()["violations"].clone();
@@ -35,7 +36,7 @@ fn every_kernel_that_may_overlap_waits_before_each_load_and_store() {
 
 #[test]
 fn every_element_wise_kernel_stores_its_packs_whole() {
-    let kernels = [("tuned_", 2), ("paired_", 3), ("general_", 4)];
+    let kernels = [("tuned_", 1), ("paired_", 3), ("general_", 1)];
     let mut checked = 0;
     for entry in HOPPER.split(".entry ").skip(1) {
         for (_, paths) in kernels.iter().filter(|(kernel, _)| entry.starts_with(kernel)) {
@@ -43,7 +44,7 @@ fn every_element_wise_kernel_stores_its_packs_whole() {
             checked += 1;
         }
     }
-    assert_eq!(checked, 3 * 18);
+    assert_eq!(checked, 3 * 14);
 }
 
 #[test]
@@ -87,14 +88,14 @@ fn the_fake_notices_each_way_to_touch_memory_before_the_wait() {
 fn ptx_whose_parameters_are_not_the_declarations_is_refused_when_it_is_loaded() {
     let _fake = Fake::new(json!({}));
     for (from, to, sizes) in [
-        ("tuned_u8_add(", "tuned_u8_add(.param .u64 extra,", "[8, 16, 16, 16, 32]"),
-        ("tuned_u8_add_param_0[16]", "tuned_u8_add_param_0[8]", "[8, 16, 16, 32]"),
+        ("tuned_u8_add(", "tuned_u8_add(.param .u64 extra,", "[8, 16, 16, 16, 48]"),
+        ("tuned_u8_add_param_0[16]", "tuned_u8_add_param_0[8]", "[8, 16, 16, 48]"),
     ] {
         // SAFETY: the fake driver never runs the PTX.
         let error = unsafe { vecadd::open_gpu_with_ptx(0, &HOPPER.replace(from, to)) }.unwrap_err();
         let expected = format!(
             "tuned_u8_add takes parameters of {sizes} bytes, \
-             but is declared with parameters of [16, 16, 16, 32] bytes"
+             but is declared with parameters of [16, 16, 16, 48] bytes"
         );
         assert_eq!(error.kind(), ErrorKind::InvalidPtx);
         assert!(error.to_string().contains(&expected), "{error}");
@@ -105,13 +106,13 @@ fn ptx_whose_parameters_are_not_the_declarations_is_refused_when_it_is_loaded() 
 #[test]
 fn the_fake_notices_a_missing_argument_and_one_of_a_wrong_size() {
     let narrowed = HOPPER.replace("tuned_u8_add_param_0[16]", "tuned_u8_add_param_0[8]");
-    let (empty, null) = ([0usize; 3], std::ptr::null::<usize>());
+    let (empty, null) = ([0usize; 6], std::ptr::null::<usize>());
     for (ptx, last, breach) in [
         (HOPPER, null, "tuned_u8_add was given no argument 3"),
         (
             &narrowed,
             empty.as_ptr(),
-            "tuned_u8_add takes arguments of [8, 16, 16, 32] bytes, unlike its declaration",
+            "tuned_u8_add takes arguments of [8, 16, 16, 48] bytes, unlike its declaration",
         ),
     ] {
         let fake = Fake::new(json!({}));

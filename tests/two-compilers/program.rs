@@ -9,7 +9,7 @@ use ::kernels::with_crates::{FUNCTIONS, function, scatter};
 use ::kernels::{BLOCK, block_sum, gelu, saxpy};
 use std::time::Instant;
 use vecadd::{
-    Backend, Cpu, Geometry, Gpu, KernelOps, Kernels, Result, verify_map, verify_map_within,
+    Backend, Cpu, Geometry, Gpu, KernelOps, Kernels, Result, verify_transform, verify_transform_within,
 };
 
 const BY_TOOLCHAIN: &[((u32, u32), &str)] =
@@ -67,12 +67,13 @@ fn verify_functions(gpu: &Gpu, len: usize) -> Result<()> {
     let y = Vec::from_iter((0..x.len()).map(|i| (spread(i) % 2001) as f32 / 100.0 - 10.0));
     let [wide_x, wide_y] =
         [&x, &y].map(|all| Vec::from_iter(all.iter().map(|&x| f64::from(x) * 1.1)));
-    let (narrow, wide, mut largest) = ([&x[..], &y], [&wide_x[..], &wide_y], 0);
+    let mut largest = 0;
     for (number, name) in FUNCTIONS.iter().enumerate() {
+        let (narrow, wide) = ((&x, &y, number), (&wide_x, &wide_y, number));
         let ulps = [
-            verify_map(function, narrow, (number,), &gpu.map(function, narrow, (number,))?)?
+            verify_transform(function, narrow, &gpu.transform(function, narrow)?)?
                 .largest_ulps,
-            verify_map(function, wide, (number,), &gpu.map(function, wide, (number,))?)?
+            verify_transform(function, wide, &gpu.transform(function, wide)?)?
                 .largest_ulps,
         ];
         println!("{name}: {ulps:?} ULPs in f32 and f64");
@@ -96,8 +97,8 @@ fn compare(gpus: [&Gpu; 2], len: usize) -> Result<()> {
             let (gpu, start) = (gpus[round % 2], Instant::now());
             for _ in 0..LAUNCHES {
                 match name {
-                    "saxpy" => gpu.map_arrays_into(saxpy, [&on_x, &on_y], (0.3,), &mut out)?,
-                    "gelu" => gpu.map_arrays_into(gelu, [&on_x], (), &mut out)?,
+                    "saxpy" => gpu.transform_arrays_into(saxpy, (&on_x, &on_y, 0.3), &mut out)?,
+                    "gelu" => gpu.transform_arrays_into(gelu, &on_x, &mut out)?,
                     // SAFETY: each block is one line of `BLOCK` threads.
                     _ => unsafe { gpu.launch_on_arrays(block_sum, geometry, (&on_x, &mut out))? },
                 }
@@ -112,8 +113,8 @@ fn compare(gpus: [&Gpu; 2], len: usize) -> Result<()> {
         }
         let is_right = |result: &Vec<f32>| -> Result<bool> {
             Ok(match name {
-                "saxpy" => verify_map(saxpy, [&x, &x], (0.3,), result)?.passed(),
-                "gelu" => verify_map_within(16, gelu, [&x], (), result)?.passed(),
+                "saxpy" => verify_transform(saxpy, (&x, &x, 0.3), result)?.passed(),
+                "gelu" => verify_transform_within(16, gelu, &x, result)?.passed(),
                 _ => x.chunks(BLOCK).zip(result).all(|(block, &sum)| halved_sum(block) == sum),
             })
         };

@@ -17,8 +17,9 @@ kernel! {
 }
 
 #[cfg(feature = "loaded")]
-elementwise! {
-    pub fn six(_throw: u32) -> u32 { 6 }
+#[transform]
+pub fn six(_throw: u32) -> u32 {
+    6
 }
 
 macro_rules! functions {
@@ -39,10 +40,8 @@ functions!(
     cos(), tan(), asin(), acos(), atan(), atan2(y), sinh(), cosh(), tanh(); y
 );
 
-elementwise! {
-    /// The function of this number.
-    pub fn function<T: Math>(x: T, y: T; number: usize) -> T {
-        apply(x, y, number)
-    }
-    types: [f32, f64],
+/// The function of this number.
+#[transform(types = [f32, f64])]
+pub fn function<T: Math>(x: T, y: T, #[scalar] number: usize) -> T {
+    apply(x, y, number)
 }

@@ -5,14 +5,12 @@ use crate::failure::Failure;
 use crate::manifest::{self, Manifest};
 use crate::rustc::{Package, features_on_cpu};
 use crate::sources::Sources;
-use crate::{ptx_folder, trait_calls};
+use crate::{nvvm::trait_calls, ptx::folder};
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 const SAVE_VARIABLE: &str = "VECADD_SAVE_PTX";
 const STORED: &str = "ptx";
-/// A new project's kernels, as this version compiles them. The project may come from an older one.
-const STARTER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../starter/ptx");
 
 /// Compiles the crate of kernels in `folder`, for `vecadd::include_kernels!`.
 ///
@@ -56,7 +54,7 @@ fn write_kernels(folder: &Path) -> Result<(), Failure> {
     let builds = match checked {
         Ok(ptx) => {
             if is_to_be_saved {
-                ptx_folder::save(Path::new(STORED), &sources, &ptx)?;
+                folder::save(Path::new(STORED), &sources, &ptx)?;
             }
             format!("::core::result::Result::Ok(&[{}])", list_builds(&sources))
         }
@@ -123,10 +121,7 @@ pub fn provide_ptx(sources: &Sources, out: &Path, advice: &str) -> Result<Vec<St
     if Path::new(STORED).exists() {
         println!("cargo::rerun-if-changed={STORED}");
     }
-    let stored = ptx_folder::load(Path::new(STORED), sources);
-    let ptx = match stored
-        .or_else(|change| ptx_folder::load(Path::new(STARTER), sources).or(Err(change)))
-    {
+    let ptx = match folder::load(Path::new(STORED), sources) {
         Ok(ptx) => ptx,
         Err(change) => {
             let ptx = compile(sources, out).map_err(|failure| {
@@ -143,7 +138,7 @@ pub fn provide_ptx(sources: &Sources, out: &Path, advice: &str) -> Result<Vec<St
             ptx
         }
     };
-    ptx_folder::save(out, sources, &ptx)?;
+    folder::save(out, sources, &ptx)?;
     Ok(ptx)
 }
 

@@ -1,12 +1,12 @@
 //! Runs the kernel toolchain, or hands the crate to rustc.
 
-use crate::assemble::errors_in;
 use crate::failure::{Failure, explain};
-use crate::normalise::normalise;
-use crate::scripts::{Scripts, require_supported_system, write_with_folders};
+use crate::nvvm::scripts::{Scripts, require_supported_system, write_with_folders};
+use crate::ptx::assemble::errors_in;
+use crate::ptx::normalise::normalise;
+use crate::ptx::workarounds::work_round;
 use crate::sources::{Build, Sources};
-use crate::workarounds::work_round;
-use crate::{progress, records, rustc};
+use crate::{progress, ptx::records, rustc};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader};

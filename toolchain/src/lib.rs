@@ -6,23 +6,17 @@
 //!
 //! The program then gets them from `vecadd::include_kernels!()`.
 
-mod assemble;
 mod build_script;
 mod compiler;
 mod failure;
 mod files;
 mod manifest;
-mod normalise;
-mod outline;
+mod nvvm;
 mod progress;
-mod ptx_folder;
-mod records;
+mod ptx;
 mod rustc;
-mod scripts;
 mod settings;
 mod sources;
-mod trait_calls;
-mod workarounds;
 
 pub use build_script::compile_kernels;
 
@@ -32,9 +26,9 @@ pub mod internal {
     pub use crate::build_script::provide_ptx;
     pub use crate::compiler::compile;
     pub use crate::failure::Failure;
-    pub use crate::ptx_folder::{load, save};
+    pub use crate::nvvm::scripts::{Scripts, require_supported_system};
+    pub use crate::ptx::folder::{load, save};
+    pub use crate::ptx::workarounds::work_round;
     pub use crate::rustc::Package;
-    pub use crate::scripts::{Scripts, require_supported_system};
     pub use crate::sources::Sources;
-    pub use crate::workarounds::work_round;
 }

@@ -1,8 +1,8 @@
 //! All that a crate's PTX is made from.
 
 use crate::files::{Files, files_under, naming};
+use crate::nvvm::scripts::COMPILER_FILES;
 use crate::rustc::{self, Package};
-use crate::scripts::COMPILER_FILES;
 use crate::settings::{Settings, is_rust};
 use std::path::{Path, PathBuf};
 use std::{fs, io};

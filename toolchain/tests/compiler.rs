@@ -47,6 +47,7 @@ fn each_workaround_shows_in_the_ptx() {
         ("u32", SHARED, "cvta.shared", ".const"),
         ("u64", "(u128::from(x) * u128::from(x)).leading_zeros()", "clz.b64", "trap"),
         ("u64", "(u128::from(x) << 60).checked_mul(x.into()).is_some()", "mul.hi.u64", "call"),
+        ("u32", "x ^ (x >> 3)", "lop3.b32", "xor.b32"),
         ("i32", "x.wrapping_neg().max(x >> 1).max(9)", "prmt.b32", "call"),
         ("u32", "if (x as i32) < 77 { x * 24 } else { x | 5 }", "copy, 77", "call"),
         ("u32", WIDE_LOADS, "ld.local", "trap"),
@@ -71,7 +72,9 @@ fn the_primitives_assemble_and_a_row_of_any_types_stays_in_registers() {
         let entry = |name| {
             ptx.split_once(&format!(".entry {name}(")).unwrap().1.split_once("\n}").unwrap().0
         };
-        for name in ["transform_of_structs", "transform_swap_channels", "reduce_mix_bytes"] {
+        for name in
+            ["tuned_of_structs", "general_of_structs", "tuned_swap_channels", "reduce_mix_bytes"]
+        {
             assert!(
                 entry(name).contains("ld.global.v") && !entry(name).contains(".local"),
                 "{name}"
@@ -125,7 +128,7 @@ fn what_would_not_load_is_refused_with_the_kernels_name() {
         + &kernel("innocent", "u32", "x + 1");
     let tile = "{ let tile = shared![u32; 16_384]; tile.set(x as usize, x); tile.get(9) }";
     for (culprit, reason) in [
-        ("elementwise! { pub fn my_fault(x: u32) -> u32 { deep(x) } }".into(), "`absent` is used"),
+        ("#[transform] pub fn my_fault(x: u32) -> u32 { deep(x) }".into(), "`absent` is used"),
         (kernel("my_fault", "u32", "ABSENT"), "`ABSENT` is used, but nothing defines it"),
         (kernel("my_fault", "u32", tile), "the shared arrays take 65536 bytes"),
         (
@@ -148,8 +151,8 @@ fn statics_in_a_ring_are_refused_by_name() {
 #[test]
 #[ignore = "needs the kernel toolchain"]
 fn two_declarations_of_one_name_are_refused() {
-    let twins = "mod a { vecadd_device::elementwise! { pub fn copy(x: f32) -> f32 { x } } }
-                 mod b { vecadd_device::elementwise! { pub fn copy(x: f64, _y: f64) -> f64 { x } } }";
+    let twins = "mod a { #[vecadd_device::transform] pub fn copy(x: f32) -> f32 { x } }
+                 mod b { #[vecadd_device::transform] pub fn copy(x: f64, _y: f64) -> f64 { x } }";
     assert_refused(twins, &["the_kernel_name_copy", "a name of its own", "/src/lib.rs:"]);
 }
 

@@ -50,12 +50,3 @@ fn a_checkout_with_crlf_line_ends_is_unchanged() {
     }
     assert_eq!(load(&at("ptx"), &sources()).unwrap(), ["one\r\ntwo\r\n"]);
 }
-
-/// A released project whose kernels are unedited takes the starter's PTX, and so needs no toolchain after an
-/// update. Any change to that file, even to a comment, would end that.
-#[test]
-fn the_starters_kernels_are_those_of_the_releases() {
-    let released =
-        "c0b832599bb202ad8c836725c80122514debf568cffe3222309157d1b96b7483  kernels/src/lib.rs";
-    assert!(include_str!("../../starter/ptx/fingerprint").lines().any(|line| line == released));
-}

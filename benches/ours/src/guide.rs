@@ -9,10 +9,7 @@ use vecadd_kernels::guide::adam::{Step, adam, choose, to_bf16};
 use vecadd_kernels::guide::reduce::{argmax, maximum, sum};
 use vecadd_kernels::guide::{histogram, matmul, softmax, stencil::diffuse};
 
-const BUILDS: &[((u32, u32), &str)] = &[
-    ((9, 0), include_str!("../../../ptx/guide_sm90.ptx")),
-    ((5, 2), include_str!("../../../ptx/guide.ptx")),
-];
+const BUILDS: &[((u32, u32), &str)] = &[((5, 2), include_str!("../../../ptx/guide.ptx"))];
 const STEP: Step = Step { rate: 1e-3, decay: [0.9, 0.999], epsilon: 1e-8 };
 
 /// Launches to time. The same struct is in guide.cu and guide.py.
@@ -27,7 +24,7 @@ pub struct Job {
     repeats: usize,
 }
 
-/// With `VECADD_PEER_PTX`, the kernels come from that file, which another compiler has made of the guide for sm_90.
+/// With `VECADD_PEER_PTX`, the kernels come from that file, which either compiler has made of the guide for sm_90.
 fn load(gpu: &Gpu) -> Result<Gpu> {
     let builds = match std::env::var_os("VECADD_PEER_PTX") {
         Some(path) => &*vec![((9, 0), &*std::fs::read_to_string(path)?.leak())].leak(),

@@ -14,7 +14,7 @@ use std::time::Instant;
 use vecadd::{Adder, Cpu, DeviceView, DeviceViewMut, Element, Gpu, Launch};
 use vecadd_commands::bench::{Op, Workload};
 use vecadd_commands::shared::measure::{self, Clock, Effort, KernelTimer};
-use vecadd_host::base::Dtype;
+use vecadd_host::element::Dtype;
 use vecadd_host::probe::release_held_inputs;
 use vecadd_host::verifier::reference_dot;
 use vecadd_host::with_dtype;

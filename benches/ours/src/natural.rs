@@ -5,7 +5,7 @@ use anyhow::{Result, ensure};
 use std::time::Instant;
 use vecadd::{DeviceArray, Element, Gpu};
 use vecadd_commands::shared::measure::KernelTimer;
-use vecadd_host::base::Dtype;
+use vecadd_host::element::Dtype;
 use vecadd_host::probe::{always_forwards, queue_device_copy};
 
 /// Seconds for adds of `f32` on the batch's stream, each on three new views, as an operator makes them.

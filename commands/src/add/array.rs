@@ -6,7 +6,8 @@ use super::stamp::Stamp;
 use crate::shared::{Value, host_memory};
 use anyhow::{Context, Result};
 use std::fs::File;
-use vecadd_host::base::{Number, zeroed_vec};
+use vecadd_host::base::zeroed_vec;
+use vecadd_host::element::Number;
 use vecadd_host::with_dtype;
 use vecadd_platform::file::read_exact_at;
 

@@ -2,7 +2,7 @@
 
 use crate::shared::dtype;
 use std::fmt;
-use vecadd_host::base::Dtype;
+use vecadd_host::element::Dtype;
 
 /// A real type, or a complex one, which is added as pairs of its `part`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,7 +2,7 @@
 
 use crate::shared::Value;
 use std::fmt::{Result, Write};
-use vecadd_host::base::{Dtype, Number};
+use vecadd_host::element::{Dtype, Number};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Rendering {

@@ -12,7 +12,7 @@ use crate::shared::{Progress, bad_input};
 use anyhow::Result;
 use std::path::Path;
 use vecadd_host::Backend;
-use vecadd_host::base::Dtype;
+use vecadd_host::element::Dtype;
 
 pub struct FileSum {
     inputs: [Array; 2],

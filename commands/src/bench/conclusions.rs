@@ -4,7 +4,7 @@ use super::contender::Contender::{self, *};
 use super::op::Op;
 use super::row::{Row, by_name};
 use serde::Serialize;
-use vecadd_host::base::Dtype;
+use vecadd_host::element::Dtype;
 
 #[derive(Debug, PartialEq, Serialize)]
 pub struct Conclusion {

@@ -12,7 +12,7 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
-use vecadd_host::base::{Dtype, Number};
+use vecadd_host::element::{Dtype, Number};
 use vecadd_host::probe::{
     LoadPlain, always_forwards, copy_across_link, info_of, release_held_inputs,
 };

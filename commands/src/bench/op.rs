@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use std::fmt;
-use vecadd_host::base::Dtype;
+use vecadd_host::element::Dtype;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(into = "&str")]

@@ -5,7 +5,7 @@ use super::op::Op;
 use crate::shared::measure::{Clock, Summary};
 use crate::shared::units;
 use serde::{Serialize, Serializer};
-use vecadd_host::base::Dtype;
+use vecadd_host::element::Dtype;
 
 /// No clock resolves less, and ratios of it stay finite.
 pub const LEAST_SECONDS: f64 = 1e-12;

@@ -3,7 +3,7 @@
 use super::contender::Contender;
 use super::op::Op;
 use crate::shared::Fill;
-use vecadd_host::base::Dtype;
+use vecadd_host::element::Dtype;
 
 /// An empty list leaves that choice to the baseline, or to the default.
 #[derive(Clone, Default)]

@@ -3,7 +3,7 @@
 use crate::shared::{host_memory, measure, units};
 use anyhow::Result;
 use vecadd_host::Gpu;
-use vecadd_host::base::Dtype;
+use vecadd_host::element::Dtype;
 use vecadd_host::probe::{free_memory_of, info_of};
 
 /// Left for the pipeline's pool and for everything else.

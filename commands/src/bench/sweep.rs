@@ -15,7 +15,7 @@ use crate::shared::measure::{self, Effort, LONG_SECONDS};
 use crate::shared::{NOT_COMPRESSED_WARNING, Progress, bad_input, units};
 use anyhow::{Result, bail};
 use std::collections::HashSet;
-use vecadd_host::base::Dtype;
+use vecadd_host::element::Dtype;
 use vecadd_host::probe::LoadPlain;
 use vecadd_host::{Gpu, with_dtype};
 

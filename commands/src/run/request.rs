@@ -1,7 +1,7 @@
 //! What to add, and how.
 
 use crate::shared::Fill;
-use vecadd_host::base::Dtype;
+use vecadd_host::element::Dtype;
 use vecadd_host::{Launch, plain};
 
 pub struct Request {

@@ -9,9 +9,9 @@ use crate::shared::{Fill, NOT_COMPRESSED_WARNING, Value, bad_input, data, host_m
 use anyhow::{Context, Result};
 use std::any::Any;
 use std::time::Duration;
-use vecadd_host::base::Number;
+use vecadd_host::cpu::Simulator;
+use vecadd_host::element::Number;
 use vecadd_host::probe::{LoadPlain, PlainPath};
-use vecadd_host::work::Simulator;
 use vecadd_host::{DeviceArray, Gpu, Verification, with_dtype};
 
 const MOST_SUMS_SHOWN: usize = 16;

@@ -4,7 +4,8 @@ use crate::shared::value::Value;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use std::fmt;
-use vecadd_host::base::{Number, for_each_chunk_mut, zeroed_vec};
+use vecadd_host::base::{for_each_chunk_mut, zeroed_vec};
+use vecadd_host::element::Number;
 use vecadd_host::{Element, Verification};
 
 /// SplitMix64's finaliser. Every bit of the index reaches every bit of the result, so an index
@@ -114,7 +115,7 @@ impl fmt::Display for WrongElement {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use vecadd_host::base::{Dtype, Number};
+    use vecadd_host::element::{Dtype, Number};
     use vecadd_host::with_dtype;
 
     #[test]

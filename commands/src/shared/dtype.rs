@@ -1,6 +1,6 @@
 //! The names of the element types, in flags and in stored files.
 
-use vecadd_host::base::Dtype;
+use vecadd_host::element::Dtype;
 
 /// A type by its Rust name or its NumPy name.
 pub fn parse(text: &str) -> Result<Dtype, String> {

@@ -4,7 +4,7 @@ use super::{data, problem::bad_input, value::Value};
 use anyhow::Result;
 use std::fmt;
 use std::str::FromStr;
-use vecadd_host::base::Number;
+use vecadd_host::element::Number;
 
 pub const NOT_COMPRESSED_WARNING: &str =
     "--compress: no GPU gave compressible memory for every array, so ordinary memory is used";

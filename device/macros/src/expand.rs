@@ -35,13 +35,41 @@ pub fn transform(function: Function) -> Result<TokenStream> {
         return refuse(&function.signature.ident, &why);
     }
 
-    let output =
-        |element: &Type| quote_spanned!(element.span()=> ::vecadd_device::Output<#element>);
+    let output = |element: &Type| {
+        let stored = stored(&function, element);
+        quote_spanned!(element.span()=> ::vecadd_device::Output<#stored>)
+    };
     let outputs = elements.iter().map(|element| output(element));
     let (arguments, returned) = (arguments(&function), returned.into_iter());
     let returned = Vec::from_iter(returned.map(|(name, element)| (name, output(element))));
     let ((argument_names, _), (returned_names, returned_types)) =
         (tuples(&arguments), tuples(&returned));
+    let (call, listed) = (call(&function), function.listed());
+    let packed = function.packed.as_ref().map(|method| {
+        quote! {
+            #[inline(always)]
+            fn packed((a, b): &::vecadd_device::tile::Rows<Self::Arguments>) -> Option<::vecadd_device::tile::Rows<Self::Outputs>> {
+                Some((a.zip_words(b, #listed::#method)?,))
+            }
+        }
+    });
+    let (arrays, read): (Vec<_>, Vec<_>) = function
+        .with_roles(&[Element, InPlace])
+        .map(|(place, it)| (local(place), &it.element))
+        .unzip();
+    let has_whole = function.with_roles(&[Whole]).next().is_some();
+    let of_floats = (!has_whole && read.iter().chain(&elements).all(|it| function.widens(it))).then(|| {
+        quote! {
+            const IS_F16_IN_F32: bool = matches!(<#listed as ::vecadd_device::Scalar>::NAME.as_bytes(), b"f16");
+
+            #[inline(always)]
+            fn of_floats(#argument_names: Self::Arguments, vecadd_index: usize, mut next: impl FnMut() -> f32, mut put: impl FnMut(f32)) {
+                #(let mut #arrays: #read = ::vecadd_device::tile::as_float(next());)*
+                let #pattern = #call;
+                #(put(::vecadd_device::tile::as_float(#written));)*
+            }
+        }
+    });
     let own_trait = implement(
         &function,
         quote!(Transform),
@@ -53,12 +81,27 @@ pub fn transform(function: Function) -> Result<TokenStream> {
             fn outputs(#argument_names: Self::Arguments, #returned_names: Self::Returned) -> Self::Outputs {
                 (#(#written,)*)
             }
+
+            #packed
+            #of_floats
         },
     );
-    let call = call(&function);
-    let value = quote!(let #pattern = #call; (#(#written,)*));
-    let shared = declare(&function, quote!((#(#elements,)*)), value);
-    let entries = entries(&function, &[("transform", quote!(Transforming), [arguments, returned])]);
+    let narrowed =
+        written.iter().zip(&elements).map(|(name, element)| match function.widens(element) {
+            true => quote!(<#listed as ::vecadd_device::Scalar>::narrow(#name)),
+            false => quote!(#name),
+        });
+    let value = quote!(let #pattern = #call; (#(#narrowed,)*));
+    let value_types = elements.iter().map(|element| stored(&function, element));
+    let shared = declare(&function, quote!((#(#value_types,)*)), value);
+    let taken = [arguments, returned];
+    let kernels =
+        [("tuned", quote!(Tuned)), ("paired", quote!(Paired)), ("general", quote!(General))];
+    let entries = entries(
+        &function,
+        &kernels.map(|(prefix, kernel)| (prefix, kernel, taken.clone())),
+        quote!(Plan),
+    );
     Ok(quote!(#shared #own_trait #entries))
 }
 
@@ -87,7 +130,7 @@ pub fn reduce(function: Function) -> Result<TokenStream> {
         quote! {
             #[inline(always)]
             fn combine(vecadd_left: #value, vecadd_right: #value) -> #value {
-                ::vecadd_device::tiled::combined(vecadd_left, vecadd_right, #combine)
+                ::vecadd_device::tile::combined(vecadd_left, vecadd_right, #combine)
             }
         },
     );
@@ -100,6 +143,7 @@ pub fn reduce(function: Function) -> Result<TokenStream> {
             ("reduce", quote!(Reducing), [arguments(&function), out.clone()]),
             ("total", quote!(Totalling), [values, out]),
         ],
+        quote!(Span),
     );
     Ok(quote!(#shared #own_trait #entries))
 }
@@ -108,16 +152,26 @@ fn local(place: usize) -> Ident {
     format_ident!("vecadd_{place}")
 }
 
+/// What an array of this type holds.
+fn stored(function: &Function, element: &Type) -> TokenStream {
+    let listed = function.listed();
+    if function.widens(element) {
+        quote!(#listed)
+    } else {
+        quote!(#element)
+    }
+}
+
 /// What a launch passes for the parameters.
 fn arguments(function: &Function) -> Vec<Typed> {
     let typed = |(place, Parameter { role, element, .. }): (usize, &Parameter)| {
-        let holder = match role {
-            Element => quote!(Input),
-            InPlace => quote!(Output),
-            Whole => quote!(tiled::Whole),
+        let (holder, held) = match role {
+            Element => (quote!(Input), stored(function, element)),
+            InPlace => (quote!(Output), stored(function, element)),
+            Whole => (quote!(tile::Whole), quote!(#element)),
             Scalar | Index => return (local(place), quote!(#element)),
         };
-        (local(place), quote_spanned!(element.span()=> ::vecadd_device::#holder<#element>))
+        (local(place), quote_spanned!(element.span()=> ::vecadd_device::#holder<#held>))
     };
     function.with_roles(&[Element, InPlace, Whole, Scalar]).map(typed).collect()
 }
@@ -143,16 +197,19 @@ fn call(function: &Function) -> TokenStream {
 }
 
 fn implement(function: &Function, name_of_trait: TokenStream, items: TokenStream) -> TokenStream {
-    let (name, generic) = (&function.signature.ident, &function.generic);
+    let (name, listed) = (&function.signature.ident, function.listed());
     let mut generics = function.signature.generics.clone();
     generics
         .type_params_mut()
         .for_each(|it| it.bounds.push(syn::parse_quote!(::vecadd_device::Scalar)));
+    if let Some(wide) = &function.wide {
+        generics.params.push(syn::parse_quote!(#listed: ::vecadd_device::Scalar<Wide = #wide>));
+    }
     let (parameters, _, clause) = generics.split_for_impl();
     quote! {
         // SAFETY: `entries` makes the kernels of this name, from these same parameters.
         #[allow(unused_mut, unused_variables, clippy::all)]
-        unsafe impl #parameters ::vecadd_device::tiled::#name_of_trait<#generic> for #name #clause {
+        unsafe impl #parameters ::vecadd_device::tile::#name_of_trait<#listed> for #name #clause {
             #items
         }
     }
@@ -170,9 +227,12 @@ fn declare(function: &Function, value_type: TokenStream, value: TokenStream) -> 
         syn::Signature { ident: Ident::new("call", name.span()), ..function.signature.clone() };
 
     let element =
-        generic.as_ref().map_or(quote!(""), |it| quote!(<#it as ::vecadd_device::Scalar>::NAME));
+        function.listed().map_or(quote!(""), |it| quote!(<#it as ::vecadd_device::Scalar>::NAME));
     let arrays = function.with_roles(&[Element, InPlace, Whole]).map(|(_, it)| &it.name);
     let (items, types): (Vec<_>, Vec<_>) = arguments(function).into_iter().unzip();
+    let widened =
+        function.with_roles(&[Element, InPlace]).filter(|(_, it)| function.widens(&it.element));
+    let widened = widened.map(|(place, _)| local(place));
     let per_element = implement(
         function,
         quote!(PerElement),
@@ -190,7 +250,8 @@ fn declare(function: &Function, value_type: TokenStream, value: TokenStream) -> 
             type Value = #value_type;
 
             #[inline(always)]
-            fn value((#(mut #items,)*): ::vecadd_device::tiled::Items<Self::Arguments>, vecadd_index: usize) -> Self::Value {
+            fn value((#(mut #items,)*): ::vecadd_device::tile::Items<Self::Arguments>, vecadd_index: usize) -> Self::Value {
+                #(let mut #widened = ::vecadd_device::Scalar::widen(#widened);)*
                 #value
             }
         },
@@ -220,18 +281,23 @@ fn declare(function: &Function, value_type: TokenStream, value: TokenStream) -> 
     }
 }
 
-/// Each kernel is the start of its entries' names, its type, and what it takes before its `Span`.
-fn entries(function: &Function, kernels: &[(&str, TokenStream, [Vec<Typed>; 2])]) -> TokenStream {
+/// Each kernel is the start of its entries' names, its type, and what it takes before its `plan`.
+fn entries(
+    function: &Function,
+    kernels: &[(&str, TokenStream, [Vec<Typed>; 2])],
+    plan: TokenStream,
+) -> TokenStream {
     let (name, types) = (&function.signature.ident, &function.types);
     let each_type = if types.is_empty() { vec![None] } else { types.iter().map(Some).collect() };
     let (mut listed, mut on_gpu) = (Vec::new(), Vec::new());
     for element in &each_type {
         let stored = element.map_or(quote!(()), |it| quote!(::vecadd_device::types::#it));
-        let alias =
-            function.generic.as_ref().map(|it| quote!(#[allow(dead_code)] type #it = #stored;));
+        let alias = function.listed().map(|it| quote!(#[allow(dead_code)] type #it = #stored;));
+        let wide = function.generic.iter().filter(|_| function.wide.is_some());
+        let alias = quote!(#alias #(#[allow(dead_code)] type #wide = <#stored as ::vecadd_device::Scalar>::Wide;)*);
         for (prefix, kernel, [read, written]) in kernels {
             let (prefix, kernel) =
-                (format_ident!("{prefix}"), quote!(::vecadd_device::tiled::#kernel<#name>));
+                (format_ident!("{prefix}"), quote!(::vecadd_device::tile::#kernel<#name>));
             let parameters = read.iter().chain(written).map(|(name, typed)| quote!(#name: #typed));
             let ((read, _), (written, _)) = (tuples(read), tuples(written));
             listed.push(quote!(::vecadd_device::cpu::Entry::of::<#kernel, #stored>()));
@@ -241,7 +307,7 @@ fn entries(function: &Function, kernels: &[(&str, TokenStream, [Vec<Typed>; 2])]
                     #alias
                     ::vecadd_device::entries!(
                         @gpu [#prefix #element #name] #kernel, #stored,
-                        (#(#parameters,)* vecadd_span: ::vecadd_device::tiled::Span) => (#read, #written, vecadd_span)
+                        (#(#parameters,)* vecadd_plan: ::vecadd_device::tile::#plan) => (#read, #written, vecadd_plan)
                     );
                 };
             });

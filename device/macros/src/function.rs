@@ -1,9 +1,10 @@
 //! Reads a function and its attribute's options, and refuses what no kernel can be made of.
 
 use proc_macro2::{Group, TokenStream};
-use quote::ToTokens;
+use quote::{format_ident, ToTokens};
 use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
+use syn::spanned::Spanned;
 use syn::{
     Attribute, Error, Expr, FnArg, GenericParam, Ident, PatType, Result, ReturnType, Signature,
     Token, Type, Visibility,
@@ -38,7 +39,19 @@ pub struct Function {
     pub parameters: Vec<Parameter>,
     pub generic: Option<Ident>,
     pub types: Vec<Ident>,
+    /// The type that the function has in place of each of `types`, if 16-bit floats are among those as `f32`.
+    pub wide: Option<Ident>,
     pub combine: Option<Expr>,
+    /// For vecadd's add: a method of `Scalar` that gives the same results for a whole word.
+    pub packed: Option<Expr>,
+}
+
+#[derive(Default)]
+struct Options {
+    types: Vec<Ident>,
+    widens: bool,
+    combine: Option<Expr>,
+    packed: Option<Expr>,
 }
 
 pub fn refuse<T>(at: impl ToTokens, why: &str) -> Result<T> {
@@ -60,14 +73,25 @@ impl Function {
             );
         }
         let parameters = signature.inputs.iter_mut().map(parameter).collect::<Result<_>>()?;
-        let (types, combine) = read_options(options)?;
+        let Options { types, widens, combine, packed } = read_options(options)?;
         let generic = match Vec::from_iter(&signature.generics.params)[..] {
-            [] if types.is_empty() => None,
+            [] if types.is_empty() || widens => None,
             [GenericParam::Type(generic)] if !types.is_empty() => Some(generic.ident.clone()),
             _ => return refuse(&signature.ident, "a generic function has one type parameter and no lifetime, and its attribute lists the types, as in `types = [f32, f64]`"),
         };
-        let function =
-            Self { attributes, visibility, signature, body, parameters, generic, types, combine };
+        let wide = widens.then(|| generic.clone().unwrap_or_else(|| format_ident!("f32")));
+        let function = Self {
+            attributes,
+            visibility,
+            signature,
+            body,
+            parameters,
+            generic,
+            types,
+            wide,
+            combine,
+            packed,
+        };
         let arrays = function.with_roles(&[Role::Element, Role::InPlace, Role::Whole]).count();
         if arrays > MOST_ARRAYS || function.parameters.len() > MOST_PARAMETERS {
             let why = format!("it may take {MOST_ARRAYS} arrays, and {MOST_PARAMETERS} parameters in all: group some in a struct");
@@ -84,6 +108,16 @@ impl Function {
         self.parameters.iter().enumerate().filter(|(_, parameter)| roles.contains(&parameter.role))
     }
 
+    /// What stands for each of the `types` in turn.
+    pub fn listed(&self) -> Option<Ident> {
+        self.wide.as_ref().map(|_| format_ident!("VecaddStored")).or_else(|| self.generic.clone())
+    }
+
+    /// Whether an array of what the function calls `element` holds the listed type in its place.
+    pub fn widens(&self, element: &Type) -> bool {
+        self.wide.as_ref().map_or(false, |wide| *wide == element.to_token_stream().to_string())
+    }
+
     pub fn returned(&self) -> Option<&Type> {
         match &self.signature.output {
             ReturnType::Default => None,
@@ -92,30 +126,41 @@ impl Function {
     }
 }
 
-fn read_options(options: TokenStream) -> Result<(Vec<Ident>, Option<Expr>)> {
-    let (mut types, mut combine) = (Vec::new(), None);
+fn read_options(options: TokenStream) -> Result<Options> {
+    let mut read = Options::default();
     for option in Punctuated::<Expr, Token![,]>::parse_terminated.parse2(options)? {
         match &option {
             Expr::Assign(assign) => {
-                match (assign.left.to_token_stream().to_string(), &*assign.right) {
-                    (name, Expr::Array(list)) if name == "types" => {
-                        let names =
-                            list.elems.iter().map(|name| syn::parse2(name.to_token_stream()));
-                        types = names.collect::<Result<Vec<Ident>>>()?;
-                        if let Some(other) =
-                            types.iter().find(|name| !TYPES.split(", ").any(|known| name == &known))
-                        {
-                            return refuse(other, &format!("a type must be one of {TYPES}"));
-                        }
-                    }
+                match (&*assign.left.to_token_stream().to_string(), &*assign.right) {
+                    ("types", Expr::Array(list)) => read_types(&list.elems, &mut read)?,
+                    ("packed", method) => read.packed = Some(method.clone()),
                     _ => return refuse(option, "expected a list such as `types = [f32, f64]`"),
                 }
             }
-            _ if combine.is_some() => return refuse(option, "there is one option too many"),
-            _ => combine = Some(option),
+            _ if read.combine.is_some() => return refuse(option, "there is one option too many"),
+            _ => read.combine = Some(option),
         }
     }
-    Ok((types, combine))
+    Ok(read)
+}
+
+fn read_types(list: &Punctuated<Expr, Token![,]>, read: &mut Options) -> Result<()> {
+    read.widens = list.iter().any(|listed| matches!(listed, Expr::Cast(_)));
+    for listed in list {
+        let text = listed.to_token_stream().to_string();
+        let (name, wide) = text.split_once(" as ").unwrap_or((&text, ""));
+        if !TYPES.split(", ").any(|known| name == known) {
+            return refuse(listed, &format!("a type must be one of {TYPES}"));
+        }
+        if wide != if read.widens && name.ends_with("f16") { "f32" } else { "" } {
+            return refuse(
+                listed,
+                "`as f32` goes with `f16` and `bf16` alone, and with both if with one",
+            );
+        }
+        read.types.push(Ident::new(name, listed.span()));
+    }
+    Ok(())
 }
 
 /// A type that has come through a `macro_rules!` has invisible brackets.

@@ -1,6 +1,6 @@
 //! `#[transform]`, `#[reduce]` and `#[derive(Plain)]`. The crate vecadd-device documents them.
 //!
-//! They only sort a function's parameters. What is done with each is in `vecadd_device::tiled`.
+//! They only sort a function's parameters. What is done with each is in `vecadd_device::tile`.
 
 mod expand;
 mod function;

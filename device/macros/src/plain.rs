@@ -42,8 +42,6 @@ pub fn derive(item: DeriveInput) -> Result<TokenStream> {
 
         // SAFETY: it has C's layout, and `zip_plain` compiles only for fields that are `Plain`.
         unsafe impl #parameters ::vecadd_device::Plain for #name #arguments #clause {
-            type VecaddInKernel = Self;
-            type VecaddOnHost = Self;
             const VECADD_LAYOUT: ::vecadd_device::Layout = ::vecadd_device::Layout::of::<Self>() #(#layouts)*;
         }
     })

@@ -1,6 +1,6 @@
 //! Turns what a kernel does wrong on the CPU into an error, as a fault on a GPU is.
 
-use super::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use vecadd_device::EntryName;
 use vecadd_device::cpu::{Fault, panic_text};

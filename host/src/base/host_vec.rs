@@ -1,6 +1,6 @@
 //! New vectors for results, which may be very large.
 
-use super::error::{Error, ErrorKind, Result, byte_size};
+use crate::error::{Error, ErrorKind, Result, byte_size};
 use bytemuck::{TransparentWrapper, TransparentWrapperAlloc, Zeroable};
 use vecadd_device::Plain;
 use vecadd_platform::memory::ask_for_huge_pages;

@@ -1,5 +1,6 @@
 //! What differs between instruction sets. The compiler vectorises the rest.
 
+use std::mem::MaybeUninit;
 use vecadd_device::f16;
 
 pub const LINE: usize = 64;
@@ -11,7 +12,7 @@ pub const STREAMING_BYTES: usize = 16 << 20;
 
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
-pub struct Line(pub [u8; LINE]);
+pub struct Line(pub [MaybeUninit<u8>; LINE]);
 
 /// Each `unsafe` function needs a processor that has the set, and a pointer that is good for a line.
 pub trait Instructions {
@@ -39,7 +40,7 @@ pub trait Instructions {
 
     #[inline(always)]
     unsafe fn narrow_f16(values: [f32; HALVES_IN_LINE]) -> Line {
-        Line(bytemuck::cast(values.map(|value| f16::from_f32(value).to_bits())))
+        Line(bytemuck::cast::<_, [u8; LINE]>(values.map(f16::from_f32)).map(MaybeUninit::new))
     }
 }
 

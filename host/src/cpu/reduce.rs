@@ -3,9 +3,9 @@
 use super::dispatch::Set;
 use super::instructions::{Instructions, LINE, Loop};
 use std::ops::Range;
+use vecadd_device::Plain;
 use vecadd_device::plain::zero;
-use vecadd_device::tiled::{Operand, Reduction};
-use vecadd_device::{Arguments, Plain};
+use vecadd_device::tile::{Operand, Reduction};
 
 /// Values that are combined at a time, in the first-level cache.
 const BLOCK: usize = 512;
@@ -50,12 +50,10 @@ impl<F: Reduction<T, Value: Plain>, T> Loop for Reduce<F, T> {
         let (mut pending, mut blocks) = ([zero(); usize::BITS as usize], 0usize);
         let mut values = [zero(); BLOCK];
         for first in range.clone().step_by(BLOCK) {
-            arguments.for_each(&mut |argument| {
-                let Some(array) = argument.extent.filter(|array| !array.is_whole) else { return };
-                let ahead = array.start + first * array.element_size + PREFETCH_DISTANCE;
-                (0..BLOCK * array.element_size)
+            arguments.each_array(first, &mut |at, size| {
+                (0..BLOCK * size)
                     .step_by(LINE)
-                    .for_each(|offset| I::prefetch((ahead + offset) as _));
+                    .for_each(|offset| I::prefetch(at.wrapping_add(PREFETCH_DISTANCE + offset)));
             });
             let count = BLOCK.min(range.end - first);
             for (n, value) in values[..count].iter_mut().enumerate() {

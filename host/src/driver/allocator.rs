@@ -7,7 +7,7 @@ use super::order::{Timeline, Uses};
 use super::ownership::require_same_process;
 use super::result::FailedCall;
 use super::spares::{Allocation, Need, Spares};
-use crate::base::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result};
 use std::sync::Arc;
 
 #[derive(Debug)]

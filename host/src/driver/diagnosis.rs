@@ -3,7 +3,7 @@
 use super::codes::*;
 use super::result::{CallResult, FailedCall};
 use super::{library, ownership};
-use crate::base::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result};
 use std::fmt::Display;
 use vecadd_platform::{advice, with_system_log};
 

@@ -4,7 +4,7 @@ use super::context::{Context, Owned};
 use super::diagnosis::During;
 use super::result::{CallResult, call, raw};
 use super::stream::Stream;
-use crate::base::Result;
+use crate::error::Result;
 use cust::error::CudaError::NotReady;
 use cust::event::{EventFlags, EventStatus};
 use std::ffi::c_void;

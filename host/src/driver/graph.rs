@@ -3,7 +3,7 @@
 use super::header::*;
 use super::result::raw;
 use super::stream::Stream;
-use crate::base::Result;
+use crate::error::Result;
 use std::ffi::c_void;
 use std::ptr::null_mut;
 use std::sync::{Arc, Weak};

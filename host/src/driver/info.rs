@@ -5,7 +5,7 @@ use super::header::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN;
 use super::library;
 use super::result::{CallResult, call, raw};
 use super::start::start;
-use crate::base::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result};
 use cust::device::{Device, DeviceAttribute};
 use std::fmt;
 use vecadd_platform::library::stub_first_on_path;

@@ -5,7 +5,7 @@ use super::header::*;
 use super::module::Module;
 use super::result::{CallResult, call, raw};
 use super::stream::Stream;
-use crate::base::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result};
 use cust::function::FunctionAttribute;
 use std::ffi::c_void;
 use std::fmt::Display;

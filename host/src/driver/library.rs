@@ -1,6 +1,6 @@
 //! Finds the driver's library, and the functions in it.
 
-use crate::base::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result};
 use libloading::Library;
 use std::ffi::c_void;
 use std::fmt::Display;

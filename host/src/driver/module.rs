@@ -5,7 +5,7 @@ use super::context::{Context, Owned};
 use super::header::*;
 use super::info::text_before_nul;
 use super::result::{FailedCall, call, raw};
-use crate::base::{CHECK_THE_PTX, Error, ErrorKind, Result};
+use crate::error::{CHECK_THE_PTX, Error, ErrorKind, Result};
 use std::ffi::{CStr, CString, c_void};
 use std::ptr;
 use std::sync::Arc;

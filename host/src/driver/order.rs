@@ -5,7 +5,8 @@
 //! those that it conflicts with on other queues. A transfer or a free waits for them on the host.
 
 use super::{event::Event, ownership::require_same_process, stream::Stream};
-use crate::base::{Result, lock};
+use crate::base::lock;
+use crate::error::Result;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 

@@ -1,6 +1,7 @@
 //! Which process the driver belongs to. A forked child must leave it alone.
 
-use crate::base::{Error, ErrorKind, Result, fork};
+use crate::base::fork;
+use crate::error::{Error, ErrorKind, Result};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 const NEVER: usize = usize::MAX;

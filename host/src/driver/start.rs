@@ -2,7 +2,7 @@
 
 use super::result::call;
 use super::{diagnosis, functions, library, ownership};
-use crate::base::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result};
 
 /// CUDA 11.8, the first to read our PTX.
 const OLDEST_VERSION: (u32, u32) = (11, 8);

@@ -4,7 +4,8 @@ use super::context::{Context, Owned, then_pop};
 use super::diagnosis::During;
 use super::header::*;
 use super::result::{CallResult, call, raw};
-use crate::base::{DevicePointer, Error, ErrorKind, HostPointer, Result};
+use crate::base::{DevicePointer, HostPointer};
+use crate::error::{Error, ErrorKind, Result};
 use cust::error::CudaResult;
 use cust::memory::{AsyncCopyDestination, DeviceCopy, DeviceSlice};
 use std::ffi::c_void;
@@ -232,11 +233,11 @@ impl Stream {
     }
 
     /// # Safety
-    /// The range stays valid until it has been zeroed.
-    pub unsafe fn queue_zeroing(&self, start: DevicePointer, bytes: usize) -> Result<()> {
-        // SAFETY: the caller guarantees that the range outlives the zeroing.
-        self.queue("zeroing memory", bytes, || unsafe {
-            on_device::<u8>(start, bytes).set_8_async(0, self.in_cust())
+    /// The range stays valid until it has been set.
+    pub unsafe fn queue_setting(&self, start: DevicePointer, bytes: usize, byte: u8) -> Result<()> {
+        // SAFETY: the caller guarantees that the range outlives the work.
+        self.queue("filling memory", bytes, || unsafe {
+            on_device::<u8>(start, bytes).set_8_async(byte, self.in_cust())
         })
     }
 

@@ -1,10 +1,11 @@
 //! One launch of a declared kernel, with its types checked and then erased.
 
-use crate::base::{DevicePointer, Result, fault};
+use crate::base::fault;
+use crate::error::Result;
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
 use vecadd_device::cpu::Entry;
-use vecadd_device::{Arguments, Declaration, Extent, Geometry, MOST_ARGUMENTS};
+use vecadd_device::{Arguments, Declaration, Geometry, MOST_ARGUMENTS};
 
 /// Each argument starts on a word, so each may need one more.
 type Words = [MaybeUninit<u64>; Entry::MOST_BYTES / 8 + MOST_ARGUMENTS];
@@ -59,26 +60,6 @@ impl BoundLaunch {
         let grid = wide(self.geometry.grid);
         self.busy_blocks = [0, 1, 2].map(|axis| blocks[axis].min(grid[axis]) as u32);
         self
-    }
-
-    /// Each array among the arguments, with its place among them.
-    pub fn arrays(&self) -> Vec<(usize, Extent)> {
-        let mut extents = Vec::new();
-        // SAFETY: `new` took this entry's arguments.
-        self.with_list(|list| unsafe {
-            self.entry
-                .describe(list.as_ptr().cast(), &mut |argument| extents.push(argument.extent));
-        });
-        extents
-            .into_iter()
-            .enumerate()
-            .filter_map(|(place, extent)| Some((place, extent?)))
-            .collect()
-    }
-
-    /// Points the array at this place to other memory. An array's first word is its address.
-    pub fn move_array(&mut self, place: usize, to: DevicePointer) {
-        self.arguments[usize::from(self.first_words[place])].write(to.0);
     }
 
     /// Lends the arguments as the driver takes them: a list of pointers.

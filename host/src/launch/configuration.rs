@@ -1,25 +1,24 @@
 //! Launch configurations: as asked for, as validated, and as fitted to one piece of work.
 
 use super::limits::require_within_limits;
-use super::operands::Operands;
+use super::program::{Program, Room};
 use super::tuning::{SMALL_BLOCK, Tuning};
-use crate::base::{DevicePointer, Error, ErrorKind, Pointer, Result};
 use crate::driver::{GpuInfo, Limits};
+use crate::error::{Error, ErrorKind, Result};
 use std::cmp::Ordering;
-use vecadd_device::elementwise::Plan;
-use vecadd_device::hopper::Handover;
-use vecadd_device::pack::PACK_BYTES;
-use vecadd_device::{Geometry, tiled};
+use vecadd_device::Geometry;
+use vecadd_device::cpu::Entry;
+use vecadd_device::tile::{Handover, Plan};
 
 /// A launch that fills the GPU only this many times gains most from having every thread at work.
 const WAVES_OF_A_SHORT_LAUNCH: usize = 4;
-/// For two packs a thread. Small blocks leave the fewest places empty while a block ends.
+/// For two rows a thread. Small blocks leave the fewest places empty while a block ends.
 const PAIRED_BLOCK: u32 = 128;
 const BLOCKS_ACROSS_LINK: u32 = 32;
 const MATRIX_BLOCK: [u32; 3] = [16, 16, 1];
 
-/// Which kernel adds. All give the same result, with any valid grid and block. Other element-wise
-/// work always takes the tuned one.
+/// Which kernel adds. All give the same result, with any valid grid and block. Other transforms
+/// always take the tuned one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Kernel {
@@ -88,7 +87,7 @@ fn product(dimensions: [u32; 3]) -> u128 {
     dimensions.into_iter().map(u128::from).product()
 }
 
-/// A [`Launch`] within the limits of one GPU. No element-wise work is launched without one.
+/// A [`Launch`] within the limits of one GPU. No transform is launched without one.
 #[derive(Clone, Copy, Debug)]
 pub struct ValidLaunch {
     launch: Launch,
@@ -177,12 +176,6 @@ impl ValidLaunch {
         Geometry::new(self.launch.grid.unwrap_or_else(covering), block)
     }
 
-    /// The launch for a kernel whose blocks have one size, and stride over this many tiles.
-    pub(crate) fn fit_tiles(&self, tiles: usize) -> Geometry {
-        let most = self.launch.grid.map_or(usize::MAX, |[blocks, ..]| blocks as usize);
-        Geometry::line(self.blocks(tiles.min(most), 1, 0), tiled::BLOCK as u32)
-    }
-
     /// The rows in `len` elements, and the launch for them.
     pub(crate) fn fit_matrix(&self, len: usize, columns: usize) -> Result<(usize, Geometry)> {
         if !len.is_multiple_of(columns) {
@@ -195,107 +188,99 @@ impl ValidLaunch {
         Ok((rows, Geometry::new(self.launch.grid.unwrap_or(covering), block)))
     }
 
-    /// Divides element-wise work among threads.
-    #[inline(always)]
-    pub(crate) fn fit_elementwise(
+    /// Chooses a transform's kernel and its launch, and completes the plan. A row's inputs have `loaded_bytes`, and the
+    /// `entries` are those of each shape.
+    #[inline]
+    pub(crate) fn fit_transform(
         &self,
-        operands: Operands<DevicePointer>,
+        plan: &mut Plan,
+        loaded_bytes: usize,
+        entries: &[Entry; 3],
         context: LaunchContext,
-    ) -> Fit {
-        let (Operands { len, element_size, .. }, out) = (operands, operands.out());
-        let inputs: [usize; 3] =
-            std::array::from_fn(|n| operands.inputs().get(n).unwrap_or(&out).address());
-        let mut plan = Plan::new(&inputs, out.address(), len, element_size);
-        let edges = plan.edges(len, element_size);
+    ) -> Result<(Shape, Geometry)> {
         // Smaller blocks might need more of them than a grid can have.
         let is_one_covering_line = self.launch.grid.is_none()
             && matches!(self.launch.block, None | Some([32..=u32::MAX, 1, 1]));
-        let (shape, block) = if is_one_covering_line && plan.suits_tuned_kernel() {
-            self.choose(plan.packs, operands.inputs().len(), context)
-        } else {
-            (Shape::Any, self.block_for(plan.packs, context, self.tuning.full_block))
+        let (shape, preferred) = match is_one_covering_line && plan.suits_tuned_kernel() {
+            true => self.choose(plan.rows, loaded_bytes, context),
+            false => (Shape::Any, self.tuning.full_block),
         };
-        let threads = match shape {
-            Shape::OnePack => plan.packs + edges,
-            Shape::TwoPacks => (plan.packs + edges).div_ceil(2),
-            Shape::Any => plan.packs.max(edges),
-        };
-        plan.handover = context.handover;
+        let room = context
+            .program
+            .map_or(Ok(Room::ANY), |program| program.room_for(&entries[shape as usize]))?;
+        // With many registers, large blocks would leave more of a multiprocessor empty.
+        let fills_gpu = self.share(context) >= self.multiprocessors
+            && plan.rows >= self.multiprocessors * preferred as usize
+            && room.in_multiprocessor >= self.threads_per_multiprocessor;
+        let asked = self.launch.block.filter(|&block| product(block) <= room.in_block as u128);
+        let block =
+            asked.unwrap_or([if fills_gpu { preferred } else { preferred.min(SMALL_BLOCK) }, 1, 1]);
+        let geometry = self.cover(
+            match shape {
+                Shape::OneRow => plan.rows + plan.edges,
+                Shape::TwoRows => (plan.rows + plan.edges).div_ceil(2),
+                Shape::Any => plan.rows.max(plan.edges),
+            },
+            block,
+        );
+        (plan.handover, plan.holds_inputs) = (context.handover, self.launch.holds_inputs);
         if context.handover != Handover::AtEnd {
-            plan.prefetched = (self.share(context) * self.resident_threads(block)) as u32;
+            // Later threads have nothing to wait for, and a prefetch just ahead of their load only slows them.
+            let (resident, block) = (
+                self.threads_per_multiprocessor.min(room.in_multiprocessor),
+                product(block) as usize,
+            );
+            plan.prefetched = (self.share(context) * (resident / block * block)) as u32;
         }
-        plan.holds_inputs = self.launch.holds_inputs.into();
-        let geometry = self.cover(threads, block);
         if context.is_backwards && is_one_covering_line {
-            plan.turn_round(geometry.grid[0]);
+            plan.reverse(geometry.grid[0]);
         }
-        Fit { plan, geometry, shape }
+        Ok((shape, geometry))
     }
 
     /// The kernel and the block that put about as many loads in flight as the memory needs.
     #[inline(always)]
-    fn choose(&self, packs: usize, inputs: usize, context: LaunchContext) -> (Shape, [u32; 3]) {
+    fn choose(&self, rows: usize, loaded_bytes: usize, context: LaunchContext) -> (Shape, u32) {
         let Tuning { full_block, long_block, kibibytes_in_flight, .. } = self.tuning;
-        let one_pack = |block| (Shape::OnePack, self.block_for(packs, context, block));
-        let two_packs = (Shape::TwoPacks, [PAIRED_BLOCK, 1, 1]);
+        let (one_row, two_rows) = ((Shape::OneRow, full_block), (Shape::TwoRows, PAIRED_BLOCK));
         if self.launch.block.is_some() || self.launch.holds_inputs {
-            return one_pack(full_block);
+            return one_row;
         }
         if 2 * self.share(context) <= self.multiprocessors {
-            return two_packs;
+            return two_rows;
         }
-        if packs <= WAVES_OF_A_SHORT_LAUNCH * self.multiprocessors * self.threads_per_multiprocessor
+        if rows <= WAVES_OF_A_SHORT_LAUNCH * self.multiprocessors * self.threads_per_multiprocessor
         {
-            return one_pack(full_block);
+            return one_row;
         }
-        let in_flight = inputs * PACK_BYTES * self.threads_per_multiprocessor;
+        let in_flight = loaded_bytes * self.threads_per_multiprocessor;
         match in_flight.cmp(&(kibibytes_in_flight << 10)) {
-            Ordering::Less if in_flight > 0 => two_packs,
+            Ordering::Less if self.threads_per_multiprocessor > 0 => two_rows,
             // Compressed data comes faster than the memory's peak, and so can use every load.
-            Ordering::Greater if !context.is_compressed => one_pack(long_block),
-            _ => one_pack(full_block),
+            Ordering::Greater if !context.is_compressed => (Shape::OneRow, long_block),
+            _ => one_row,
         }
-    }
-
-    /// The block that was asked for, or else `preferred` if such blocks fill the GPU.
-    #[inline]
-    fn block_for(&self, packs: usize, context: LaunchContext, preferred: u32) -> [u32; 3] {
-        let fills_gpu = self.share(context) >= self.multiprocessors
-            && packs >= self.multiprocessors * preferred as usize;
-        self.launch.block.unwrap_or([if fills_gpu { preferred } else { SMALL_BLOCK }, 1, 1])
     }
 
     #[inline]
     fn share(&self, context: LaunchContext) -> usize {
         context.share.map_or(self.multiprocessors, |share| share as usize)
     }
-
-    /// Threads that a multiprocessor holds at once. Later ones have nothing to wait for, and a prefetch
-    /// just ahead of their load only slows them.
-    #[inline]
-    fn resident_threads(&self, block: [u32; 3]) -> usize {
-        let block = product(block) as usize;
-        self.threads_per_multiprocessor / block * block
-    }
 }
 
-/// How one piece of element-wise work is launched.
-pub(crate) struct Fit {
-    pub plan: Plan,
-    pub geometry: Geometry,
-    pub shape: Shape,
-}
-
-/// What a thread does, and so which element-wise kernel is launched.
+/// What a thread does, and so which of a transform's kernels is launched.
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Shape {
-    OnePack,
-    TwoPacks,
+    OneRow,
+    TwoRows,
     Any,
 }
 
 /// The conditions in which a launch will run.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct LaunchContext {
+pub struct LaunchContext<'a> {
+    /// The loaded kernels, which the simulator lacks.
+    pub program: Option<&'a Program>,
     /// Unless that is at its end, it also fetches its first inputs while the launch before it ends.
     pub handover: Handover,
     /// The multiprocessors that it may use, if not all.

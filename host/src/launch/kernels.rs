@@ -1,8 +1,8 @@
 //! The compiled kernels of a user's own crate.
 
 use super::program::{Build, Program};
-use crate::base::{Error, ErrorKind, Result};
 use crate::driver::Allocator;
+use crate::error::{Error, ErrorKind, Result};
 use std::fmt;
 use std::sync::Arc;
 
@@ -35,8 +35,11 @@ impl Kernels {
         };
         let ((_, portable), newer) =
             self.builds.map_err(stale)?.split_last().ok_or_else(|| stale("they have no PTX"))?;
-        let newer =
-            Vec::from_iter(newer.iter().map(|&(capability, ptx)| Build { ptx, capability }));
+        let newer = Vec::from_iter(newer.iter().map(|&(capability, ptx)| Build {
+            ptx,
+            capability,
+            is_partial: false,
+        }));
         Program::load(allocator, self.package, &newer, portable)
     }
 }

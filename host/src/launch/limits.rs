@@ -1,7 +1,7 @@
 //! Refuses a grid or a block that the GPU would refuse, in words that say why.
 
-use crate::base::{Error, ErrorKind, Result};
 use crate::driver::{GpuInfo, Limits, too_much_shared_memory};
+use crate::error::{Error, ErrorKind, Result};
 use std::fmt::Display;
 use vecadd_device::Geometry;
 

@@ -5,11 +5,12 @@ mod configuration;
 mod kernels;
 mod limits;
 mod operands;
+mod operation;
 mod program;
 mod records;
 mod signatures;
 mod tuning;
 
 pub use configuration::{Kernel, Launch};
-pub(crate) use {bound::*, configuration::*, limits::*, operands::*, program::*};
-pub use {kernels::Kernels, operands::Source, program::Build};
+pub(crate) use {bound::*, configuration::*, limits::*, operands::*, operation::*, program::*};
+pub use {kernels::Kernels, program::Build};

@@ -1,8 +1,8 @@
-//! The arrays of element-wise work, with their types erased, so that what moves them is compiled once.
+//! The arrays of a transform, with their types erased, so that what moves them is compiled once.
 
 use crate::base::Pointer;
 use std::ops::Range;
-use vecadd_device::Extent;
+use vecadd_device::tile::Operand;
 
 /// Six inputs and three outputs.
 pub const MOST_ARRAYS: usize = 9;
@@ -27,31 +27,20 @@ pub struct Operands<P> {
 }
 
 impl<P: Pointer> Operands<P> {
-    /// Arrays of `len` elements of the number `T`.
-    #[inline]
-    pub fn new<T, const N: usize>(inputs: [P; N], out: P, len: usize) -> Self {
-        Self {
-            starts: std::array::from_fn(|n| inputs.get(n).copied().unwrap_or(out)),
-            sizes: [size_of::<T>() as u8; MOST_ARRAYS],
-            input_count: N as u8,
-            count: N as u8 + 1,
-            first: 0,
-            len,
-            element_size: size_of::<T>(),
-        }
-    }
-
-    /// Arrays of any types, of which there are at most `MOST_ARRAYS`.
-    pub fn mixed(inputs: &[Extent], outputs: &[Extent], len: usize) -> Self {
-        let all = inputs.iter().chain(outputs);
-        let (mut starts, mut sizes) = ([P::at(0); MOST_ARRAYS], [0; MOST_ARRAYS]);
-        for (n, array) in all.clone().enumerate() {
-            (starts[n], sizes[n]) = (P::at(array.start), array.element_size as u8);
-        }
-        let element_size =
-            all.fold(1, |most, array| array.element_size.max(most)).next_power_of_two();
-        let (input_count, count) = (inputs.len() as u8, (inputs.len() + outputs.len()) as u8);
-        Self { starts, sizes, input_count, count, first: 0, len, element_size }
+    /// The arrays among these that move in rows, which have `len` elements.
+    #[inline(always)]
+    pub fn new(inputs: impl Operand, outputs: impl Operand, len: usize) -> Self {
+        let (starts, sizes) = ([P::at(0); MOST_ARRAYS], [0; MOST_ARRAYS]);
+        let mut all =
+            Self { starts, sizes, input_count: 0, count: 0, first: 0, len, element_size: 1 };
+        inputs.each_array(0, &mut |_, _| all.input_count += 1);
+        (inputs, outputs).each_array(0, &mut |start, size| {
+            let place = usize::from(all.count);
+            (all.starts[place], all.sizes[place]) = (P::at(start.expose_provenance()), size as u8);
+            all.element_size = all.element_size.max(size.next_power_of_two());
+            all.count += 1;
+        });
+        all
     }
 
     pub fn inputs(&self) -> &[P] {
@@ -62,18 +51,13 @@ impl<P: Pointer> Operands<P> {
         &self.starts[self.input_count.into()..self.count.into()]
     }
 
-    /// The first output.
-    pub fn out(&self) -> P {
-        self.starts[usize::from(self.input_count)]
-    }
-
     /// The start and the bytes of each input, and then of each output.
     pub fn arrays(&self) -> impl Iterator<Item = (P, usize)> + Clone {
         (0..self.count.into()).map(|n| (self.starts[n], self.len * usize::from(self.sizes[n])))
     }
 
     pub fn is_in_place(&self) -> bool {
-        self.inputs().contains(&self.out())
+        self.outputs().iter().any(|out| self.inputs().contains(out))
     }
 
     /// Bytes in an array of [`element_size`](Self::element_size).
@@ -97,24 +81,5 @@ impl<P: Pointer> Operands<P> {
             [bytes.start, bytes.len()].map(|bytes| bytes >> self.element_size.ilog2());
         let moved = self.moved(|n, start| start.offset(skipped * usize::from(self.sizes[n])));
         Self { first: self.first + skipped, len, ..moved }
-    }
-}
-
-/// One input of an element-wise function that works in place.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub enum Source<A> {
-    /// This array.
-    Array(A),
-    /// The output, before it is overwritten.
-    Output,
-}
-
-impl<A> Source<A> {
-    pub(crate) fn array(self) -> Option<A> {
-        match self {
-            Self::Array(array) => Some(array),
-            Self::Output => None,
-        }
     }
 }

@@ -3,10 +3,11 @@
 use super::bound::BoundLaunch;
 use super::records::Records;
 use super::signatures::{Sizes, signatures};
-use crate::base::{Error, ErrorKind, Result};
 use crate::driver::{Allocator, Function, Module, Stream, Uses};
-use std::sync::Arc;
+use crate::error::{Error, ErrorKind, Result};
+use cust::function::FunctionAttribute::{MaxThreadsPerBlock, NumRegisters};
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 use vecadd_device::EntryName;
 use vecadd_device::cpu::Entry;
 
@@ -16,6 +17,9 @@ pub const LIBRARY_PACKAGE: &str = vecadd_kernels::add::add::ENTRIES[0].name.pack
 /// The first CUDA whose graphs can hold an overlapped launch.
 const OVERLAPS_IN_GRAPHS: (u32, u32) = (12, 3);
 
+/// Every card has this many in a multiprocessor, and gives them to a thread in eights.
+const REGISTERS: usize = 1 << 16;
+
 /// One build of the kernels.
 #[derive(Clone, Copy, Debug)]
 pub struct Build<'a> {
@@ -23,6 +27,19 @@ pub struct Build<'a> {
     pub ptx: &'a str,
     /// The oldest compute capability that is given this build.
     pub capability: (u32, u32),
+    /// Whether it has only the entries that are better than the portable build's.
+    pub is_partial: bool,
+}
+
+/// How many of a kernel's threads there are registers for.
+#[derive(Clone, Copy, Debug)]
+pub struct Room {
+    pub in_block: usize,
+    pub in_multiprocessor: usize,
+}
+
+impl Room {
+    pub const ANY: Self = Self { in_block: usize::MAX, in_multiprocessor: usize::MAX };
 }
 
 #[derive(Debug)]
@@ -32,6 +49,7 @@ struct LoadedEntry {
     records: Arc<Records>,
     /// The digest of the last declaration that was found to be this one.
     accepted: AtomicU64,
+    room: OnceLock<Room>,
     /// Whether its build has the instruction that waits for the previous launch.
     can_overlap: bool,
 }
@@ -81,25 +99,22 @@ impl Program {
         portable: &str,
     ) -> Result<Self> {
         use ErrorKind::{DriverTooOld, GpuTooOld, InvalidPtx};
-        let context = &allocator.context;
+        let (context, suits) = (&allocator.context, |build: &&Build| {
+            build.capability <= allocator.context.info.compute_capability
+        });
         let load = |ptx| allocator.making_room(|| Module::load(context, ptx));
-        for &Build { ptx, capability } in
-            newer.iter().filter(|build| build.capability <= context.info.compute_capability)
-        {
-            match load(ptx) {
-                Err(error) if matches!(error.kind(), DriverTooOld | GpuTooOld | InvalidPtx) => {}
-                module => {
-                    return Self::of_module(
-                        allocator,
-                        &module?,
-                        package,
-                        ptx,
-                        capability >= (9, 0),
-                    );
+        let load_portable =
+            || Self::of_module(allocator, &load(portable)?, package, portable, false);
+        for &Build { ptx, capability, is_partial } in newer.iter().filter(suits) {
+            let build = match load(ptx) {
+                Err(error) if matches!(error.kind(), DriverTooOld | GpuTooOld | InvalidPtx) => {
+                    continue;
                 }
-            }
+                module => Self::of_module(allocator, &module?, package, ptx, capability >= (9, 0))?,
+            };
+            return Ok(if is_partial { build.joined_with(&load_portable()?) } else { build });
         }
-        Self::of_module(allocator, &load(portable)?, package, portable, false)
+        load_portable()
     }
 
     /// The driver loads a kernel when it is first looked up, and the next launch then waits for all
@@ -114,8 +129,9 @@ impl Program {
         let (mut entries, records) = (Vec::new(), Arc::new(Records::of(ptx)));
         for (name, parameters) in signatures(ptx) {
             if let Some(function) = allocator.making_room(|| Function::find(module, name))? {
-                let (records, accepted) = (Arc::clone(&records), 0.into());
-                let loaded = LoadedEntry { function, parameters, records, accepted, can_overlap };
+                let (records, accepted, room) = (Arc::clone(&records), 0.into(), OnceLock::new());
+                let loaded =
+                    LoadedEntry { function, parameters, records, accepted, room, can_overlap };
                 entries.push((EntryName::key_of(package, name), Arc::new(loaded)));
             }
         }
@@ -163,6 +179,18 @@ impl Program {
 
     pub fn function(&self, entry: &Entry) -> Result<&Function> {
         Ok(&self.find(entry)?.function)
+    }
+
+    #[inline]
+    pub fn room_for(&self, entry: &Entry) -> Result<Room> {
+        let LoadedEntry { function, room, .. } = self.find(entry)?;
+        if let Some(&room) = room.get() {
+            return Ok(room);
+        }
+        let in_multiprocessor =
+            REGISTERS / function.attribute(NumRegisters)?.max(1).next_multiple_of(8);
+        let in_block = function.attribute(MaxThreadsPerBlock)?;
+        Ok(*room.get_or_init(|| Room { in_block, in_multiprocessor }))
     }
 
     /// Queues a launch. With `overlap`, a kernel that allows it may start early.

@@ -3,7 +3,7 @@
 //! vecadd-build ends the PTX with lines of `// vecadd: `, a kind, and fields, all parted by tabs. PTX from elsewhere
 //! has none, and whoever loads it answers for it.
 
-use crate::base::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result};
 use std::collections::BTreeSet;
 use vecadd_device::cpu::Entry;
 

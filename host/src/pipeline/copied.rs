@@ -1,8 +1,9 @@
 //! Upload, kernel and download in chunks, on three streams, so that the three overlap.
 
 use super::job::Job;
-use crate::base::{ErrorKind, Pointer, Result, lock};
+use crate::base::{Pointer, lock};
 use crate::driver::{Allocator, DeviceMemory, Need, Pending, Stream};
+use crate::error::{ErrorKind, Result};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 

@@ -1,9 +1,9 @@
-//! Element-wise work on host memory, as the routes see it.
+//! A transform of host memory, as the routes see it.
 
-use crate::base::{DevicePointer, HostPointer, Result};
+use crate::base::{DevicePointer, HostPointer};
 use crate::driver::Stream;
-use crate::launch::{LaunchContext, MOST_ARRAYS, Operands, Program, ValidLaunch};
-use crate::work::Operation;
+use crate::error::Result;
+use crate::launch::{LaunchContext, MOST_ARRAYS, Operands, Operation, Program, ValidLaunch};
 
 #[derive(Clone, Copy)]
 pub struct Job<'a> {
@@ -60,7 +60,11 @@ impl Job<'_> {
         stream: &Stream,
         chunk: Operands<DevicePointer>,
     ) -> Result<()> {
-        let bound = self.operation.bind(self.launch, chunk, LaunchContext::default())?;
+        let bound = self.operation.bind(
+            self.launch,
+            &chunk,
+            LaunchContext { program: Some(self.program), ..Default::default() },
+        )?;
         // SAFETY: the launch was fitted to the chunk, which the caller guarantees.
         unsafe { self.program.queue(stream, &bound, false) }
     }

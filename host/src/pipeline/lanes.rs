@@ -1,8 +1,9 @@
 //! The pinned pool. A lane is what one thread needs: two slots, to fill one while the GPU has the other.
 
-use crate::base::{HostPointer, Pointer, Result, lock};
+use crate::base::{HostPointer, Pointer, lock};
 use crate::cpu::{STREAMING_BYTES, copy_past_cache};
 use crate::driver::{Context, PinnedMemory, Stream};
+use crate::error::Result;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
 pub const SLOT_BYTES: usize = 2 << 20;

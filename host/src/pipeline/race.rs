@@ -1,6 +1,7 @@
 //! Learns which of two routes is faster on this machine, for each size, by timing the callers' own work.
 
-use crate::base::{Result, lock};
+use crate::base::lock;
+use crate::error::Result;
 use std::sync::Mutex;
 use std::time::Instant;
 

@@ -8,8 +8,9 @@ use super::race::Race;
 use super::staged;
 use super::staged_job::StagedJob;
 use super::transfer::{Direction, Transfer};
-use crate::base::{DevicePointer, ErrorKind, HostPointer, Result};
+use crate::base::{DevicePointer, HostPointer};
 use crate::driver::{Allocator, Stream, require_same_process};
+use crate::error::{ErrorKind, Result};
 use std::sync::Arc;
 
 /// From this many bytes of each pinned array, the link is best used both ways at once.

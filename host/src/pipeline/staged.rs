@@ -1,7 +1,8 @@
 //! Passes a range through the pinned slots in chunks, on several threads.
 
 use super::lanes::{Lease, MOST_LANES, Slot};
-use crate::base::{Chunks, Result, threads};
+use crate::base::{Chunks, threads};
+use crate::error::Result;
 use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::OnceLock;

@@ -4,7 +4,8 @@ use super::job::{Job, Layout};
 use super::lanes::{SLOT_BYTES, Slot};
 use super::pinned_ranges::PinnedRanges;
 use super::staged::Staging;
-use crate::base::{HostPointer, Pointer, Result};
+use crate::base::{HostPointer, Pointer};
+use crate::error::Result;
 use crate::launch::{MOST_ARRAYS, Operands, ValidLaunch};
 use std::ops::Range;
 

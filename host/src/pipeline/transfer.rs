@@ -2,9 +2,10 @@
 
 use super::lanes::{SLOT_BYTES, Slot};
 use super::staged::Staging;
-use crate::base::{DevicePointer, HostPointer, Pointer, Result};
+use crate::base::{DevicePointer, HostPointer, Pointer};
 use crate::cpu::copy_past_cache;
 use crate::driver::Stream;
+use crate::error::Result;
 use std::ops::Range;
 
 #[derive(Clone, Copy, PartialEq, Eq)]

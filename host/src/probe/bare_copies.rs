@@ -1,7 +1,9 @@
 //! The driver's own copies, with no staging of ours: what our transfers are measured against.
 
-use crate::arrays::{DeviceView, DeviceViewMut, Queue};
-use crate::base::{Element, HostPointer, Result, same_length};
+use crate::base::HostPointer;
+use crate::element::Element;
+use crate::error::{Result, same_length};
+use crate::memory::{DeviceView, DeviceViewMut, Queue};
 
 fn require_equal(source: usize, destination: usize) -> Result<()> {
     same_length([("the source", source), ("the destination", destination)]).map(drop)
@@ -15,7 +17,7 @@ pub fn queue_device_copy<T: Element>(
 ) -> Result<()> {
     require_equal(from.len(), to.len())?;
     // SAFETY: the views have one length and do not overlap, and `submit` makes both outlive the copy.
-    queue.submit(&[from.operand(), to.operand()], None, &mut |stream| unsafe {
+    queue.submit(&[from.lent(), to.lent()], None, &mut |stream| unsafe {
         stream.queue_copy(from.start(), to.as_view().start(), from.bytes())
     })
 }
@@ -33,7 +35,7 @@ pub fn copy_across_link<T: Element>(
     for (from, to) in uploads {
         require_equal(from.len(), to.len())?;
         // SAFETY: they have one length, and are borrowed until the stream has been waited for.
-        up.submit(&[to.operand()], None, &mut |stream| unsafe {
+        up.submit(&[to.lent()], None, &mut |stream| unsafe {
             stream.queue_upload(
                 HostPointer::new(from.as_ptr()),
                 to.as_view().start(),
@@ -44,7 +46,7 @@ pub fn copy_across_link<T: Element>(
     if let Some((from, to)) = download {
         require_equal(from.len(), to.len())?;
         // SAFETY: they have one length, and are borrowed until the stream has been waited for.
-        down.submit(&[from.operand()], None, &mut |stream| unsafe {
+        down.submit(&[from.lent()], None, &mut |stream| unsafe {
             stream.queue_download(from.start(), HostPointer::new(to.as_mut_ptr()), from.bytes())
         })?;
     }

@@ -1,12 +1,9 @@
-//! What the commands and the tests ask about a GPU, beyond the lasting API.
+//! What the commands and the tests ask about a GPU, beyond the public API.
 
-use crate::api::Gpu;
-use crate::arrays::{DeviceView, SharedGpu};
-use crate::base::{Element, Number, Result};
 use crate::driver::{Context, GpuInfo};
-use crate::launch::{LaunchContext, Operands};
-use crate::work::add;
-use vecadd_device::Geometry;
+use crate::error::Result;
+use crate::gpu::Gpu;
+use crate::memory::SharedGpu;
 
 /// An open GPU's properties.
 pub fn info_of(gpu: &Gpu) -> &GpuInfo {
@@ -36,17 +33,6 @@ pub fn compresses(gpu: &Gpu) -> bool {
 /// The sizes of block that are chosen on this GPU for one add or another, each once.
 pub fn default_blocks(gpu: &Gpu) -> Vec<usize> {
     gpu.valid_launch().default_blocks()
-}
-
-/// The grid and block that this handle gives the add of these views.
-pub fn geometry_of_add<T: Element>(
-    gpu: &Gpu,
-    inputs: [DeviceView<T>; 2],
-    out: DeviceView<T>,
-) -> Result<Geometry> {
-    let operands = Operands::new::<T, 2>(inputs.map(|view| view.start()), out.start(), out.len());
-    let context = LaunchContext { is_compressed: gpu.compresses, ..LaunchContext::default() };
-    Ok(add::operation(T::DTYPE).bind(gpu.valid_launch(), operands, context)?.geometry)
 }
 
 /// How many times work on host slices has gone by this GPU's copy engines.

@@ -1,9 +1,9 @@
 //! Runs the plain add on an open GPU, with the library's errors and beside its arrays.
 
-use crate::api::Gpu;
-use crate::arrays::DeviceViewMut;
-use crate::base::Result;
-use crate::driver::{Access, Owned, on_device};
+use crate::driver::{Owned, on_device};
+use crate::error::Result;
+use crate::gpu::Gpu;
+use crate::memory::DeviceViewMut;
 use crate::plain::PlainAdd;
 use crate::verifier::Verification;
 use std::time::Duration;
@@ -45,7 +45,7 @@ impl PlainPath {
         sum: &mut [f32],
         views: [DeviceViewMut<f32>; 3],
     ) -> Result<()> {
-        views.iter().try_for_each(|view| view.operand().resource.wait_for(Access::Write))?;
+        views.iter().try_for_each(|view| view.lent().wait())?;
         // SAFETY: the views are exclusive, their other users have ended, and they outlive the slices.
         let mut slices =
             views.each_ref().map(|view| unsafe { on_device(view.as_view().start(), view.len()) });

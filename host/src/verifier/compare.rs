@@ -1,6 +1,7 @@
 //! Compares an array with what was expected, on all cores.
 
-use crate::base::{Element, Number, threads};
+use crate::base::threads;
+use crate::element::{Element, Number};
 use std::fmt;
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
@@ -21,7 +22,7 @@ pub struct Difference<T> {
     pub got: T,
 }
 
-/// What [`verify_map`](crate::verify_map) or [`verify_transform`](crate::verify_transform) found. It displays as a sentence.
+/// What [`verify_transform`](crate::verify_transform) found. It displays as a sentence.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 #[must_use = "a wrong result is reported here, not as an error"]
@@ -61,21 +62,12 @@ pub fn compare<T: Element>(
     result: &[T],
     expected_at: impl Fn(usize) -> T + Sync,
 ) -> Differences<T> {
-    compare_within(0, result, expected_at)
-}
-
-/// As [`compare`], where an element may be off by `ulps` units in the last place.
-pub(super) fn compare_within<T: Element>(
-    ulps: u32,
-    result: &[T],
-    expected_at: impl Fn(usize) -> T + Sync,
-) -> Differences<T> {
     // A count, and not `any`, so that the usual case is a loop with no branch.
     let is_equal = |range: Range<usize>| {
         range.filter(|&index| !result[index].is_same(expected_at(index))).count() == 0
     };
     find_differences(
-        ulps,
+        0,
         result.len(),
         &is_equal,
         &|index| [expected_at(index), result[index]],

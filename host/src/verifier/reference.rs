@@ -1,6 +1,6 @@
 //! The plain code that every faster way is held against. It shares nothing with the kernels.
 
-use crate::base::{Element, Float, Number};
+use crate::element::{Element, Float, Number};
 
 /// `out[i] = a[i] + b[i]` on one core, as anyone would write it.
 pub fn reference_add<T: Element>(a: &[T], b: &[T], out: &mut [T]) {

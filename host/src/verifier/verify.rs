@@ -1,9 +1,8 @@
-//! Checks a result: the add's against the reference, and a user's against its function on the CPU.
+//! Checks the add's result against the reference.
 
-use super::compare::{Difference, Differences, compare, compare_within};
-use crate::base::{Element, Number, Result, Wide, catch_panic, same_length, same_length_as_output};
-use vecadd_device::Scalar;
-use vecadd_device::elementwise::Function;
+use super::compare::{Difference, compare};
+use crate::element::{Element, Number};
+use crate::error::{Result, same_length};
 
 /// An element that is not the sum of its inputs.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -72,50 +71,4 @@ pub(crate) fn verify_against<T: Element>(
         mismatches: found.count,
         first: found.first.into_iter().map(with_inputs).collect(),
     }
-}
-
-/// Checks `result` against an element-wise function of the inputs, worked out one element at a time
-/// on the CPU.
-///
-/// The bits must be equal, except that any NaN equals any NaN. That holds for arithmetic, `sqrt` and
-/// rounding. For `sin` and the like, use [`verify_map_within`]. It fails if the lengths differ, or if
-/// the function panics.
-pub fn verify_map<F: Function<Wide<T>, N>, T: Element, const N: usize>(
-    function: F,
-    inputs: [&[T]; N],
-    scalars: F::Scalars,
-    result: &[T],
-) -> Result<Differences<T>> {
-    verify_map_within(0, function, inputs, scalars, result)
-}
-
-/// As [`verify_map`], where an element may be off by `ulps` units in the last place. One unit is the
-/// step from a value of `T` to the next, and so 1 for an integer.
-///
-/// ```
-/// vecadd_device::elementwise! {
-///     fn sine(x: f32) -> f32 {
-///         x.sin()
-///     }
-/// }
-///
-/// let result = [1f32.sin().next_up()];
-/// assert_eq!(vecadd::verify_map(sine, [&[1.0]], (), &result)?.largest_ulps, 1);
-/// assert!(vecadd::verify_map_within(2, sine, [&[1.0]], (), &result)?.passed());
-/// # Ok::<(), vecadd::Error>(())
-/// ```
-pub fn verify_map_within<F: Function<Wide<T>, N>, T: Element, const N: usize>(
-    ulps: u32,
-    _function: F,
-    inputs: [&[T]; N],
-    scalars: F::Scalars,
-    result: &[T],
-) -> Result<Differences<T>> {
-    same_length_as_output(inputs.map(|input| Some(input.len())), result.len())?;
-    catch_panic(|| {
-        compare_within(ulps, result, |i| {
-            let wide = inputs.map(|input| T::VecaddInKernel::from_word(input[i].bits()).widen());
-            T::from_low_bits(T::VecaddInKernel::narrow(F::apply(wide, scalars)).to_word())
-        })
-    })
 }

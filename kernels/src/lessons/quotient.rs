@@ -2,9 +2,8 @@
 
 use vecadd_device::prelude::*;
 
-elementwise! {
-    /// `x / y + offset * scale`. It panics where `y` is 0.
-    pub fn quotient(x: i32, y: i32; offset: i8, scale: u16) -> i32 {
-        (x / y).wrapping_add(i32::from(offset) * i32::from(scale))
-    }
+/// `x / y + offset * scale`. It panics where `y` is 0.
+#[transform]
+pub fn quotient(x: i32, y: i32, #[scalar] offset: i8, #[scalar] scale: u16) -> i32 {
+    (x / y).wrapping_add(i32::from(offset) * i32::from(scale))
 }

@@ -8,7 +8,7 @@ use clap::Args;
 use std::path::PathBuf;
 use vecadd_commands::bench::{Op, Selection};
 use vecadd_commands::shared::{Fill, dtype};
-use vecadd_host::base::Dtype;
+use vecadd_host::element::Dtype;
 
 #[derive(Args)]
 pub struct Options {

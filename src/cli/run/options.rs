@@ -5,7 +5,7 @@ use clap::{Args, ValueEnum};
 use vecadd::{Kernel, Launch};
 use vecadd_commands::run::Request;
 use vecadd_commands::shared::{Fill, dtype};
-use vecadd_host::base::Dtype;
+use vecadd_host::element::Dtype;
 
 #[derive(Args)]
 #[group(id = "run options")]

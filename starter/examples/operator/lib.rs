@@ -46,8 +46,8 @@ pub unsafe extern "C" fn saxpy_f32(
     let queued = unsafe {
         handle_on(device, stream).and_then(|gpu| {
             let queue = gpu.queue();
-            let inputs = [queue.view::<f32>(x, len)?, queue.view(y, len)?];
-            gpu.map_arrays_into(kernels::saxpy, inputs, (a,), queue.view_mut(out, len)?)
+            let arguments = (queue.view(x, len)?, queue.view(y, len)?, a);
+            gpu.transform_arrays_into(kernels::saxpy, arguments, queue.view_mut(out, len)?)
         })
     };
     let reason = queued.map_or_else(|error| error.to_string(), |()| String::new());

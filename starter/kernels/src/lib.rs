@@ -3,11 +3,10 @@
 
 use vecadd_device::prelude::*;
 
-elementwise! {
-    /// One element's result. The arrays come first, and the scalars after the `;`.
-    pub fn saxpy(x: f32, y: f32; a: f32) -> f32 {
-        a * x + y
-    }
+/// One element's result, from that element of each array.
+#[transform]
+pub fn saxpy(x: f32, y: f32, #[scalar] a: f32) -> f32 {
+    a * x + y
 }
 
 /// Threads in a block of [`block_sum`]. It must be a power of two.

@@ -5,8 +5,7 @@ use crate::config::{Fault, GpuConfig};
 use crate::ptx;
 use crate::result_cache::Launch;
 use crate::state::{Function, Kernel, Object, Outcome, State};
-use vecadd_device::elementwise::Plan;
-use vecadd_device::hopper::Handover;
+use vecadd_device::tile::{Handover, Plan};
 use vecadd_device::{Extent, Geometry};
 
 /// For a block, as on an A10. A kernel that has not asked for more gets 48 KiB.
@@ -105,15 +104,15 @@ impl Launch {
             kernel.entry.describe(list.as_ptr(), &mut |argument| extents.extend(argument.extent))
         };
         if kernel.entry.name.function == "add" {
-            // SAFETY: an element-wise kernel's plan follows its arrays.
+            // SAFETY: the add's plan follows its arrays.
             let plan: Plan =
                 unsafe { arguments[extents.len()].as_ptr().cast::<Plan>().read_unaligned() };
             let [at_once, after_wait] =
                 [Handover::AtOnce, Handover::AfterWait].map(|when| plan.handover == when);
-            let asked = [plan.holds_inputs != 0, plan.is_backwards(), at_once, after_wait];
+            let asked = [plan.holds_inputs, plan.is_backwards(), at_once, after_wait];
             state.planned.iter_mut().zip(asked).for_each(|(count, is)| *count += usize::from(is));
             state.most_packs_backwards =
-                state.most_packs_backwards.max(plan.packs * usize::from(asked[1]));
+                state.most_packs_backwards.max(plan.rows * usize::from(asked[1]));
         }
         let limits = [i32::MAX as u32, 65_535, 65_535, 1024, 1024, 64];
         let is_within =

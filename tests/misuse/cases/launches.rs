@@ -18,13 +18,11 @@ unsafe fn host_memory_for_the_gpu(gpu: &Gpu, at: Geometry, values: &mut [f32]) -
 }
 
 fn an_input_too_few(gpu: &Gpu, a: &[f32], out: &mut [f32]) -> Result<()> {
-    gpu.map_into(add, [a], (), out)
+    gpu.transform_into(add, a, out)
 }
 
-vecadd_device::elementwise! {
-    fn a_tuple_for_a_scalar(x: f32; factors: (f32, f32)) -> f32 {
-        x * factors.1
-    }
+vecadd_device::kernel! {
+    unsafe fn a_tuple_for_a_value(_thread: vecadd_device::Thread, _factors: (f32, f32)) {}
 }
 
 fn main() {}

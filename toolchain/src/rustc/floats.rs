@@ -4,7 +4,7 @@
 //! loosens arithmetic, so outside inline PTX this is the only source of an `fma`, or of an operation with no
 //! `.rn`. One that uses a truncation has `x` and `y` as its other operands, and becomes an exact remainder.
 
-use crate::workarounds::{rewrite, statements};
+use crate::ptx::workarounds::{rewrite, statements};
 use std::collections::{HashMap, HashSet};
 
 /// What a register holds on the way to a remainder. The signs of the quotient and of `y` do not matter.

@@ -11,8 +11,8 @@ pub use inputs::inputs;
 
 use crate::failure::{Failure, explain};
 use crate::files::Files;
-use crate::normalise::normalise;
-use crate::workarounds::work_round;
+use crate::ptx::normalise::normalise;
+use crate::ptx::workarounds::work_round;
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -1,7 +1,7 @@
 //! Declares the shared arrays that the PTX names. `shared_array!` in vecadd-device says why.
 
-use crate::assemble::declared_name;
-use crate::outline::{Outline, words};
+use crate::ptx::assemble::declared_name;
+use crate::ptx::outline::{Outline, words};
 use std::collections::{BTreeMap, BTreeSet};
 
 const BYTES_IN_A_BLOCK: usize = 48 << 10;
@@ -24,6 +24,6 @@ pub fn declare(ptx: &str) -> Result<String, String> {
             "error: in the kernel `{}`: the shared arrays take {total} bytes, and a block has {BYTES_IN_A_BLOCK}",
             declared_name(entry)
         )),
-        None => Ok(crate::workarounds::declare(ptx, &declarations)),
+        None => Ok(crate::ptx::workarounds::declare(ptx, &declarations)),
     }
 }

@@ -10,7 +10,7 @@ use crate::add::array_type::ArrayType;
 use crate::add::shape::Shape;
 use crate::shared::Task;
 use anyhow::Result;
-use vecadd_host::base::Dtype;
+use vecadd_host::element::Dtype;
 
 const FLOAT: ArrayType = ArrayType::real(Dtype::F64);
 

@@ -15,8 +15,8 @@ use crate::shared::{Driver, Exit, Identity, Problem, bad_input, nvml, visible};
 use anyhow::Result;
 use std::io::{BufRead, Write};
 use std::time::Instant;
-use vecadd_host::base::Dtype;
 use vecadd_host::driver::gpu_info;
+use vecadd_host::element::Dtype;
 use vecadd_host::probe::always_forwards;
 use vecadd_host::{Gpu, gpu_count, with_dtype};
 

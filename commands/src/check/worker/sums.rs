@@ -7,7 +7,7 @@ use crate::check::figures::Flaw;
 use crate::shared::data;
 use anyhow::Result;
 use std::fmt;
-use vecadd_host::base::{Dtype, Number};
+use vecadd_host::element::{Dtype, Number};
 use vecadd_host::probe::default_blocks;
 use vecadd_host::{Element, Gpu, Kernel, Launch, verify};
 

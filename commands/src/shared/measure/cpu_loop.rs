@@ -3,7 +3,7 @@
 use bytemuck::{cast_slice, cast_slice_mut};
 use half::{f16, slice::HalfFloatSliceExt};
 use vecadd_host::Element;
-use vecadd_host::base::{Dtype, Number};
+use vecadd_host::element::{Dtype, Number};
 use vecadd_host::probe::built_for_this_processor;
 
 /// On one core, as anyone would write it and then build it with `-C target-cpu=native`.

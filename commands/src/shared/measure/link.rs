@@ -5,7 +5,7 @@ use super::sampling::{Effort, sample_interleaved};
 use crate::shared::{data, units};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use vecadd_host::base::Number;
+use vecadd_host::element::Number;
 use vecadd_host::probe::{copy_across_link, queue_device_copy};
 use vecadd_host::verifier::compare;
 use vecadd_host::{DeviceArray, Element, Gpu, PinnedBuffer};

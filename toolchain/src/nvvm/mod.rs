@@ -1,0 +1,4 @@
+//! What only rustc_codegen_nvvm needs.
+
+pub mod scripts;
+pub mod trait_calls;

@@ -1,0 +1,8 @@
+//! Reads, mends, checks and stores PTX, from either compiler.
+
+pub mod assemble;
+pub mod folder;
+pub mod normalise;
+pub mod outline;
+pub mod records;
+pub mod workarounds;
