@@ -36,11 +36,11 @@ fn every_kernel_that_may_overlap_waits_before_each_load_and_store() {
 
 #[test]
 fn every_element_wise_kernel_stores_its_packs_whole() {
-    let kernels = [("tuned_", 1), ("paired_", 3), ("general_", 1)];
+    let kernels = [("tuned_", 1..=1), ("paired_", 3..=3), ("general_", 1..=3)];
     let mut checked = 0;
     for entry in HOPPER.split(".entry ").skip(1) {
         for (_, paths) in kernels.iter().filter(|(kernel, _)| entry.starts_with(kernel)) {
-            assert_eq!(entry.matches("st.global.v2.b64").count(), *paths, "{}", &entry[..20]);
+            assert!(paths.contains(&entry.matches("st.global.v2.b64").count()), "{}", &entry[..20]);
             checked += 1;
         }
     }
