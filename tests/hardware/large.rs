@@ -3,9 +3,10 @@
 use crate::scenarios::{assert_sum, noise};
 use crate::stream::ordinary;
 use crate::{open_default, open_portable};
-use vecadd::{Adder, Element, ErrorKind, Geometry, Kernels, bf16, f16};
+use vecadd::{Adder, Element, Geometry, Kernels, bf16, f16};
 use vecadd_device::{Output, Thread};
 use vecadd_host::element::Number;
+use vecadd_host::launch::Build;
 use vecadd_host::probe::{free_memory_of, info_of, jobs_by_copy_engines};
 
 crate::tests![
@@ -31,13 +32,14 @@ fn every_pair_of_half_floats_is_added_exactly() {
             assert_sum(&a, &b[shift..shift + LEN], &sum);
         }
     }
+    let between = [
+        (include_str!("../../ptx/add_sm60.ptx"), (6, 0)),
+        (include_str!("../../ptx/add_sm80.ptx"), (8, 0)),
+    ]
+    .map(|(ptx, capability)| Build { ptx, capability, is_partial: true })
     // SAFETY: these are our own kernels, as built for the cards between the oldest and this one.
-    let between = [include_str!("../../ptx/add_sm60.ptx"), include_str!("../../ptx/add_sm80.ptx")]
-        .map(|ptx| unsafe { vecadd::open_gpu_with_ptx(0, ptx) });
-    let between = between
-        .into_iter()
-        .filter(|gpu| !gpu.as_ref().is_err_and(|error| error.kind() == ErrorKind::GpuTooOld));
-    for gpu in [open_default(), open_portable()].into_iter().chain(between.map(Result::unwrap)) {
+    .map(|build| unsafe { vecadd_host::gpu::open(0, &[build], crate::PORTABLE_PTX) }.unwrap());
+    for gpu in [open_default(), open_portable()].into_iter().chain(between) {
         check::<f16>(&gpu);
         check::<bf16>(&gpu);
     }

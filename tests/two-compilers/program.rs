@@ -9,7 +9,8 @@ use ::kernels::with_crates::{FUNCTIONS, function, scatter};
 use ::kernels::{BLOCK, block_sum, gelu, saxpy};
 use std::time::Instant;
 use vecadd::{
-    Backend, Cpu, Geometry, Gpu, KernelOps, Kernels, Result, verify_transform, verify_transform_within,
+    Backend, Cpu, Geometry, Gpu, KernelOps, Kernels, Result, verify_transform,
+    verify_transform_within,
 };
 
 const BY_TOOLCHAIN: &[((u32, u32), &str)] =
@@ -71,10 +72,8 @@ fn verify_functions(gpu: &Gpu, len: usize) -> Result<()> {
     for (number, name) in FUNCTIONS.iter().enumerate() {
         let (narrow, wide) = ((&x, &y, number), (&wide_x, &wide_y, number));
         let ulps = [
-            verify_transform(function, narrow, &gpu.transform(function, narrow)?)?
-                .largest_ulps,
-            verify_transform(function, wide, &gpu.transform(function, wide)?)?
-                .largest_ulps,
+            verify_transform(function, narrow, &gpu.transform(function, narrow)?)?.largest_ulps,
+            verify_transform(function, wide, &gpu.transform(function, wide)?)?.largest_ulps,
         ];
         println!("{name}: {ulps:?} ULPs in f32 and f64");
         largest = largest.max(ulps[0]).max(ulps[1]);

@@ -104,8 +104,10 @@ where
         let is_aligned = arguments.is_aligned::<Packed<F::Arguments>>(0).into();
         let span =
             Span { first, len, whole_tiles: (len / Self::TILE) as u32, is_aligned, handover };
-        let geometry =
-            crate::geometry::Geometry::covering(len.div_ceil(Self::TILE) * BLOCK, BLOCK as u32);
+        let geometry = crate::geometry::Geometry::covering(
+            (len + Self::TILE - 1) / Self::TILE * BLOCK,
+            BLOCK as u32,
+        );
         (span, geometry.with_shared_bytes(4 * WARP * count_words((zero::<F::Value>(), true))))
     }
 }
