@@ -39,7 +39,7 @@ pub enum Storage {
     },
     /// Stored in Fortran order, and read in C order.
     Transposed(Vec<u8>),
-    Text(super::text::Table),
+    Text(Box<super::text::Table>),
 }
 
 pub struct Array {

@@ -5,13 +5,14 @@ use super::array_type::ArrayType;
 use super::format::{Format, is_standard};
 use super::shape::Shape;
 use super::stamp::Stamp;
-use super::text::{self, TextOptions};
+use super::text::{self, Readings, TextOptions};
 use super::{npy, other_formats};
 use crate::shared::{Progress, bad_input};
 use anyhow::{Context, Result};
+use same_file::Handle;
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use vecadd_platform::FileKind;
 use vecadd_platform::file::{kind_of, read_exact_at, standard_input};
 
@@ -19,6 +20,8 @@ pub struct ReadOptions {
     /// The type of the elements in raw binary inputs.
     pub raw_dtype: Option<ArrayType>,
     pub text: TextOptions,
+    /// The file that the sum will replace, if it exists.
+    pub output: Option<PathBuf>,
 }
 
 /// A file whose first bytes have been read. A pipe cannot give them again.
@@ -29,12 +32,43 @@ struct Source {
     stamp: Stamp,
 }
 
-pub fn open(
+/// An input whose reading, if it is text, may yet depend on the other.
+enum Opened {
+    Binary(Array),
+    Text { name: String, readings: Readings, is_output: bool },
+}
+
+pub fn open_both(
+    [a, b]: [&Path; 2],
+    options: &ReadOptions,
+    notices: &mut Vec<String>,
+    progress: &dyn Progress,
+) -> Result<[Array; 2]> {
+    let mut both = [open(a, options, notices, progress)?, open(b, options, notices, progress)?];
+    text::narrow(both.each_mut().map(|opened| match opened {
+        Opened::Binary(array) => Err(&array.layout.shape),
+        Opened::Text { readings, .. } => Ok(readings),
+    }));
+    let [a, b] = both.map(|opened| match opened {
+        Opened::Binary(array) => Ok(array),
+        Opened::Text { name, readings, is_output } => {
+            let mut table = readings.into_table()?;
+            notices.append(&mut table.notices);
+            if is_output && !table.is_whole_file {
+                return Err(bad_input!("the sums would replace {name}, and lose its heading, comments or labels\n  write them to another file"));
+            }
+            Ok(Array { name, layout: Layout::plain(table.array_type(), table.shape()), storage: Storage::Text(Box::new(table)) })
+        }
+    });
+    Ok([a?, b?])
+}
+
+fn open(
     path: &Path,
     options: &ReadOptions,
     notices: &mut Vec<String>,
     progress: &dyn Progress,
-) -> Result<Array> {
+) -> Result<Opened> {
     let source = Source::open(path)?;
     let (name, format) = (source.name.clone(), Format::of(path));
     let is_raw = format.map_or(!is_standard(path), |format| format == Format::Raw);
@@ -50,11 +84,11 @@ pub fn open(
                     ));
                 }
                 Some(Format::Npy) => open_npy(source, notices)?,
-                _ => open_text(source, &options.text, notices, progress)?,
+                _ => return open_text(source, options, progress),
             }
         }
     };
-    Ok(Array { name, layout, storage })
+    Ok(Opened::Binary(Array { name, layout, storage }))
 }
 
 impl Source {
@@ -90,18 +124,23 @@ impl Source {
     }
 }
 
-fn open_text(
-    source: Source,
-    options: &TextOptions,
-    notices: &mut Vec<String>,
-    progress: &dyn Progress,
-) -> Result<(Layout, Storage)> {
+fn open_text(source: Source, options: &ReadOptions, progress: &dyn Progress) -> Result<Opened> {
     let Source { name, head, rest, stamp } = source;
-    let whole = text::read_text(&name, head, &rest, stamp.size());
+    let bytes = text::read_bytes(&name, &head, &rest, stamp.size());
     // First, since a change would explain any fault.
     stamp.require_unchanged(&rest, &name)?;
-    let table = text::read(&name, &whole?, options, notices, progress)?;
-    Ok((Layout::plain(table.array_type, table.shape()), Storage::Text(table)))
+    let readings = Readings::of(&name, &text::decode(&name, &bytes?)?, &options.text, progress)?;
+    // To open a pipe would wait for its writer.
+    let output = options
+        .output
+        .as_ref()
+        .filter(|path| path.is_file())
+        .and_then(|path| Handle::from_path(path).ok());
+    Ok(Opened::Text {
+        name,
+        readings,
+        is_output: output.is_some() && output == Handle::from_file(rest).ok(),
+    })
 }
 
 fn open_npy(source: Source, notices: &mut Vec<String>) -> Result<(Layout, Storage)> {

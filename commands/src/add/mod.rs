@@ -25,4 +25,4 @@ pub use format::{Format, is_standard};
 pub use input::ReadOptions;
 pub use shape::Shape;
 pub use sum::FileSum;
-pub use text::{Separator, TextOptions};
+pub use text::{DecimalMark, Separator, TextOptions};

@@ -24,15 +24,14 @@ pub struct FileSum {
 impl FileSum {
     /// Opens the inputs, ready to be read side by side. `notices` is filled on an error too.
     pub fn prepare(
-        [a, b]: [&Path; 2],
+        paths: [&Path; 2],
         options: &ReadOptions,
         dtype: Option<ArrayType>,
         format: Option<Format>,
         notices: &mut Vec<String>,
         progress: &dyn Progress,
     ) -> Result<Self> {
-        let mut open = |path| input::open(path, options, notices, progress);
-        let mut inputs = [open(a)?, open(b)?];
+        let mut inputs = input::open_both(paths, options, notices, progress)?;
         let shape = plan::shape(&inputs)?;
         if let [Some(a), Some(b)] =
             inputs.each_ref().map(|input| Some((&input.name[..], input.text()?)))
@@ -114,7 +113,8 @@ impl FileSum {
             // A vector is a column, unless it came as two rows.
             _ => (self.inputs.iter())
                 .map(|input| input.text().map_or(1, |text| text.columns))
-                .fold(usize::MAX, usize::min),
+                .fold(usize::MAX, usize::min)
+                .max(1),
         };
         Some(Rendering::Table { columns, separator })
     }

@@ -57,7 +57,11 @@ pub fn main(options: &Options, common: &Common) -> Result<Exit> {
     out_of_memory::report_as_error(common.json);
     let (mut sink, format) = Sink::open(options.output.as_deref(), common.json)?;
     let mut notices = Vec::new();
-    let reading = ReadOptions { raw_dtype: options.raw_dtype, text: (&options.text).into() };
+    let reading = ReadOptions {
+        raw_dtype: options.raw_dtype,
+        text: (&options.text).into(),
+        output: options.output.clone(),
+    };
     let prepared = FileSum::prepare(
         [&options.a, &options.b],
         &reading,

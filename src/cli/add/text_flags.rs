@@ -1,6 +1,6 @@
 //! The flags about text inputs.
 
-use vecadd_commands::add::{Separator, TextOptions};
+use vecadd_commands::add::{DecimalMark, Separator, TextOptions};
 
 #[derive(clap::Args)]
 #[group(id = "text")]
@@ -17,9 +17,9 @@ pub struct TextFlags {
     #[arg(long, value_name = "NAME")]
     separator: Option<SeparatorName>,
 
-    /// Skip this many lines first, for a heading that looks like data
-    #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
-    skip_lines: usize,
+    /// Skip this many lines first, for a heading that looks like data; 0 says that a first row of numbers is data
+    #[arg(long, value_name = "N")]
+    skip_lines: Option<usize>,
 
     /// The first column, or the first N, label the rows and are not added [default: as the header shows]
     #[arg(long, value_name = "N", num_args = 0..=1, require_equals = true, default_missing_value = "1")]
@@ -58,6 +58,9 @@ impl From<&TextFlags> for TextOptions {
             SeparatorName::Space => Separator::Space,
             SeparatorName::None => Separator::None,
         });
-        Self { decimal_comma, decimal_point, separator, skip_lines, row_labels }
+        let mark = decimal_comma
+            .then_some(DecimalMark::Comma)
+            .or(decimal_point.then_some(DecimalMark::Point));
+        Self { mark, separator, skip_lines, row_labels }
     }
 }

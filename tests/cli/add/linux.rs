@@ -24,11 +24,11 @@ fn limit(command: &mut Command, resource: libc::__rlimit_resource_t, value: u64)
 #[test]
 fn the_output_may_be_an_input_and_keeps_its_mode_and_its_link() {
     let machine = with_no_gpu();
-    machine.write("a.csv", "1,2\n3,4\n");
+    machine.write("a.csv", "2;1\n3;4\n");
     fs::set_permissions(machine.path("a.csv"), Permissions::from_mode(0o600)).unwrap();
     symlink("a.csv", machine.path("link.tsv")).unwrap();
     machine.run("add a.csv a.csv -o link.tsv").exits(0);
-    assert_eq!(machine.read("a.csv"), "2\t4\n6\t8\n");
+    assert_eq!(machine.read("a.csv"), "4\t2\n6\t8\n");
     assert_eq!(fs::metadata(machine.path("a.csv")).unwrap().permissions().mode() & 0o777, 0o600);
     assert_eq!(files(&machine), ["a.csv", "link.tsv"]);
 }

@@ -15,14 +15,14 @@ fn add(arguments: &str) -> Finished {
 #[test]
 fn each_is_added_rightly_and_a_notice_is_printed_once() {
     for (arguments, sums, notice) in [
-        ("trailing_tab.txt", "2 400\n6 800\n", "--separator none"),
-        ("matlab_rows.txt", "510 256 200\n400 300 200\n", "--separator none"),
+        ("trailing_tab.txt --separator space", "2 400\n6 800\n", "added 4"),
+        ("matlab_rows.txt", "510 256 200\n400 300 200\n", "added 6"),
         ("pandas_index.csv", "3.0\n5.0\n", "as row labels"),
         ("r_row_names.csv", "3.0\n5.0\n", "as row labels"),
         ("pandas_unnamed.csv", "3.0 5.0\n7.0 9.0\n", "as row labels"),
-        ("pandas_header.csv", "0.0 2.0\n3.0 5.0\n", "--skip-lines 1"),
+        ("pandas_header.csv --skip-lines 0", "0.0 2.0\n3.0 5.0\n", "added 4"),
         ("pandas_header.csv --skip-lines 1", "3.0 5.0\n", "skipped line 1"),
-        ("decimal_comma.csv --decimal-comma", "3.0\n4.5\n", "skipped line 1"),
+        ("decimal_comma.csv", "3.0\n4.5\n", "skipped line 1"),
         ("minus_zero.txt --dtype f64", "-0.0\n", "added 1 f64"),
         ("minus_zero.txt --dtype complex64", "-0.0+0.0j\n", "added 1 complex64"),
         ("minus_zero.txt", "0\n", "added 1 i64"),
@@ -49,7 +49,8 @@ fn each_is_refused_with_its_cause() {
         ),
         ("columns_xy.csv columns_yx.csv", "the same names in another order"),
         ("pandas_index.csv r_row_names.csv", "the row labels differ"),
-        ("decimal_comma.csv", "--decimal-comma"),
+        ("trailing_tab.txt", "for 1 and 200, give --separator space"),
+        ("pandas_header.csv", "for a header, give --skip-lines 1"),
         ("missing_first.csv", "a missing value\n  write nan"),
         ("word_among_values.csv", "line 4, column 2: \"closed\" is not a number"),
         ("word_among_values.csv --row-labels", "line 4, column 2"),
@@ -59,4 +60,16 @@ fn each_is_refused_with_its_cause() {
     ] {
         assert_eq!(add(arguments).exits(2).says(cause).stdout, "");
     }
+}
+
+#[test]
+fn an_input_is_replaced_only_if_that_loses_nothing() {
+    let machine = with_no_gpu();
+    for file in ["x\n1\n2\n", "1\n# measured\n2\n", ",x\na,1\nb,2\n"] {
+        machine.prepared().write("a.csv", file);
+        machine.run("add ones.txt a.csv -o ./a.csv").exits(2).says("would replace a.csv");
+        assert_eq!(machine.read("a.csv"), file);
+    }
+    machine.run("add ones.txt a.csv -o ones.txt").exits(0);
+    assert_eq!(machine.read("ones.txt"), "2\n3\n");
 }

@@ -79,7 +79,7 @@ fn a_column_of_text_matches_a_vector_or_a_column() {
         machine.run("add a.txt b.npy").exits(code).says(shape);
     }
     assert_eq!(add("1,2", "3 4", "").exits(0).stdout, "4 6\n");
-    add("1,2\n3,4", "1\n2\n3\n4", "").exits(2).says("(2, 2)").says("(4,)");
+    add("1;2\n3;4", "1\n2\n3\n4", "").exits(2).says("(2, 2)").says("(4,)");
 }
 
 proptest! {

@@ -1,131 +1,103 @@
 //! The cells of one line. They are never collected, since a line may be the whole file.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Separator {
-    Comma,
-    Semicolon,
-    Tab,
-    Space,
-    /// One column.
-    None,
-}
+use csv_core::{ReadFieldResult, Reader, ReaderBuilder, Terminator};
 
-#[derive(Clone, Copy)]
-pub struct Cell<'a> {
-    /// Trimmed, and out of its quotes.
-    pub text: &'a str,
-    pub is_quoted: bool,
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub enum Separator {
+    Semicolon = b';',
+    Tab = b'\t',
+    Comma = b',',
+    /// Any number of spaces, or a tab.
+    Space = b' ',
+    /// One column. No text has this byte.
+    None = 0xff,
 }
 
 impl Separator {
-    pub fn byte(self) -> u8 {
-        match self {
-            Self::Comma => b',',
-            Self::Semicolon => b';',
-            Self::Tab => b'\t',
-            Self::Space => b' ',
-            Self::None => 0,
-        }
-    }
-
-    /// As `--separator` names it.
-    pub fn name(self) -> String {
-        format!("{self:?}").to_lowercase()
-    }
-
-    #[inline]
-    pub fn splits_at(self, byte: u8) -> bool {
-        byte == self.byte() || (self == Self::Space && byte == b'\t')
-    }
-
-    /// A quote ends with its line, so that a stray one in a title cannot swallow the data.
-    pub fn cells(self, line: &str) -> impl Iterator<Item = Cell<'_>> + Clone {
-        Cells { separator: self, rest: Some(self.trim_trailing_separators(line)) }
-    }
-
-    pub fn texts(self, line: &str) -> impl Iterator<Item = &str> + Clone {
-        self.cells(line).map(|cell| cell.text)
-    }
-
-    /// The number of cells up to the last that is filled.
-    pub fn width(self, line: &str) -> usize {
-        self.texts(line)
-            .zip(1..)
-            .filter(|(text, _)| !text.is_empty())
-            .last()
-            .map_or(0, |(_, count)| count)
-    }
-
-    /// Another separator at the end of a row, such as MATLAB's semicolon, is no part of the last cell.
-    #[inline(always)]
-    pub fn trim_trailing_separators(self, line: &str) -> &str {
-        if line.as_bytes().last().is_some_and(u8::is_ascii_digit) {
-            return line;
-        }
-        line.trim_end_matches(|c: char| {
-            (c == ' ' || c != char::from(self.byte()))
-                && (c.is_whitespace() || c == ',' || c == ';')
-        })
-    }
-
-    #[inline(always)]
-    fn bare_cell(self, text: &str) -> (Cell<'_>, Option<&str>) {
-        let end = text.bytes().position(|byte| self.splits_at(byte));
-        (
-            Cell { text: trim(&text[..end.unwrap_or(text.len())]), is_quoted: false },
-            end.map(|end| &text[end + 1..]),
-        )
-    }
-
-    /// `None` unless the whole cell is in quotes. Any other quote stays in its cell, which is then no number.
-    #[inline(always)]
-    fn quoted_cell(self, text: &str) -> Option<(Cell<'_>, Option<&str>)> {
-        let is_padding = |c: char| matches!(c, ' ' | '\t') && !self.splits_at(c as u8);
-        let inside = text.trim_start_matches(is_padding).strip_prefix('"')?;
-        let mut end = inside.bytes().position(|byte| byte == b'"')?;
-        while inside[end + 1..].starts_with('"') {
-            end += 2 + inside[end + 2..].find('"')?;
-        }
-        let (after, rest) = self.bare_cell(&inside[end + 1..]);
-        after
-            .text
-            .is_empty()
-            .then_some((Cell { text: trim(&inside[..end]), is_quoted: true }, rest))
-    }
+    pub const ALL: [Self; 5] = [Self::Semicolon, Self::Tab, Self::Comma, Self::Space, Self::None];
 }
 
-#[derive(Clone)]
-struct Cells<'a> {
+pub struct Splitter {
     separator: Separator,
-    rest: Option<&'a str>,
+    reader: Reader,
+    buffer: Vec<u8>,
 }
 
-impl<'a> Iterator for Cells<'a> {
-    type Item = Cell<'a>;
+impl Splitter {
+    pub fn new(separator: Separator) -> Self {
+        let reader =
+            ReaderBuilder::new().delimiter(separator as u8).terminator(Terminator::Any(0)).build();
+        Self { separator, reader, buffer: Vec::new() }
+    }
+
+    /// Shows each cell, trimmed and out of its quotes.
+    #[inline(always)]
+    pub fn each(&mut self, line: &str, may_have_quotes: bool, mut visit: impl FnMut(&str)) {
+        // Another separator at a row's end, such as MATLAB's semicolon, is no part of the last cell.
+        let own =
+            if self.separator == Separator::Space { '\t' } else { self.separator as u8 as char };
+        let line = match self.separator {
+            // Its quotes must be around all of it.
+            Separator::None if !line.trim_end().ends_with('"') => return visit(trim(line)),
+            Separator::None => line,
+            _ => line.trim_end_matches(|c: char| {
+                c != own && (c.is_whitespace() || matches!(c, ',' | ';'))
+            }),
+        };
+        if self.separator != Separator::Space {
+            return self.split(line, may_have_quotes, |cell| visit(trim(cell)));
+        }
+        for part in line.split('\t') {
+            if trim(part).is_empty() {
+                visit("");
+            }
+            self.split(part, may_have_quotes, |cell| {
+                Some(trim(cell)).filter(|it| !it.is_empty()).map_or((), &mut visit)
+            });
+        }
+    }
 
     #[inline(always)]
-    fn next(&mut self) -> Option<Cell<'a>> {
+    fn split(&mut self, mut line: &str, may_have_quotes: bool, mut visit: impl FnMut(&str)) {
+        if !may_have_quotes {
+            loop {
+                let end = line.bytes().position(|byte| byte == self.separator as u8);
+                visit(&line[..end.unwrap_or(line.len())]);
+                let Some(end) = end else { return };
+                line = &line[end + 1..];
+            }
+        }
+        self.reader.reset();
+        self.buffer.resize(self.buffer.len().max(line.len() + 1), 0);
+        let (mut rest, mut len) = (line.as_bytes(), 0);
         loop {
-            let (separator, text, cell);
-            (separator, text) = (self.separator, self.rest?);
-            (cell, self.rest) = match separator.quoted_cell(text) {
-                Some(quoted) => quoted,
-                None => separator.bare_cell(text),
-            };
-            if separator != Separator::Space || cell.is_quoted || !cell.text.is_empty() {
-                return Some(cell);
+            let (result, read, written) = self.reader.read_field(rest, &mut self.buffer[len..]);
+            (rest, len) = (&rest[read..], len + written);
+            match result {
+                ReadFieldResult::Field { .. } => {
+                    let cell = str::from_utf8(&self.buffer[..std::mem::take(&mut len)])
+                        .unwrap_or_default();
+                    // Quotes after a space are left to us.
+                    visit(
+                        trim(cell)
+                            .strip_prefix('"')
+                            .and_then(|it| it.strip_suffix('"'))
+                            .unwrap_or(cell),
+                    );
+                }
+                ReadFieldResult::End => return,
+                _ => {}
             }
         }
     }
 }
 
-/// As `str::trim`, which is slow to find that there is nothing to do.
 #[inline(always)]
-pub fn trim(text: &str) -> &str {
-    let ends = [text.bytes().next(), text.bytes().next_back()];
-    if matches!(ends, [Some(b'!'..=b'~'), Some(b'!'..=b'~')] | [None, _]) {
-        text
-    } else {
-        text.trim()
+fn trim(cell: &str) -> &str {
+    match cell.as_bytes() {
+        [b'!'..0x7f, .., b'!'..0x7f] | [b'!'..0x7f] => cell,
+        // Files that were joined keep their byte order marks.
+        _ => cell.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}'),
     }
 }

@@ -1,147 +1,106 @@
-//! The lines that hold something.
+//! Lines, comments, and the chunks of lines that the cores share.
 
-use super::cells::trim;
-use super::number::{is_name, is_number, starts_with_spreadsheet_error};
+use super::number::{is_number, starts_with_spreadsheet_error};
+use memchr::{memchr, memchr_iter};
 
-/// How much of a file's start is looked at to work out its form.
-const LINES_SAMPLED: usize = 1000;
-const BYTES_SAMPLED: usize = 64 << 10;
-pub const CELLS_SAMPLED: usize = 1000;
-const MOST_WRAPPED_LINES: usize = 1000;
+/// Tests use small chunks, so that short tables cross their edges.
+const CHUNK_BYTES: usize = if cfg!(test) { 16 } else { 256 << 10 };
+/// Of a name that is wrapped in its quotes.
+const MOST_WRAPPED_LINES: usize = 20;
 
+/// A line, or several.
 #[derive(Clone, Copy, Debug)]
-pub struct Line<'a> {
-    /// From 1.
+pub struct Lines<'a> {
+    /// The first one's, from 1.
     pub number: usize,
-    /// Without any comment.
     pub text: &'a str,
-    pub whole: &'a str,
-    pub is_comment: bool,
-    /// A rule above the data, but among the data perhaps a number that a spreadsheet hid.
-    pub is_only_hashes: bool,
 }
 
-impl<'a> Line<'a> {
-    /// `None` if it is blank.
-    #[inline(always)]
-    pub fn new(number: usize, whole: &'a str) -> Option<Self> {
-        // Files that were joined keep their byte order marks.
-        let whole = whole.trim_end_matches(['\r']).trim_start_matches(['\u{feff}']);
-        let comment = if whole.as_bytes().contains(&b'#') { comment_start(whole) } else { None };
-        let text = comment.map_or(whole, |at| whole[..at].trim_end());
-        let is_blank = trim(text).is_empty();
-        let is_only_hashes = whole.starts_with("###") && !whole.contains(char::is_alphabetic);
-        let line = Self { number, text, whole, is_comment: is_blank, is_only_hashes };
-        (!is_blank || comment.is_some()).then_some(line)
+impl<'a> Lines<'a> {
+    /// The lines after these, up to the end of `all`, of which they are a part.
+    pub fn rest_of(self, all: &'a str) -> Self {
+        let end = self.text.as_ptr().addr() - all.as_ptr().addr() + self.text.len();
+        let number = self.number + 1 + memchr_iter(b'\n', self.text.as_bytes()).count();
+        Self { number, text: all.get(end + 1..).unwrap_or(&all[end..]) }
     }
 
-    /// How pandas writes a missing value in a single column.
-    pub fn is_missing_value(&self) -> bool {
-        self.text.trim() == "\"\""
+    /// Cuts them at the line ends that `end_of` finds.
+    fn cut(mut self, end_of: impl Fn(&str) -> Option<usize>) -> impl Iterator<Item = Self> {
+        std::iter::from_fn(move || {
+            let all = Some(self.text).filter(|all| !all.is_empty())?;
+            let first = Self { text: &all[..end_of(all).unwrap_or(all.len())], ..self };
+            self = first.rest_of(all);
+            Some(first)
+        })
     }
 
-    /// Whether it has more than separators and quotes.
-    pub fn has_content(&self) -> bool {
-        self.is_comment || self.text.contains(|c: char| !c.is_whitespace() && !",;\"".contains(c))
+    /// Each keeps its last line's end.
+    pub fn chunks(self) -> Vec<Self> {
+        let end_of =
+            |text: &str| Some(CHUNK_BYTES + memchr(b'\n', text.as_bytes().get(CHUNK_BYTES..)?)?);
+        let with_end = |chunk: Self| {
+            let start = chunk.text.as_ptr().addr() - self.text.as_ptr().addr();
+            Self {
+                text: &self.text[start..self.text.len().min(start + chunk.text.len() + 1)],
+                ..chunk
+            }
+        };
+        self.cut(end_of).map(with_end).collect()
     }
 
-    /// Its text, or what a comment says.
-    pub fn uncommented(&self) -> &'a str {
-        if self.is_comment {
-            self.whole.trim_start().trim_start_matches(['#', ' '])
-        } else {
-            self.text
-        }
-    }
-
-    /// Its first words, whichever the separator may be.
-    pub fn words(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        self.uncommented()
-            .split([',', ';', '\t', ' ', '"'])
-            .filter(|word| !word.is_empty())
-            .take(CELLS_SAMPLED)
-    }
-
-    /// Whether it holds numbers and nothing else, as a row does, even one that is commented out.
-    pub fn is_numeric(&self) -> bool {
-        self.words().next().is_some() && self.words().all(is_number)
+    /// Those that are not blank. A header whose names are wrapped in their quotes is one.
+    pub fn filled(self) -> impl Iterator<Item = Self> {
+        self.cut(|text| wrapped_end(text).or(text.find('\n'))).filter(|line| !is_blank(line.text))
     }
 }
 
-/// The lines that are not blank, where the text starts at line `first`.
-pub fn lines(text: &str, first: usize) -> impl Iterator<Item = Line<'_>> + Clone {
-    (first..).zip(text.split('\n')).filter_map(|(number, whole)| Line::new(number, whole))
-}
-
-/// As [`lines`], but a header whose names are wrapped in their quotes is one line, with the number of its last.
-pub fn unwrapped_lines(text: &str) -> impl Iterator<Item = Line<'_>> + Clone {
-    let (mut rest, mut number) = (Some(text), 0);
-    let next = move || {
-        let from = rest?;
-        let whole = &from[..wrapped_end(from).or(from.find('\n')).unwrap_or(from.len())];
-        (rest, number) = (from.get(whole.len() + 1..), number + 1 + whole.matches('\n').count());
-        Some(Line::new(number, whole))
-    };
-    std::iter::from_fn(next).flatten()
-}
-
-/// Where the text's first line ends, if a quoted name takes it on to later ones. It never swallows a row.
+/// It never takes in a line of numbers.
 fn wrapped_end(text: &str) -> Option<usize> {
     let is_odd = |line: &str| line.matches('"').count() % 2 == 1;
-    let is_row = |line| Line::new(0, line).is_some_and(|line| line.is_numeric());
-    let mut lines = text.split('\n');
-    let first = lines.next().filter(|line| is_odd(line))?;
+    let is_edge = |c: Option<char>| c.is_none_or(|c| ",;\t\r".contains(c));
+    let mut lines = text
+        .split('\n')
+        .take(MOST_WRAPPED_LINES)
+        .take_while(|line| !is_numeric(line) || is_odd(line));
+    let first = text.split('\n').next().filter(|line| is_odd(line))?;
     let (before, name) = first.rsplit_once('"')?;
-    if !(before.is_empty() || before.ends_with([',', ';', '\t']))
-        || is_row(name)
-        || first.starts_with('#')
-    {
-        return None;
-    }
-    let mut end = first.len();
-    for line in
-        lines.take(MOST_WRAPPED_LINES).take_while(|line| line.contains('"') || !is_row(line))
-    {
-        end += 1 + line.len();
-        if is_odd(line) {
-            let after = line.split('"').nth(1)?;
-            return (after.trim().is_empty() || after.starts_with([',', ';', '\t'])).then_some(end);
-        }
-    }
-    None
+    let last = lines.by_ref().skip(1).find(|line| is_odd(line))?;
+    let is_whole =
+        is_edge(before.chars().last()) && is_edge(last.split_once('"')?.1.chars().next());
+    (is_whole && !is_numeric(name))
+        .then(|| last.as_ptr().addr() - text.as_ptr().addr() + last.len())
 }
 
-/// The first of these lines: at least two, where there are two.
-pub fn sample<'a>(lines: impl Iterator<Item = Line<'a>>) -> Vec<Line<'a>> {
-    let (mut taken, mut bytes) = (Vec::new(), 0);
-    for line in lines.take(LINES_SAMPLED) {
-        taken.push(line);
-        bytes += line.text.len();
-        if bytes > BYTES_SAMPLED && taken.len() > 1 {
-            break;
-        }
-    }
-    taken
+/// The line's words, whichever the separator may be.
+pub fn words(line: &str) -> impl Iterator<Item = &str> + Clone {
+    line.split([',', ';', '\t', ' ', '"', '\r', '#', '\u{feff}']).filter(|word| !word.is_empty())
 }
 
-fn comment_start(line: &str) -> Option<usize> {
-    line.match_indices('#').map(|(at, _)| at).take(8).find(|&at| {
-        let (before, from_hash) = line.split_at(at);
-        before.chars().next_back().is_none_or(char::is_whitespace)
-            && !is_cell(before, from_hash)
-            && before.matches('"').count().is_multiple_of(2)
-    })
+/// Whether it has numbers and nothing else, as a row does, even one that is commented out.
+pub fn is_numeric(line: &str) -> bool {
+    words(line).next().is_some() && words(line).all(is_number)
 }
 
-/// Whether a `#` begins one of a row's cells, which a comment would cut off.
-fn is_cell(before: &str, from_hash: &str) -> bool {
-    let (follows_cells, after) = (!before.trim().is_empty(), from_hash.trim_start_matches('#'));
-    // What a spreadsheet shows for a number too wide for its column.
-    let is_hidden_number = from_hash.starts_with("###")
-        && (after.starts_with([',', ';', '\t']) || (follows_cells && after.trim().is_empty()));
-    let is_between_tabs = follows_cells && before.ends_with('\t') && !after.starts_with(' ');
-    // As in `Item #` or `Run #2`.
-    let is_in_name = !after.starts_with(|c: char| c == ' ' || c.is_alphabetic())
-        && before.trim_end().rsplit([',', ';', '\t', ' ']).next().is_some_and(is_name);
-    is_hidden_number || is_between_tabs || is_in_name || starts_with_spreadsheet_error(from_hash)
+/// `""` alone is how pandas writes a missing value in a single column.
+pub fn is_blank(line: &str) -> bool {
+    line.chars().all(|c| c.is_whitespace() || ",;\"\u{feff}".contains(c)) && line.trim() != "\"\""
+}
+
+/// A spreadsheet writes `#N/A` for an error, and `#####` for a number that is too wide.
+pub fn is_comment(line: &str) -> bool {
+    let line = line.trim_start();
+    let is_hidden_number =
+        line.starts_with("###") && line.trim_start_matches('#').starts_with([',', ';', '\t']);
+    line.starts_with('#') && !is_hidden_number && !starts_with_spreadsheet_error(line)
+}
+
+/// Without a remark after its numbers.
+pub fn without_remark(line: &str) -> &str {
+    let Some((before, after)) = line.split_once('#') else { return line };
+    let is_remark = match before.chars().last() {
+        Some(' ') => after.starts_with(|c: char| c == ' ' || c.is_lowercase()),
+        Some('\t') => after.starts_with(' '),
+        _ => false,
+    };
+    if is_remark && words(before).last().is_some_and(is_number) { before.trim_end() } else { line }
 }

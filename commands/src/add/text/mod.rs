@@ -1,39 +1,25 @@
-//! Reads a column or a table of numbers, as people, NumPy, pandas, R and spreadsheets save it.
+//! Reads columns and tables of numbers, and never guesses.
 //!
-//! Each step is a module. After `decode` has made a string of the bytes, `read` works out from the first
-//! `lines` the `separator`, the row `labels` and where the `heading` ends, and checks for `data_in_heading`.
-//! That gives the `layout` that every row must fit. The rest is cut into `chunks`, which show the
-//! `decimal_mark`, and whose `rows` are parsed in `parallel` into the `values` of a `table`. `ambiguity` says
-//! where another reading is as good. Last, `pairing` holds two tables against each other.
+//! A **reading** is a separator and a decimal mark. For each, `layout` finds the header and the first row, and `rows` parses
+//! the rest into a `table`. `readings` keeps those that work, `choice` finds the one for both files, and `pairing` holds the
+//! two tables against each other.
 
-mod ambiguity;
 mod cells;
-mod chunks;
-mod columns;
-mod data_in_heading;
-mod decimal_mark;
+mod choice;
 mod decode;
 mod errors;
-mod heading;
-mod labels;
 mod layout;
 mod lines;
-mod location;
 mod number;
-mod options;
 mod pairing;
-mod parallel;
-mod read;
+mod readings;
 mod rows;
-mod separator;
 mod table;
 #[cfg(test)]
 mod tests;
 mod values;
 
-pub use cells::Separator;
-pub use decode::{HEAD_BYTES, read_text};
-pub use options::TextOptions;
-pub use pairing::require_aligned;
-pub use read::read;
-pub use table::Table;
+pub use decode::{HEAD_BYTES, decode, read_bytes};
+pub use readings::{Readings, TextOptions};
+pub use {cells::Separator, choice::narrow, number::DecimalMark};
+pub use {pairing::require_aligned, table::Table};

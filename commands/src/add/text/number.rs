@@ -12,7 +12,9 @@ pub enum DecimalMark {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Number {
-    /// Exact, unless it is beyond `i128`; and as the nearest float, which keeps the sign of `-0`.
+    /// One that a float holds exactly, and that is not `-0`.
+    Small(i64),
+    /// Any other: exact, unless it is beyond `i128`, and as the nearest float.
     Integer(i128, f64),
     Float(f64),
     Complex(f64, f64),
@@ -23,61 +25,53 @@ impl Number {
     pub fn parts(self) -> [f64; 2] {
         match self {
             Self::Integer(_, real) | Self::Float(real) => [real, 0.0],
+            Self::Small(small) => [small as f64, 0.0],
             Self::Complex(real, imaginary) => [real, imaginary],
         }
     }
 }
 
 impl DecimalMark {
-    pub fn other(self) -> Self {
-        if self == Self::Point { Self::Comma } else { Self::Point }
-    }
-
-    pub fn symbol(self) -> char {
-        if self == Self::Point { '.' } else { ',' }
+    /// The other mark, which then parts thousands.
+    fn other(self) -> char {
+        if self == Self::Point { ',' } else { '.' }
     }
 
     pub fn name(self) -> &'static str {
         if self == Self::Point { "point" } else { "comma" }
     }
 
-    pub fn read(self, cell: &str) -> Option<Number> {
-        self.read_reusing(cell, &mut String::new())
-    }
-
     /// `buffer` saves an allocation for each cell that has to be respelled.
     #[inline(always)]
-    pub fn read_reusing(self, cell: &str, buffer: &mut String) -> Option<Number> {
-        match self.read_real(cell, buffer) {
-            None => self.read_complex(cell, buffer),
-            real => real,
-        }
+    pub fn read(self, cell: &str, buffer: &mut String) -> Option<Number> {
+        let plain = if self == Self::Point { parse_plain(cell) } else { None };
+        plain.or_else(|| self.read_real(cell, buffer).or_else(|| self.read_complex(cell, buffer)))
     }
 
-    #[inline(always)]
     fn read_real(self, cell: &str, buffer: &mut String) -> Option<Number> {
-        if self == Self::Point
-            && let Some(number) = parse_plain(cell)
-        {
-            return Some(number);
-        }
         parse_plain(self.respell(cell, buffer)?)
     }
 
     /// Rewrites a number as Rust spells it.
     fn respell<'a>(self, cell: &str, plain: &'a mut String) -> Option<&'a str> {
         plain.clear();
+        // That comma parts off an empty cell.
+        if cell.starts_with(',') || cell.ends_with(',') {
+            return None;
+        }
         plain.push(if cell.starts_with(['-', '−']) { '-' } else { '+' });
         let unsigned = cell.strip_prefix(['+', '-', '−']).unwrap_or(cell);
         for c in self.copy_whole_part(unsigned, plain)?.chars() {
             match c {
-                _ if c == self.other().symbol() => return None,
+                _ if c == self.other() => return None,
                 '∞' => plain.push_str("inf"),
                 ',' => plain.push('.'),
                 '−' => plain.push('-'),
                 // Fortran's exponent.
                 'd' | 'D' => plain.push('e'),
-                _ => plain.push(c),
+                '+' | '-' | '.' | '0'..='9' => plain.push(c),
+                _ if "einfaty".contains(c.to_ascii_lowercase()) => plain.push(c),
+                _ => return None,
             }
         }
         Some(plain)
@@ -91,7 +85,7 @@ impl DecimalMark {
             if c.is_ascii_digit() {
                 plain.push(c);
                 len += 1;
-            } else if c != self.other().symbol() && !GROUP_MARKS.contains(&c) {
+            } else if c != self.other() && !GROUP_MARKS.contains(&c) {
                 rest = &text[at..];
                 break;
             } else if group_mark.is_none() {
@@ -122,20 +116,28 @@ impl DecimalMark {
 /// A number as Rust spells it.
 #[inline(always)]
 fn parse_plain(text: &str) -> Option<Number> {
-    // A zero is left to the float, which keeps its sign.
-    if let Some(integer) = text.parse::<i64>().ok().filter(|&integer| integer != 0) {
-        return Some(Number::Integer(integer.into(), integer as f64));
+    let digits = text.strip_prefix(['-', '+']).unwrap_or(text);
+    if digits.is_empty() || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+        return text.parse().ok().map(Number::Float);
     }
-    let nearest: f64 = text.parse().ok()?;
-    Some(match text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'+' | b'-')) {
-        true => Number::Integer(text.parse().unwrap_or(nearest as i128), nearest),
-        false => Number::Float(nearest),
+    let size = digits
+        .bytes()
+        .fold(0i64, |size, digit| size.wrapping_mul(10).wrapping_add((digit - b'0').into()));
+    Some(match (digits.len() <= f64::DIGITS as usize, text.starts_with('-')) {
+        (true, false) => Number::Small(size),
+        (true, true) if size > 0 => Number::Small(-size),
+        _ => {
+            let nearest = text.parse().ok()?;
+            Number::Integer(text.parse().unwrap_or(nearest as i128), nearest)
+        }
     })
 }
 
 /// With either decimal mark.
 pub fn is_number(cell: &str) -> bool {
-    DecimalMark::Point.read(cell).or_else(|| DecimalMark::Comma.read(cell)).is_some()
+    [DecimalMark::Point, DecimalMark::Comma]
+        .iter()
+        .any(|mark| mark.read(cell, &mut String::new()).is_some())
 }
 
 /// What a spreadsheet writes in a cell that it cannot compute, such as `#N/A` or `#DIV/0!`.
@@ -159,18 +161,13 @@ pub fn is_missing(cell: &str) -> bool {
         || ["#N/A", "#NA", "#NULL!", "ND", "N/D", "BDL", "NoData"].contains(&cell)
 }
 
-/// Whether a cell that is no number looks like a spoiled or missing one, and not like a name.
-pub fn is_malformed_number(cell: &str) -> bool {
-    let digits = cell.trim_start_matches("Err:").trim_start_matches(|c: char| !c.is_alphanumeric());
-    (digits.starts_with(|c: char| c.is_ascii_digit())
-        && (cell.chars().filter(|c| c.is_alphabetic()).count() <= 3 || cell.contains(".#")))
-        || is_missing(cell)
-        || starts_with_spreadsheet_error(cell)
-}
-
-/// Whether a cell is a word, such as names a column.
+/// Whether a cell is a word, such as names a column, and not a number, even a spoiled or a missing one.
 pub fn is_name(cell: &str) -> bool {
-    !cell.is_empty() && !is_number(cell) && !is_malformed_number(cell)
+    let inside = cell.trim_start_matches("Err:").trim_start_matches(|c: char| !c.is_alphanumeric());
+    let is_spoiled = inside.starts_with(|c: char| c.is_ascii_digit())
+        && (cell.chars().filter(|c| c.is_alphabetic()).nth(3).is_none() || cell.contains(".#"));
+    let is_error = starts_with_spreadsheet_error(cell) || cell.starts_with("###");
+    !(cell.is_empty() || is_spoiled || is_error || is_missing(cell) || is_number(cell))
 }
 
 /// One that starts as `2024-01` does.
@@ -178,80 +175,4 @@ pub fn is_date(cell: &str) -> bool {
     cell.len() >= 7
         && cell.as_bytes()[4] == b'-'
         && cell.bytes().take(7).filter(u8::is_ascii_digit).count() == 6
-}
-
-pub fn is_year(cell: &str) -> bool {
-    matches!(cell.parse(), Ok(1800..2200))
-}
-
-/// Whether there are two cells or more, and they count up by one from `first`.
-pub fn counts_from<'a>(first: i64, cells: impl Iterator<Item = &'a str>) -> bool {
-    let count = cells
-        .enumerate()
-        .map(|(step, cell)| (cell.parse() == Ok(i128::from(first) + step as i128)).then_some(1))
-        .sum();
-    matches!(count, Some(2usize..))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn real(mark: DecimalMark, cell: &str) -> Option<f64> {
-        mark.read(cell).map(|number| number.parts()[0])
-    }
-
-    #[test]
-    fn numbers_are_read_as_people_and_programs_write_them() {
-        for (cell, value) in [
-            ("4.00E-03", 0.004),
-            ("+.5", 0.5),
-            ("−2.5", -2.5),
-            ("1.5D+03", 1500.0),
-            ("1,234,567.5", 1_234_567.5),
-            ("12,34,567", 1_234_567.0),
-            ("1'234.5", 1234.5),
-            ("1\u{202f}234", 1234.0),
-            ("-Infinity", f64::NEG_INFINITY),
-            ("∞", f64::INFINITY),
-        ] {
-            assert_eq!(real(DecimalMark::Point, cell), Some(value), "{cell}");
-        }
-        assert_eq!(real(DecimalMark::Comma, "-1.234,5e1"), Some(-12345.0));
-        assert!(real(DecimalMark::Comma, "NaN").unwrap().is_nan());
-        assert_eq!(DecimalMark::Point.read("(1e-3+-2.5e+1j)"), Some(Number::Complex(0.001, -25.0)));
-    }
-
-    #[test]
-    fn near_misses_are_not_numbers() {
-        for cell in [
-            "",
-            "-",
-            "--1",
-            "−-1",
-            "1-2",
-            "1.2.3",
-            "1,23",
-            "0,123",
-            "1234,567",
-            ",123",
-            "1,234 567",
-            "1.234,5",
-            "0x10",
-            "5%",
-            "$5",
-            "(5)",
-            "j",
-            "1+j",
-            "e5",
-            "1e",
-            "1 2",
-        ] {
-            assert_eq!(DecimalMark::Point.read(cell), None, "{cell}");
-        }
-        assert_eq!(
-            ["1.5", "0.125", "1,234.5"].map(|cell| DecimalMark::Comma.read(cell)),
-            [None; 3]
-        );
-    }
 }

@@ -2,16 +2,100 @@
 //!
 //! Each was tidied alone. This looks at what that left out: labels, names, and empty rows and columns.
 
-use super::columns::{ColumnNames, Gap, UNNAMED};
+use super::cells::Splitter;
+use super::layout::Layout;
+use super::lines::{Lines, words};
 use super::table::Table;
 use crate::add::excerpt::excerpt;
 use crate::shared::bad_input;
 use anyhow::Result;
-use std::iter::Peekable;
+use std::collections::HashMap;
+
+/// An empty row or column.
+#[derive(Clone, Copy)]
+pub struct Gap {
+    /// How many rows or columns of values come before it.
+    pub position: usize,
+    /// The number of its line or its column.
+    pub place: usize,
+}
+
+/// The names of a table's columns.
+pub struct Names {
+    /// Where they are, and the first of them.
+    described: String,
+    /// By `--skip-lines`. The line may then as well be a row.
+    is_skipped: bool,
+    /// Each with its place among the columns of values, if it heads one.
+    all: Vec<(Box<str>, Option<usize>)>,
+}
+
+impl Names {
+    /// Of the heading's last line. If that is no header, it needs a word for each column.
+    pub fn of(line: Lines, layout: &Layout, is_skipped: bool) -> Option<Self> {
+        let (mut all, count) = (Vec::new(), layout.is_value.iter().filter(|&&is| is).count());
+        if layout.header.is_some() {
+            let (mut is_value, mut places) =
+                (layout.is_value.iter().skip(layout.is_header_short.into()), 0..);
+            Splitter::new(layout.separator).each(line.text, true, |name| {
+                all.push((
+                    name.into(),
+                    is_value.next().filter(|&&is| is).and_then(|_| places.next()),
+                ));
+            });
+        } else {
+            let skipped = words(line.text)
+                .count()
+                .checked_sub(count)
+                .filter(|&more| more <= layout.labels)?;
+            all.extend(words(line.text).skip(skipped).map(Box::from).zip((0..).map(Some)));
+        }
+        Some(Self {
+            described: format!("line {} has {}", line.number, excerpt(line.text.trim())),
+            is_skipped,
+            all,
+        })
+    }
+
+    fn of_labels(table: &Table) -> Self {
+        let described = format!(
+            "column 1 has {}",
+            excerpt(&Vec::from_iter(table.labels().take(10)).join(", "))
+        );
+        Self {
+            described,
+            is_skipped: false,
+            all: table.labels().map(Box::from).zip((0..).map(Some)).collect(),
+        }
+    }
+
+    /// Each name's place in `all`, unless it is repeated, as a unit may be.
+    fn places(&self, key: fn(&str) -> String) -> HashMap<String, Option<usize>> {
+        let mut places = HashMap::new();
+        for (place, (name, _)) in
+            self.all.iter().enumerate().filter(|(_, (name, _))| !name.is_empty())
+        {
+            places.entry(key(name)).and_modify(|it| *it = None).or_insert(Some(place));
+        }
+        places
+    }
+}
 
 /// Each table comes with its file's name.
 pub fn require_aligned(both: [(&str, &Table); 2], notices: &mut Vec<String>) -> Result<()> {
     let [(_, a), (_, b)] = both;
+    if let (Some((line, row)), true) =
+        (&a.rising, a.rising.as_ref().map(|it| &it.1) == b.rising.as_ref().map(|it| &it.1))
+    {
+        let (name, row) = (
+            both[0].0,
+            excerpt(&Vec::from_iter(row.iter().take(30).map(u64::to_string)).join(" ")),
+        );
+        return Err(bad_input!(
+            "{name}, line {line}: both files start with {row}, which can be read in more than one way\n  \
+             for a header, give --skip-lines {line}\n  for a row, give --skip-lines 0"
+        ));
+    }
     // A vector may be a row in one file and a column in the other.
     let is_turned = a.rows != b.rows;
     let are_rows_labelled =
@@ -23,14 +107,12 @@ pub fn require_aligned(both: [(&str, &Table); 2], notices: &mut Vec<String>) -> 
     }
     require_no_shift(both, [Axis::Columns, if is_turned { Axis::Rows } else { Axis::Columns }])?;
     // A column's labels are then what a row's names are.
-    let labels = [a, b].map(|table| {
-        (is_turned && table.columns == 1).then(|| ColumnNames::of_labels(table.labels()))
-    });
-    let [of_a, of_b] = [0, 1].map(|side| both[side].1.names.iter().chain(&labels[side]));
-    for names in of_a.flat_map(|of_a| of_b.clone().map(move |of_b| [of_a, of_b])) {
-        compare_names(both, names, notices)?;
+    let labels =
+        [a, b].map(|table| (is_turned && table.columns == 1).then(|| Names::of_labels(table)));
+    match [0, 1].map(|side| labels[side].as_ref().or(both[side].1.names.as_ref())) {
+        [Some(a), Some(b)] if a.all != b.all => compare_names(both, [a, b], notices),
+        _ => Ok(()),
     }
-    Ok(())
 }
 
 fn require_same_labels([(name_a, a), (name_b, b)]: [(&str, &Table); 2]) -> Result<()> {
@@ -60,9 +142,15 @@ fn require_no_shift(both: [(&str, &Table); 2], axes: [Axis; 2]) -> Result<()> {
             Axis::Columns => Box::new(both[side].1.empty_columns.iter().copied()),
         }
     };
-    let [Some(in_a), Some(in_b)] = first_unmatched([gaps(0).peekable(), gaps(1).peekable()]) else {
-        return Ok(());
-    };
+    let (mut sides, mut unmatched) = ([gaps(0).peekable(), gaps(1).peekable()], [None; 2]);
+    while let Some(least) = sides.iter_mut().filter_map(|gaps| Some(gaps.peek()?.position)).min() {
+        match sides.each_mut().map(|gaps| gaps.next_if(|gap| gap.position == least)) {
+            [Some(gap), None] => _ = unmatched[0].get_or_insert(gap.place),
+            [None, Some(gap)] => _ = unmatched[1].get_or_insert(gap.place),
+            _ => {}
+        }
+    }
+    let [Some(in_a), Some(in_b)] = unmatched else { return Ok(()) };
     let [in_a, in_b] = [(0, in_a), (1, in_b)].map(|(side, place)| match axes[side] {
         Axis::Rows => format!("{}, line {place} is an empty row", both[side].0),
         Axis::Columns => format!("{}, column {place} is an empty column", both[side].0),
@@ -72,56 +160,22 @@ fn require_no_shift(both: [(&str, &Table); 2], axes: [Axis; 2]) -> Result<()> {
     ))
 }
 
-/// For each side, the place of the first gap that is longer than the other side's at that position.
-fn first_unmatched(
-    mut sides: [Peekable<Box<dyn Iterator<Item = Gap> + '_>>; 2],
-) -> [Option<usize>; 2] {
-    let mut first = [None; 2];
-    while let Some(position) = sides.iter_mut().filter_map(|gaps| Some(gaps.peek()?.position)).min()
-    {
-        let places = sides.each_mut().map(|gaps| gaps.peek().map(|gap| gap.place));
-        let [a, b]: [usize; 2] = sides.each_mut().map(|gaps| {
-            std::iter::from_fn(|| gaps.next_if(|gap| gap.position == position))
-                .map(|gap| gap.len)
-                .sum()
-        });
-        let longer = usize::from(b > a);
-        first[longer] = first[longer].or(places[longer].filter(|_| a != b));
-    }
-    first
-}
-
 fn compare_names(
     both: [(&str, &Table); 2],
-    names @ [a, b]: [&ColumnNames; 2],
+    names @ [a, b]: [&Names; 2],
     notices: &mut Vec<String>,
 ) -> Result<()> {
-    if a.all.is_empty() || b.all.is_empty() || (&a.all, &a.of_values) == (&b.all, &b.of_values) {
-        return Ok(());
+    let (mut is_reordered, mut is_shifted) = (false, false);
+    // Case is ignored too, unless it is all that tells two names apart, as with `t` and `T`.
+    for key in [str::to_owned as fn(&str) -> String, str::to_lowercase] {
+        let [in_a, in_b] = names.map(|names| names.places(key));
+        let mut shared = Vec::from_iter(
+            in_a.iter().filter_map(|(name, &place)| Some((place?, (*in_b.get(name)?)?))),
+        );
+        shared.sort_unstable();
+        is_reordered |= !shared.is_sorted_by_key(|&(_, in_b)| in_b);
+        is_shifted |= shared.iter().any(|&(in_a, in_b)| a.all[in_a].1 != b.all[in_b].1);
     }
-    let sorted = names.map(|names| {
-        let mut sorted = Vec::from_iter(names.all.iter().copied().filter(|&name| name != UNNAMED));
-        sorted.sort_unstable();
-        sorted
-    });
-    let is_in = |side: usize, name: &u64| sorted[side].binary_search(name).is_ok();
-    let shared = |side: usize| names[side].all.iter().filter(move |name| is_in(1 - side, name));
-    let is_reordered = shared(0).ne(shared(1))
-        && sorted[0]
-            .iter()
-            .filter(|name| is_in(1, name))
-            .eq(sorted[1].iter().filter(|name| is_in(0, name)));
-    // A name that is repeated, as a unit may be, says nothing of a column's place.
-    let is_single_in = |side: usize, name: &u64| {
-        sorted[side].partition_point(|each| each <= name)
-            - sorted[side].partition_point(|each| each < name)
-            == 1
-    };
-    let is_single = |name: &u64| is_single_in(0, name) && is_single_in(1, name);
-    let is_shifted = a.all[a.of_values.clone()]
-        .iter()
-        .zip(&b.all[b.of_values.clone()])
-        .any(|(name, other)| name != other && (is_single(name) || is_single(other)));
     let [in_a, in_b] = [0, 1].map(|side| format!("{}, {}", both[side].0, names[side].described));
     let has_empty_column = both.iter().any(|(_, table)| !table.empty_columns.is_empty());
     if (is_reordered || (is_shifted && has_empty_column)) && !a.is_skipped && !b.is_skipped {

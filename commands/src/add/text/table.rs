@@ -1,60 +1,107 @@
 //! A table's values and its layout.
 
-use super::chunks::Chunk;
-use super::columns::{ColumnNames, Gap, empty_columns};
-use super::location::SkippedLines;
-use super::parallel::{MemoryBudget, parse_chunks};
-use super::rows::{ParsedChunk, RowParser};
+use super::errors::Fault;
+use super::layout::Layout;
+use super::lines::Lines;
+use super::number::DecimalMark;
+use super::pairing::{Gap, Names};
+use super::rows::{Chunk, Parser};
 use super::values::{ValueType, Values};
 use crate::add::array_type::ArrayType;
 use crate::add::shape::Shape;
-use crate::shared::Task;
+use crate::shared::{Progress, bad_input, host_memory, units};
 use anyhow::Result;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use vecadd_host::base::for_each_chunk;
 use vecadd_host::element::Dtype;
 
-const FLOAT: ArrayType = ArrayType::real(Dtype::F64);
+/// Left free for the add itself.
+const RESERVE_BYTES: u128 = 16 << 20;
 
+#[derive(Default)]
 pub struct Table {
-    pub array_type: ArrayType,
+    pub(super) array_type: Option<ArrayType>,
     pub rows: usize,
     pub columns: usize,
     /// Says which integer would change if the sum were made in floats.
     pub first_inexact: Option<String>,
+    pub notices: Vec<String>,
+    /// Whether the file has no heading, comment or label.
+    pub is_whole_file: bool,
     /// Each with the number of rows before it. They are never joined, which would take twice the memory.
-    chunks: Vec<(usize, ParsedChunk)>,
-    pub(super) names: Vec<ColumnNames>,
+    pub(super) chunks: Vec<(usize, Chunk)>,
+    pub(super) names: Option<Names>,
     pub(super) empty_columns: Vec<Gap>,
+    /// The line and the values of a first row that could be a header.
+    pub(super) rising: Option<(usize, Vec<u64>)>,
 }
 
 impl Table {
-    pub fn empty() -> Self {
-        let (first_inexact, chunks, names, empty_columns) = Default::default();
-        Self { array_type: FLOAT, rows: 0, columns: 1, first_inexact, chunks, names, empty_columns }
+    /// Parses on all cores, within the memory that is free.
+    pub(super) fn read(
+        name: &str,
+        layout: &Layout,
+        mark: DecimalMark,
+        body: Lines,
+        progress: &dyn Progress,
+    ) -> Result<Result<Self, Fault>> {
+        let (chunks, free) = (body.chunks(), host_memory::available());
+        let (limit, used) = ((free - RESERVE_BYTES.min(free / 2)) as usize, AtomicUsize::new(0));
+        let take = |bytes| match used.fetch_add(bytes, Relaxed) + bytes <= limit {
+            true => Ok(()),
+            false => Err(bad_input!(
+                "{name} is too large: its numbers need more than the {} of memory that is free\n  save it as .npy, which has no limit",
+                units::bytes(limit as u128)
+            )),
+        };
+        let parse = |lines: Lines| -> Result<Result<Chunk, Fault>> {
+            // A value takes at least a digit and a separator, and may be stored as a complex number.
+            let most = lines.text.len().div_ceil(2) * size_of::<[f64; 2]>();
+            take(most)?;
+            let mut parsed = Parser::new(name, layout, mark).parse(lines);
+            used.fetch_sub(most, Relaxed);
+            take(parsed.as_mut().map_or(0, Chunk::shrink_to_fit)).map(|()| parsed)
+        };
+        let (results, task) = (
+            Vec::from_iter(chunks.iter().map(|_| OnceLock::new())),
+            progress.begin(chunks.len() as u64),
+        );
+        task.describe(format!("reading {name}"));
+        let first_failed = AtomicUsize::new(usize::MAX);
+        for_each_chunk(chunks.len(), 1, &|indices| {
+            for index in indices.filter(|&index| index < first_failed.load(Relaxed)) {
+                if !matches!(results[index].get_or_init(|| parse(chunks[index])), Ok(Ok(_))) {
+                    first_failed.fetch_min(index, Relaxed);
+                }
+                task.reach(index as u64);
+            }
+        });
+        let mut table =
+            Self { columns: layout.is_value.iter().filter(|&&is| is).count(), ..Self::default() };
+        for result in results.into_iter().filter_map(OnceLock::into_inner) {
+            match result? {
+                Ok(chunk) => table.rows += table.chunks.push_mut((table.rows, chunk)).1.rows,
+                Err(fault) => return Ok(Err(fault)),
+            }
+        }
+        let (cells, mut position) =
+            (table.chunks.iter().filter_map(|(_, chunk)| chunk.fewest_cells).min(), 0);
+        for column in layout.labels..cells.unwrap_or(0).max(layout.named_columns) {
+            match layout.is_value.get(column) {
+                Some(true) => position += 1,
+                _ => table.empty_columns.push(Gap { position, place: column + 1 }),
+            }
+        }
+        table.unify_types(take).map(|()| Ok(table))
     }
 
-    /// Also gives the comments among the rows.
-    pub(super) fn read<'a>(
-        parser: &RowParser<'a>,
-        chunks: &[Chunk<'a>],
-        names: Vec<ColumnNames>,
-        task: &dyn Task,
-    ) -> Result<(Self, SkippedLines<'a>)> {
-        let mut table = Self { columns: parser.layout.value_columns.len(), names, ..Self::empty() };
-        let (mut comments, budget) =
-            (SkippedLines::default(), MemoryBudget::new(parser.layout.name));
-        for (chunk, skipped) in parse_chunks(parser, chunks, &budget, task)? {
-            let before = table.rows;
-            (table.rows, comments) = (before + chunk.rows, comments.followed_by(skipped));
-            table.chunks.push((before, chunk));
-        }
-        table.unify_types(&budget)?;
-        let trailing = table.chunks.iter().map(|(_, chunk)| chunk.min_trailing_empty).min();
-        table.empty_columns = empty_columns(parser.layout, trailing.unwrap_or(0));
-        Ok((table, comments))
+    pub fn array_type(&self) -> ArrayType {
+        self.array_type.unwrap_or(ArrayType::real(Dtype::F64))
     }
 
     /// Gives every chunk the type that holds the whole table.
-    fn unify_types(&mut self, budget: &MemoryBudget) -> Result<()> {
+    fn unify_types(&mut self, take: impl Fn(usize) -> Result<()>) -> Result<()> {
         let has_negative = self.values().any(|values| values.has_negative);
         let overflow = (self.values().find_map(|values| values.first_overflow(has_negative)))
             .filter(|_| !self.values().any(|values| values.has_non_integer));
@@ -68,14 +115,13 @@ impl Table {
             }));
         let is_unsigned = self.values().any(|values| values.first_unsigned.is_some());
         self.array_type = match widest {
-            ValueType::Integer => ArrayType::WIDEST_INTEGERS[usize::from(is_unsigned)],
-            ValueType::Float => FLOAT,
-            ValueType::Complex => ArrayType::COMPLEX128,
+            ValueType::Integer => Some(ArrayType::WIDEST_INTEGERS[usize::from(is_unsigned)]),
+            ValueType::Float => None,
+            ValueType::Complex => Some(ArrayType::COMPLEX128),
         };
-        for (_, ParsedChunk { rows, values, .. }) in &mut self.chunks {
-            budget.take(
-                *rows * self.columns * self.array_type.size() - size_of_val(&values.bits[..]),
-            )?;
+        let row_bytes = self.columns * self.array_type().size();
+        for (_, Chunk { rows, values, .. }) in &mut self.chunks {
+            take(*rows * row_bytes - size_of_val(&values.bits[..]))?;
             values.widen(widest);
         }
         Ok(())
@@ -85,9 +131,21 @@ impl Table {
         self.chunks.iter().map(|(_, chunk)| &chunk.values)
     }
 
+    pub(super) fn has_values_of(&self, other: &Self) -> bool {
+        let [own, others] =
+            [self, other].map(|table| table.values().flat_map(|values| &values.bits));
+        (self.rows, self.columns, self.array_type) == (other.rows, other.columns, other.array_type)
+            && own.eq(others)
+    }
+
+    pub(super) fn has_groups(&self) -> bool {
+        self.chunks.iter().any(|(_, chunk)| chunk.has_groups)
+    }
+
     /// One row or one column is a vector, as for `numpy.loadtxt`.
     pub fn shape(&self) -> Shape {
         Shape(match [self.rows, self.columns] {
+            [0, _] => vec![0],
             [1, len] | [len, 1] => vec![len],
             both => both.into(),
         })
@@ -111,7 +169,7 @@ impl Table {
     pub fn copy(&self, first: usize, mut out: &mut [u8]) {
         for (start, values) in self.values_from(first) {
             let stored = &bytemuck::cast_slice(&values.bits)
-                [first.saturating_sub(start) * self.array_type.size()..];
+                [first.saturating_sub(start) * self.array_type().size()..];
             let filled;
             (filled, out) = out.split_at_mut(stored.len().min(out.len()));
             filled.copy_from_slice(&stored[..filled.len()]);
@@ -140,14 +198,20 @@ impl Table {
         self.chunks.iter().flat_map(|(_, chunk)| chunk.labels.split_terminator('\n'))
     }
 
-    /// In order. A run that crosses from one chunk to the next comes as two.
+    /// The numbers of their lines.
+    pub(super) fn comments(&self) -> impl Iterator<Item = usize> {
+        self.chunks.iter().flat_map(|(_, chunk)| {
+            chunk.comments.iter().map(|&above| chunk.first_line + above as usize)
+        })
+    }
+
     pub(super) fn empty_rows(&self) -> impl Iterator<Item = Gap> {
-        self.chunks.iter().flat_map(move |(before, chunk)| {
-            chunk.empty_rows.iter().map(move |run| Gap {
-                position: before + run.rows_above as usize,
-                place: chunk.first_line + run.lines_above as usize,
-                len: run.len as usize,
-            })
+        self.chunks.iter().flat_map(|(before, chunk)| {
+            let gap = move |&[rows, lines]: &[u32; 2]| Gap {
+                position: before + rows as usize,
+                place: chunk.first_line + lines as usize,
+            };
+            chunk.gaps.iter().map(gap)
         })
     }
 }

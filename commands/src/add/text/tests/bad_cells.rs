@@ -1,7 +1,6 @@
 //! A cell that is empty or no number is refused with its place.
 
-use super::{assert_refused, notices, read_with, values};
-use crate::add::text::TextOptions;
+use super::{TextOptions, assert_refused, flags, read_with, values};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -10,7 +9,7 @@ fn no_value_moves_to_another_column_unnoticed() {
     for file in ["1\t\t3\t4\n5\t6\t\t8\n", "debit\tcredit\n100\t\n\t200\n"] {
         assert_refused(file, "the cell is empty");
     }
-    assert!(notices("1\t\t3\n4\t\t6\n").contains("--separator tab"));
+    assert_eq!(values("1\t\t3\n4\t\t6\n"), [1.0, 3.0, 4.0, 6.0]);
     for file in ["1\t#####\n3\t#####\n", "1 #####\n", "1\t#x\t5\n", "1;2\n#Н/Д;4\n", "1\n#Div/0!\n"]
     {
         assert_refused(file, "is not a number");
@@ -35,8 +34,11 @@ fn a_fault_is_named_with_its_place() {
         (",2\n3,4\n", "line 1, column 1: the cell is empty"),
         ("1\n\"\"\n3\n", "line 2, column 1: the cell is empty"),
         ("1,2\n3,4,5\n", "line 2: the row is ragged: it has 3 values, and line 1 has 2"),
-        ("1,5;2\n3.5;4\n", "the decimal mark is a comma, as line 1 shows"),
-        ("words\nonly\n", "the file holds none"),
+        (
+            "1,5;2\n3.5;4\n",
+            "line 2, column 1: \"3.5\" is not a number\n  the decimal mark above it is a comma",
+        ),
+        ("words\nonly\n", "no row of numbers"),
         ("1\n\0\n", "neither .npy nor text"),
     ] {
         assert_refused(file, words);
@@ -57,7 +59,7 @@ proptest! {
 
     #[test]
     fn any_text_gives_a_whole_table_or_an_error(file in "[0-9,;.\"\t \n#eE()j+−é-]{0,24}", decimal_comma: bool) {
-        let options = TextOptions { decimal_comma, ..TextOptions::default() };
+        let options = flags(if decimal_comma { "--decimal-comma" } else { "" });
         if let Ok((shape, values, _)) = read_with(&options, file) {
             prop_assert!([1, 2].map(|parts| parts * shape.iter().product::<usize>()).contains(&values.len()));
         }

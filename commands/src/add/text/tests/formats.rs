@@ -25,7 +25,7 @@ fn each_form_of_a_table_gives_the_clean_one() {
         ",1234.5,-2\n,0.004,7\n",
         "sep=;\n1234,5;-2\n0,004;7\n",
         "Results; 5\" disks, 2024\n\nleft,right\n1234.5,-2\n0.004,7\n",
-        "Table 1\n1234.5 -2\n0.004 7\n",
+        "Table 1\n\nx y\n1234.5 -2\n0.004 7\n",
         "2024\nleft,right\n1234.5,-2\n0.004,7\n",
         "\"length\n(mm)\",width\n1234.5,-2\n0.004,7\n",
         "# 1,2\n1234.5,-2 # first\n# between\n0.004,7\n",
@@ -39,18 +39,27 @@ fn each_form_of_a_table_gives_the_clean_one() {
 fn each_encoding_gives_the_same_numbers() {
     let text = "Größe\r\n1\u{a0}234.5\r\n-2\r\n0.004\r\n7\r\n";
     let marked = format!("\u{feff}{text}");
-    let mut files =
-        vec![marked.clone().into_bytes(), encoding_rs::WINDOWS_1252.encode(text).0.into()];
-    for text in [text, &marked] {
-        files.push(text.encode_utf16().flat_map(u16::to_le_bytes).collect());
-        files.push(text.encode_utf16().flat_map(u16::to_be_bytes).collect());
-    }
-    for file in files {
+    let in_1252 = |text: &str| encoding_rs::WINDOWS_1252.encode(text).0.into_owned();
+    for file in [
+        text.into(),
+        marked.clone().into_bytes(),
+        marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        in_1252(&text.replace('\u{a0}', "")),
+    ] {
         let (_, values, notices) = read_with(&TextOptions::default(), file).unwrap();
-        assert_eq!(
-            (values, &*notices),
-            (CLEAN.to_vec(), "f: skipped line 1 as a heading: \"Größe\"")
+        assert!(
+            values == CLEAN && notices.starts_with("f: skipped line 1 as a heading: \"Gr"),
+            "{notices}"
         );
+    }
+    let unmarked = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for (file, cause) in [
+        (in_1252(text), "line 2, column 1: \"1\u{fffd}234.5\" is not a number, and is not UTF-8"),
+        (unmarked, "byte order mark"),
+    ] {
+        let error = read_with(&TextOptions::default(), file).unwrap_err();
+        assert!(error.contains(cause), "{error}");
     }
 }
 

@@ -1,12 +1,12 @@
 //! What is skipped above a table, and what never is.
 
-use super::{CLEAN, assert_refused, notices, read_with, values};
+use super::{CLEAN, add, add_with, assert_refused, flags, notices, read_with, values};
 use crate::add::text::TextOptions;
 
 #[test]
 fn whatever_is_skipped_is_named() {
     assert!(notices("Title\nx,y\n1,2\n").contains("skipped lines 1 to 2 as a heading"));
-    assert!(notices("1\n#2\n3\n").contains("skipped line 2 as a comment"));
+    assert!(notices("1\n#2\n3\n").contains("skipped comments, 1 in all, from line 2"));
     assert_eq!(notices("\n1\n\n2\n"), "");
 }
 
@@ -18,8 +18,8 @@ fn a_damaged_first_row_is_not_taken_for_a_heading() {
         assert_refused(file, "is not a number");
     }
     assert_refused("id,2024\n3,4\n", "--skip-lines 1");
-    let options = TextOptions { skip_lines: 1, ..TextOptions::default() };
-    assert_eq!(read_with(&options, "0,1\n3,4\n").unwrap().1, [3.0, 4.0]);
+    let options = flags("--skip-lines 1");
+    assert_eq!(read_with(&options, "0,1\n3,-4\n").unwrap().1, [3.0, -4.0]);
 }
 
 #[test]
@@ -40,29 +40,55 @@ fn a_first_row_with_a_remark_or_a_missing_value_is_refused_at_its_line() {
 }
 
 #[test]
-fn skipping_lines_is_neither_advised_after_a_good_row_nor_allowed_to_leave_nothing() {
-    let error = read_with(&TextOptions::default(), "1.5,2.5\n3.5,x\n").unwrap_err();
-    assert!(!error.contains("--skip-lines"), "{error}");
-    let error =
-        read_with(&TextOptions { skip_lines: 5, ..TextOptions::default() }, "1\n2\n").unwrap_err();
+fn skipping_lines_may_not_leave_nothing() {
+    let error = read_with(&flags("--skip-lines 5"), "1\n2\n").unwrap_err();
     assert_eq!(error, "--skip-lines 5 leaves no numbers in f");
 }
 
 #[test]
-fn what_may_be_a_header_or_an_index_is_added_with_a_notice() {
-    for (file, count, flag) in [
-        ("0,1\n5,6\n", 4, "--skip-lines 1"),
-        ("0\n1.5\n", 2, "--skip-lines 1"),
-        ("2019,2020\n5,6\n", 4, "--skip-lines 1"),
-        ("0,1.5\n1,2.5\n2,3.5\n", 6, "--row-labels"),
-        ("Results\n1 10\n2 20\n", 4, "--row-labels"),
-        ("\"3\" 1.5\n\"7\" 2.5\n", 4, "--row-labels"),
-        ("index,x\n4,1.5\n9,2.5\n", 4, "--row-labels"),
-        ("x y\n4 1.5 2\n9 2.5 3\n", 6, "--row-labels"),
-    ] {
-        assert!(values(file).len() == count && notices(file).contains(flag), "{file:?}");
+fn the_same_rising_whole_numbers_atop_both_files_may_be_a_header() {
+    for top in ["2020,2022,2024", "0,1,2"] {
+        let file = &format!("{top}\n10,20,30\n");
+        let error = add(file, file).unwrap_err();
+        assert!(
+            error.contains("line 1")
+                && error.contains("--skip-lines 1")
+                && error.contains("--skip-lines 0"),
+            "{error}"
+        );
+        assert_eq!(add_with(&flags("--skip-lines 1"), file, file).unwrap().0, [20.0, 40.0, 60.0]);
+        assert_eq!(add_with(&flags("--skip-lines 0"), file, file).unwrap().0.len(), 6);
+        assert_eq!(add(file, "1,2,3\n4,5,6\n").unwrap()[3..], [14.0, 25.0, 36.0]);
     }
-    assert_eq!(["0\n1\n2\n", "1,2\n3,4\n"].map(notices), ["", ""]);
+    for file in ["1,2,3\n", "3,2,1\n4,5,6\n", "1.0,2,3\n4,5,6\n", "x,y,z\n1,2,3\n4,5,6\n", "0\n1\n"]
+    {
+        assert!(add(file, file).is_ok(), "{file:?}");
+    }
+}
+
+#[test]
+fn a_first_column_that_counts_up_is_added_with_a_notice() {
+    for file in ["0,1.5\n1,2.5\n", "id,x\n1,10\n2,20\n"] {
+        assert!(values(file).len() == 4 && notices(file).contains("--row-labels"), "{file:?}");
+    }
+}
+
+#[test]
+fn no_row_is_lost_to_the_heading() {
+    for file in [
+        "city n\nNew York 5\nSan Jose 6\nOslo 7\n",
+        "city,n\nParis, TX,5\nOslo,6\nRome,7\n",
+        "Store,Sales\nOslo,Closed\nRome,5\nBern,6\n",
+        "store,sales\nname,EUR\nOslo,10\n",
+        "x\nabout 5\n6\n",
+        "x\npending\nclosed\noffline\n5\n6\n",
+    ] {
+        assert_refused(file, "f, line 2");
+        assert_refused(file, "--skip-lines 2");
+    }
+    assert_eq!(values("item,n\n# of users,5\nRevenue,6\n# a remark\nCost,7\n"), [5.0, 6.0, 7.0]);
+    assert_refused("1.5,2.5,outlier\n3.5,4.5\n", "line 1");
+    assert_refused("k,x\nOslo,6\nRome,7\n2\n", "line ");
 }
 
 #[test]
@@ -100,12 +126,6 @@ fn a_missing_value_is_never_a_heading_and_no_advice_drops_its_row() {
                 "{marker} in {file:?}: {error}"
             );
         }
-    }
-    for file in ["1,x\n3,4\n", "x,y\nq,2020\n3,4\n", "1.5x\n2\n", "x\n5%\n6\n"] {
-        assert!(
-            !read_with(&TextOptions::default(), file).unwrap_err().contains("--skip"),
-            "{file:?}"
-        );
     }
 }
 
@@ -179,30 +199,22 @@ fn no_other_row_of_data_is_skipped_as_a_heading() {
         ("1,NA\nx,y\n3,4\n", "line 1, column 2"),
     ] {
         assert_refused(file, place);
-        let error = read_with(&TextOptions::default(), file).unwrap_err();
-        assert!(!error.contains("--skip"), "{file:?}: {error}");
     }
 }
 
 #[test]
-fn titles_settings_and_units_above_a_labelled_table_are_still_a_heading() {
-    for heading in [
-        "Sales, 2024\nstore,sales",
-        "Report, part 2\nStore,Sales",
-        "Year,2024\nstore,sales",
-        "Author,Ann\nYear,2024\n\nstore,sales",
-        "Rate,1000\nGain,2\n\nstore,sales",
-        "Rate:,1000\nGain:,2\nstore,sales",
-        "Author,Ann\nStore,Sales",
-        "store,sales\nname,EUR",
-    ] {
+fn titles_that_could_not_be_rows_are_skipped() {
+    for heading in
+        ["Sales by store\nstore,sales", "Sales,,\n,,\nstore,sales", "Year,2024,\"a\"\nstore,sales"]
+    {
         assert_eq!(values(&format!("{heading}\nOslo,10\nBergen,20\n")), [10.0, 20.0], "{heading}");
     }
     for file in [
-        "Table 1\nstore sales\nOslo 10\nBergen 20\n",
-        "Site,Oslo\nHeight,94\nday,rain\n2024-03-01,10\n2024-03-02,20\n",
-        "Author Ann\nRate 1000\n\n10 20\n",
+        "Title\n\nx\n10\n20\n",
+        "Title\n\"\"\nx\n10\n20\n",
+        "Rate,1000\nx,y\n10,20\n",
         "Run,Operator\n5,Ann\n\nx,y\n10,20\n",
+        "####\n# x\n####\n10\n20\n",
     ] {
         assert_eq!(values(file), [10.0, 20.0], "{file:?}");
     }
@@ -212,8 +224,7 @@ fn titles_settings_and_units_above_a_labelled_table_are_still_a_heading() {
 fn settings_that_look_like_rows_are_refused_until_they_are_skipped() {
     for above in ["Rate,1000\nGain,2\nMode,3\n", "Author,Ann\nRate,1000\n\n"] {
         let file = format!("{above}store,sales\nOslo,10\n");
-        assert_refused(&file, "--skip-lines 3");
-        let options = TextOptions { skip_lines: 3, ..TextOptions::default() };
-        assert_eq!(read_with(&options, file).unwrap().1, [10.0]);
+        assert_refused(&file, "--skip-lines");
+        assert_eq!(read_with(&flags("--skip-lines 3"), file).unwrap().1, [10.0]);
     }
 }

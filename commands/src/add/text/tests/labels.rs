@@ -1,6 +1,6 @@
 //! The columns that label the rows.
 
-use super::{CLEAN, assert_refused, notices, read_with, values};
+use super::{CLEAN, assert_refused, flags, notices, read_with, values};
 use crate::add::text::TextOptions;
 
 #[test]
@@ -42,11 +42,10 @@ fn row_labels_are_left_out_with_a_notice() {
 
 #[test]
 fn a_label_never_takes_a_part_of_a_number() {
-    let commas = TextOptions { decimal_comma: true, ..TextOptions::default() };
     for file in ["k x\na 1,5\nb 3,25\n", "\"x\"\n\"1\" 1,5\n\"2\" 3,25\n"] {
-        assert_refused(file, "--decimal-comma");
-        assert_eq!(read_with(&commas, file).expect(file).1, [1.5, 3.25]);
+        assert_eq!(read_with(&flags("--decimal-comma"), file).expect(file).1, [1.5, 3.25]);
     }
+    assert_refused("k;x\nOslo;x,5\nRome;2,5\n", "line 2, column 2");
     assert_eq!(values("k,x\nRun 1,5\nRun 3,25\n"), [5.0, 25.0]);
 }
 
@@ -60,24 +59,18 @@ fn headers_and_indexes_of_several_levels_are_left_out_or_named() {
     assert_eq!(values(",x,y\n,1234.5,-2\nb,0.004,7\n"), CLEAN);
     let with = |count| TextOptions { row_labels: Some(count), ..TextOptions::default() };
     let grouped = "g,k,x\na,1,10\na,2,20\n";
-    assert!(notices(grouped).contains("--row-labels=2"));
     assert_eq!(read_with(&with(2), grouped).unwrap().1, [10.0, 20.0]);
     assert!(read_with(&with(3), grouped).is_err());
-    assert!(read_with(&with(1), "k,10,20\na,1.5,10\n").unwrap().2.contains("--skip-lines 1"));
+    let years = "k,10,20\na,1.5,10\n";
+    assert!(super::add_with(&with(1), years, years).unwrap_err().contains("--skip-lines 1"));
 }
 
 #[test]
-fn advice_about_labels_costs_no_row_and_no_column() {
-    for (file, has_labels) in [
-        ("Ann,1850\nBob,2400\n", true),
-        ("a,1,2\nb,3,4\n", true),
-        (",0\n4,1\n5,2\n", true),
-        ("x,y\n#DIV/0!,2\n1,2\n", false),
-    ] {
+fn labels_are_advised_only_for_a_first_column_that_is_no_numbers() {
+    for (file, has_labels) in
+        [("Ann,1850\nBob,2400\n", true), ("a,1,2\nb,3,4\n", true), ("x,y\n1,#DIV/0!\n1,2\n", false)]
+    {
         let error = read_with(&TextOptions::default(), file).expect_err(file);
-        assert!(
-            error.contains("--row-labels") == has_labels && !error.contains("--skip"),
-            "{error}"
-        );
+        assert!(error.contains("--row-labels") == has_labels, "{error}");
     }
 }

@@ -2,24 +2,28 @@ mod bad_cells;
 mod formats;
 mod headings;
 mod labels;
+mod numbers;
+mod random;
 mod separators;
 mod two_files;
 
-use super::decode::decode;
-use super::{Table, TextOptions, read};
+use super::{
+    DecimalMark, Readings, Separator, Table, TextOptions, decode, narrow, require_aligned,
+};
 use crate::add::array_type::Kind;
+use crate::add::shape::Shape;
 use crate::shared::Unwatched;
 
 const CLEAN: [f64; 4] = [1234.5, -2.0, 0.004, 7.0];
 
 fn bits_of(table: &Table) -> Vec<u64> {
-    let mut bits = vec![0; table.shape().len() * table.array_type.parts()];
+    let mut bits = vec![0; table.shape().len() * table.array_type().parts()];
     table.copy(0, bytemuck::cast_slice_mut(&mut bits));
     bits
 }
 
 fn values_of(table: &Table) -> Vec<f64> {
-    let value = |bits: u64| match table.array_type.kind() {
+    let value = |bits: u64| match table.array_type().kind() {
         Kind::Signed => bits as i64 as f64,
         Kind::Unsigned => bits as f64,
         _ => f64::from_bits(bits),
@@ -32,11 +36,46 @@ fn read_with(
     options: &TextOptions,
     file: impl AsRef<[u8]>,
 ) -> Result<(Vec<usize>, Vec<f64>, String), String> {
-    let mut notices = Vec::new();
-    let table = decode("f", file.as_ref().into())
-        .and_then(|text| read("f", &text, options, &mut notices, &Unwatched))
-        .map_err(|error| error.to_string())?;
-    Ok((table.shape().0, values_of(&table), notices.join("\n")))
+    let read = || {
+        let mut readings = Readings::of("f", &decode("f", file.as_ref())?, options, &Unwatched)?;
+        narrow([Ok(&mut readings), Err(&Shape(vec![usize::MAX]))]);
+        readings.into_table()
+    };
+    let table = read().map_err(|error| error.to_string())?;
+    Ok((table.shape().0, values_of(&table), table.notices.join("\n")))
+}
+
+/// The sums and the notices of the pairing, or the error.
+fn add_with(options: &TextOptions, a: &str, b: &str) -> Result<(Vec<f64>, Vec<String>), String> {
+    let add = || {
+        let (mut a, mut b) = (
+            Readings::of("a", a, options, &Unwatched)?,
+            Readings::of("b", b, options, &Unwatched)?,
+        );
+        narrow([Ok(&mut a), Ok(&mut b)]);
+        let (a, b, mut notices) = (a.into_table()?, b.into_table()?, Vec::new());
+        anyhow::ensure!(a.shape() == b.shape(), "the shapes differ");
+        require_aligned([("a", &a), ("b", &b)], &mut notices)?;
+        Ok((values_of(&a).iter().zip(values_of(&b)).map(|(a, b)| a + b).collect(), notices))
+    };
+    add().map_err(|error| error.to_string())
+}
+
+fn add(a: &str, b: &str) -> Result<Vec<f64>, String> {
+    add_with(&TextOptions::default(), a, b).map(|(sums, _)| sums)
+}
+
+/// The options of a command line.
+fn flags(line: &str) -> TextOptions {
+    let after = |flag| line.split_once(flag)?.1.split_whitespace().next();
+    let is_named = |it: &Separator| after("--separator") == Some(&format!("{it:?}").to_lowercase());
+    TextOptions {
+        mark: after("--decimal-")
+            .map(|mark| if mark == "comma" { DecimalMark::Comma } else { DecimalMark::Point }),
+        separator: Separator::ALL.into_iter().find(is_named),
+        skip_lines: after("--skip-lines").map(|count| count.parse().unwrap()),
+        row_labels: after("--row-labels=").map(|count| count.parse().unwrap()),
+    }
 }
 
 #[track_caller]

@@ -1,23 +1,13 @@
 //! Two tables give their true sums, or are refused.
 
-use super::values_of;
-use crate::add::text::{TextOptions, read, require_aligned};
-use crate::shared::Unwatched;
+use super::{add_with, flags};
 use proptest::prelude::*;
 use proptest::test_runner::{RngSeed, TestRunner};
 use std::cell::Cell;
 
+/// The flag settles that `1,2` is two cells.
 fn add(a: &str, b: &str) -> Result<Vec<f64>, String> {
-    let table = |name, text| {
-        read(name, text, &TextOptions::default(), &mut Vec::new(), &Unwatched)
-            .map_err(|error| error.to_string())
-    };
-    let (a, b) = (table("a", a)?, table("b", b)?);
-    if a.shape() != b.shape() {
-        return Err("the shapes differ".into());
-    }
-    require_aligned([("a", &a), ("b", &b)], &mut Vec::new()).map_err(|error| error.to_string())?;
-    Ok(values_of(&a).iter().zip(values_of(&b)).map(|(a, b)| a + b).collect())
+    add_with(&flags("--decimal-point"), a, b).map(|(sums, _)| sums)
 }
 
 #[test]
@@ -34,7 +24,7 @@ fn what_would_shift_one_table_is_refused_in_either_order() {
         ("\t1\n\t2\n", "10\t\n20\t\n", "column 1 is an empty column"),
         (";1\n;2\n", "10;\n20;\n", "column 2 is an empty column"),
         ("1\t\t3\n4\t\t6\n", "10\t20\t\n40\t50\t\n", "column 2 is an empty column"),
-        ("x y z\n1  3\n4  6\n", "x y z\n10 20 \n40 50 \n", "column 2 is an empty column"),
+        ("x y z\n1  3\n4  6\n", "x y z\n10 20 \n40 50 \n", "the cell is empty"),
         ("x,y,z\n,1,2\n", "x,y,z\n10,20\n", "column 3 is an empty column"),
         (",1,2\n", "10\n20\n\n", "line 3 is an empty row"),
         ("x,y,z\n,1,2\n", "x,y\n10,20\n", "shifted by skipping"),
@@ -46,7 +36,7 @@ fn what_would_shift_one_table_is_refused_in_either_order() {
         ("x,y\n1.5,2.5\n", "k,v\ny,20\nx,10\n", "another order"),
         ("x,y\n1,2\n", "Y;X\n20;10\n", "another order"),
         ("x,y,a\n1,2,3\n", "y,x,b\n20,10,30\n", "another order"),
-        ("# x, y\n1 2\n", "y,x\nm,m\n20,10\n", "another order"),
+        ("# x, y\n1 2\n", "y,x\n20,10\n", "another order"),
         (",0,1\n0,1.5,2.5\n", ",1,0\n0,2.5,1.5\n", "another order"),
         ("\"x\" \"y\"\n\"1\" 1 2\n", "y,x\n20,10\n", "another order"),
         (",x\n0,1\n1,2\n", ",x\n1,20\n0,10\n", "row labels differ: row 1"),
@@ -83,11 +73,8 @@ fn spacers_other_names_and_labels_in_one_file_change_nothing() {
 
 #[test]
 fn skipped_names_in_another_order_get_a_notice() {
-    let (options, mut notices) =
-        (TextOptions { skip_lines: 1, ..TextOptions::default() }, Vec::new());
-    let [a, b] = ["2020,2021\n1,2\n", "2021,2020\n20,10\n"]
-        .map(|text| read("f", text, &options, &mut Vec::new(), &Unwatched).unwrap());
-    require_aligned([("a", &a), ("b", &b)], &mut notices).unwrap();
+    let (_, notices) =
+        add_with(&flags("--skip-lines 1"), "2020,2021\n1.5,2.5\n", "2021,2020\n2.5,1.5\n").unwrap();
     assert!(notices[0].contains("paired by their places"), "{notices:?}");
 }
 
