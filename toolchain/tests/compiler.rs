@@ -50,7 +50,7 @@ fn each_workaround_shows_in_the_ptx() {
         ("u32", "x ^ (x >> 3)", "lop3.b32", "xor.b32"),
         ("i32", "x.wrapping_neg().max(x >> 1).max(9)", "prmt.b32", "call"),
         ("u32", "if (x as i32) < 77 { x * 24 } else { x | 5 }", "copy, 77", "call"),
-        ("u32", WIDE_LOADS, "ld.local", "trap"),
+        ("u32", WIDE_LOADS, "ld.v2.u64", "trap"),
         ("u32", "x + cuda_std::warp::lane_id()", "%laneid;", "%laneid\n"),
     ];
     let kernels =
@@ -152,7 +152,7 @@ fn statics_in_a_ring_are_refused_by_name() {
 #[ignore = "needs the kernel toolchain"]
 fn two_declarations_of_one_name_are_refused() {
     let twins = "mod a { #[vecadd_device::transform] pub fn copy(x: f32) -> f32 { x } }
-                 mod b { #[vecadd_device::transform] pub fn copy(x: f64, _y: f64) -> f64 { x } }";
+                 mod b { #[vecadd_device::transform(types = [f64])] pub fn copy<T>(x: T) -> T { x } }";
     assert_refused(twins, &["the_kernel_name_copy", "a name of its own", "/src/lib.rs:"]);
 }
 

@@ -15,8 +15,8 @@ fn add(arguments: &str) -> Finished {
 #[test]
 fn each_is_added_rightly_and_a_notice_is_printed_once() {
     for (arguments, sums, notice) in [
-        ("trailing_tab.txt --separator space", "2 400\n6 800\n", "added 4"),
-        ("matlab_rows.txt", "510 256 200\n400 300 200\n", "added 6"),
+        ("trailing_tab.txt --separator space --skip-lines 0", "2 400\n6 800\n", "added 4"),
+        ("matlab_rows.txt --separator space", "510 256 200\n400 300 200\n", "added 6"),
         ("pandas_index.csv", "3.0\n5.0\n", "as row labels"),
         ("r_row_names.csv", "3.0\n5.0\n", "as row labels"),
         ("pandas_unnamed.csv", "3.0 5.0\n7.0 9.0\n", "as row labels"),
