@@ -1,6 +1,7 @@
 //! What the host learns from a kernel's declaration.
 
 use crate::arguments::Arguments;
+use crate::layout::hash_on;
 use crate::thread::Thread;
 use core::fmt;
 
@@ -75,16 +76,6 @@ pub const fn is_listed<K: Declaration<T>, T>() -> bool {
         types = rest;
     }
     false
-}
-
-/// FNV-1a, which unlike a library's hash can be worked out at compile time.
-pub const fn hash_on(mut hash: u64, text: &str) -> u64 {
-    let (bytes, mut at) = (text.as_bytes(), 0);
-    while at < bytes.len() {
-        hash = (hash ^ bytes[at] as u64).wrapping_mul(0x100_0000_01b3);
-        at += 1;
-    }
-    hash
 }
 
 impl fmt::Display for EntryName {

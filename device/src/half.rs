@@ -25,7 +25,7 @@ pub fn narrow_bf16(value: f32) -> bf16 {
 #[cfg(target_os = "cuda")]
 #[allow(missing_docs, non_camel_case_types)]
 mod stand_ins {
-    use super::{narrow_bf16, widen_bf16};
+    use crate::half::{narrow_bf16, widen_bf16};
     use core::arch::asm;
 
     macro_rules! stand_ins {

@@ -1,7 +1,6 @@
 //! How the types that pass between the host and a GPU are laid out. Each build works that out for itself, the PTX
 //! carries the GPU's answer, and a launch is refused if the host's is another.
 
-use crate::declaration::hash_on;
 use core::mem::{align_of, size_of};
 
 /// Of one kernel.
@@ -82,4 +81,14 @@ impl Layouts {
         }
         start
     }
+}
+
+/// FNV-1a, which unlike a library's hash can be worked out at compile time.
+pub const fn hash_on(mut hash: u64, text: &str) -> u64 {
+    let (bytes, mut at) = (text.as_bytes(), 0);
+    while at < bytes.len() {
+        hash = (hash ^ bytes[at] as u64).wrapping_mul(0x100_0000_01b3);
+        at += 1;
+    }
+    hash
 }

@@ -1,6 +1,6 @@
 //! What a transform returns: nothing, one array, or a tuple of arrays.
 
-use super::add::Adder;
+use crate::backend::Handle;
 use crate::base::zeroed_vec;
 use crate::error::Result;
 use crate::memory::{DeviceArray, InArrays, InSlices, Sealed};
@@ -22,8 +22,9 @@ pub trait Results: Operand {
 
     /// Makes arrays, and adds them to the call.
     #[doc(hidden)]
+    #[expect(private_bounds, reason = "only vecadd calls it")]
     fn new_arrays(
-        handle: &impl Adder,
+        handle: &impl Handle,
         len: usize,
         call: InArrays,
         fill: impl FnOnce(Self, InArrays) -> Result<()>,
@@ -35,7 +36,7 @@ pub trait Results: Operand {
 
 macro_rules! results {
     ($($t:ident $name:ident),*) => {
-        #[allow(unused, clippy::unused_unit, clippy::double_parens)]
+        #[allow(unused, private_bounds, clippy::unused_unit, clippy::double_parens)]
         impl<$($t: Plain),*> Results for ($(Output<$t>,)*) {
             type Vecs = ($(Vec<$t>),*);
             type Arrays = ($(DeviceArray<$t>),*);
@@ -46,7 +47,7 @@ macro_rules! results {
                 fill(($(&mut $name,)*).into_arguments(&mut InSlices)).map(|()| ($($name),*))
             }
 
-            fn new_arrays(handle: &impl Adder, len: usize, call: InArrays, fill: impl FnOnce(Self, InArrays) -> Result<()>) -> Result<Self::Arrays> {
+            fn new_arrays(handle: &impl Handle, len: usize, call: InArrays, fill: impl FnOnce(Self, InArrays) -> Result<()>) -> Result<Self::Arrays> {
                 $(let mut $name = handle.new_output::<$t>(len)?;)*
                 let mut call = InArrays(call.0.into_iter().collect());
                 fill(($(&mut $name,)*).into_arguments(&mut call), call).map(|()| ($($name),*))

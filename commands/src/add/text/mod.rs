@@ -6,6 +6,7 @@
 
 mod cells;
 mod choice;
+mod columns;
 mod decode;
 mod errors;
 mod layout;

@@ -2,84 +2,11 @@
 //!
 //! Each was tidied alone. This looks at what that left out: labels, names, and empty rows and columns.
 
-use super::cells::Splitter;
-use super::layout::Layout;
-use super::lines::{Lines, words};
+use super::columns::{Gap, Names};
 use super::table::Table;
 use crate::add::excerpt::excerpt;
 use crate::shared::bad_input;
 use anyhow::Result;
-use std::collections::HashMap;
-
-/// An empty row or column.
-#[derive(Clone, Copy)]
-pub struct Gap {
-    /// How many rows or columns of values come before it.
-    pub position: usize,
-    /// The number of its line or its column.
-    pub place: usize,
-}
-
-/// The names of a table's columns.
-pub struct Names {
-    /// Where they are, and the first of them.
-    described: String,
-    /// By `--skip-lines`. The line may then as well be a row.
-    is_skipped: bool,
-    /// Each with its place among the columns of values, if it heads one.
-    all: Vec<(Box<str>, Option<usize>)>,
-}
-
-impl Names {
-    /// Of the heading's last line. If that is no header, it needs a word for each column.
-    pub fn of(line: Lines, layout: &Layout, is_skipped: bool) -> Option<Self> {
-        let (mut all, count) = (Vec::new(), layout.is_value.iter().filter(|&&is| is).count());
-        if layout.header.is_some() {
-            let (mut is_value, mut places) =
-                (layout.is_value.iter().skip(layout.is_header_short.into()), 0..);
-            Splitter::new(layout.separator).each(line.text, true, |name| {
-                all.push((
-                    name.into(),
-                    is_value.next().filter(|&&is| is).and_then(|_| places.next()),
-                ));
-            });
-        } else {
-            let skipped = words(line.text)
-                .count()
-                .checked_sub(count)
-                .filter(|&more| more <= layout.labels)?;
-            all.extend(words(line.text).skip(skipped).map(Box::from).zip((0..).map(Some)));
-        }
-        Some(Self {
-            described: format!("line {} has {}", line.number, excerpt(line.text.trim())),
-            is_skipped,
-            all,
-        })
-    }
-
-    fn of_labels(table: &Table) -> Self {
-        let described = format!(
-            "column 1 has {}",
-            excerpt(&Vec::from_iter(table.labels().take(10)).join(", "))
-        );
-        Self {
-            described,
-            is_skipped: false,
-            all: table.labels().map(Box::from).zip((0..).map(Some)).collect(),
-        }
-    }
-
-    /// Each name's place in `all`, unless it is repeated, as a unit may be.
-    fn places(&self, key: fn(&str) -> String) -> HashMap<String, Option<usize>> {
-        let mut places = HashMap::new();
-        for (place, (name, _)) in
-            self.all.iter().enumerate().filter(|(_, (name, _))| !name.is_empty())
-        {
-            places.entry(key(name)).and_modify(|it| *it = None).or_insert(Some(place));
-        }
-        places
-    }
-}
 
 /// Each table comes with its file's name.
 pub fn require_aligned(both: [(&str, &Table); 2], notices: &mut Vec<String>) -> Result<()> {
@@ -107,8 +34,8 @@ pub fn require_aligned(both: [(&str, &Table); 2], notices: &mut Vec<String>) -> 
     }
     require_no_shift(both, [Axis::Columns, if is_turned { Axis::Rows } else { Axis::Columns }])?;
     // A column's labels are then what a row's names are.
-    let labels =
-        [a, b].map(|table| (is_turned && table.columns == 1).then(|| Names::of_labels(table)));
+    let labels = [a, b]
+        .map(|table| (is_turned && table.columns == 1).then(|| Names::of_labels(table.labels())));
     match [0, 1].map(|side| labels[side].as_ref().or(both[side].1.names.as_ref())) {
         [Some(a), Some(b)] if a.all != b.all => compare_names(both, [a, b], notices),
         _ => Ok(()),

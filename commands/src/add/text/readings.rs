@@ -1,12 +1,12 @@
 //! Finds every way to read one file.
 
 use super::cells::Separator;
+use super::columns::Names;
 use super::errors::{Fault, location};
 use super::layout::Layout;
 use super::lines::{Lines, is_comment, is_numeric, words};
 use super::number::DecimalMark::{self, Comma, Point};
 use super::number::is_name;
-use super::pairing::Names;
 use super::rows::Parser;
 use super::table::Table;
 use crate::add::excerpt::excerpt;

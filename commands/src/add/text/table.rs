@@ -1,10 +1,10 @@
 //! A table's values and its layout.
 
+use super::columns::{Gap, Names};
 use super::errors::Fault;
 use super::layout::Layout;
 use super::lines::Lines;
 use super::number::DecimalMark;
-use super::pairing::{Gap, Names};
 use super::rows::{Chunk, Parser};
 use super::values::{ValueType, Values};
 use crate::add::array_type::ArrayType;

@@ -2,8 +2,9 @@
 //!
 //! Cargo tells a crate nothing of them, so this reads what cargo and rustc have left in their folder.
 
+use super::invocation::Invocation;
+use super::record::{name_within, Origin};
 use super::sources::is_rust;
-use super::{invocation::Invocation, name_within, Origin};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;

@@ -1,6 +1,7 @@
 //! The crate's own files, and the variables that they read.
 
-use super::{invocation::Invocation, name_within, Origin};
+use super::invocation::Invocation;
+use super::record::{name_within, Origin};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
