@@ -23,6 +23,8 @@ struct Seen<'a> {
     line: Lines<'a>,
     /// Up to the last cell that is filled.
     kinds: Vec<Kind>,
+    /// With the empty ones.
+    cells: usize,
     /// How many cells at the start have no name. pandas calls an index so when it is read back.
     unnamed: usize,
     /// The cells that are whole numbers.
@@ -48,8 +50,9 @@ impl<'a> Seen<'a> {
                 _ => Odd,
             });
         });
+        let cells = kinds.len();
         kinds.truncate(kinds.iter().rposition(|&kind| kind != Empty).map_or(0, |last| last + 1));
-        Self { line, kinds, unnamed, wholes }
+        Self { line, kinds, cells, unnamed, wholes }
     }
 
     fn has(&self, kind: Kind) -> bool {
@@ -151,7 +154,10 @@ impl<'a> Layout<'a> {
             .checked_sub(1)
             .filter(|&place| lines[place].is_names() && (follows(first) || is_quoted));
         let short = above.filter(|&place| {
-            lines[place].width() + 1 == width
+            // R's last column may be empty.
+            let is_of_r =
+                is_quoted && lines[place].unnamed == 0 && lines[place].width() + 1 == rows[0].cells;
+            (lines[place].width() + 1 == width || is_of_r)
                 && asked != Some(0)
                 && (is_quoted || is_text(0) || (is_counted && width > 2))
         });
