@@ -5,6 +5,7 @@ import argparse
 import conditions
 import from_host
 import guide
+import jobs
 import natural
 import resident
 import stream
@@ -20,6 +21,7 @@ PARTS = {
     "compressed": natural.in_compressed_memory,
     "stream": stream.against_peers,
     "guide": guide.against_peers,
+    "jobs": jobs.against_peers,
     "host": from_host.against_peers,
     "sizes": from_host.at_every_size,
     "transfers": from_host.transfers,

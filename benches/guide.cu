@@ -1,9 +1,10 @@
-// The guide's kernels by CUB, or as the same algorithms in CUDA C++. The interface is that of ours/src/guide.rs.
+// The guide's kernels and the small jobs by CUB or cuBLAS, or as the same algorithms in CUDA C++. The interface is that of ours/src/guide.rs.
 #include <cfloat>
 #include <cmath>
 #include <cstdio>
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_transform.cuh>
+#include <cublas_v2.h>
 #include <cuda_bf16.h>
 #include <string_view>
 #include <thrust/iterator/zip_iterator.h>
@@ -83,6 +84,15 @@ __global__ void softmax(const float *scores, float *shares, int columns) {
   for (int i = threadIdx.x; i < columns; i += BLOCK) shares[start + i] = row[i] * scale;
 }
 
+// It waits for the value, as cuBLAS does for a result on the host. The first, which is not timed, is left in `out`.
+void awaited_dot(float *a, float *b, float *out, int len, bool is_first, cudaStream_t stream) {
+  static cublasHandle_t blas;
+  if (!blas) cublasCreate(&blas), cublasSetStream(blas, stream);
+  float dot = NAN;
+  cublasSdot(blas, len, a, 1, b, 1, &dot);
+  if (is_first) cudaMemcpyAsync(out, &dot, sizeof dot, cudaMemcpyHostToDevice, stream);
+}
+
 void launch(const Job &job, size_t turn, void *scratch, size_t room, cudaStream_t stream) {
   using cub::DeviceReduce, cub::DeviceTransform, cuda::std::make_tuple;
   std::string_view name = job.name;
@@ -92,6 +102,8 @@ void launch(const Job &job, size_t turn, void *scratch, size_t room, cudaStream_
   if (name == "to_bf16") DeviceTransform::Transform(a, reinterpret_cast<__nv_bfloat16 *>(b), len, ToBf16{}, stream);
   if (name == "where") DeviceTransform::Transform(make_tuple(reinterpret_cast<bool *>(a), b, c), d, len, Where{}, stream);
   if (name == "adam") DeviceTransform::Transform(make_tuple(a, b, c, d), thrust::make_zip_iterator(a, b, c), len, Adam{}, stream);
+  if (name == "accumulate") DeviceTransform::Transform(make_tuple(b, a), b, len, cuda::std::plus<float>{}, stream);
+  if (name == "dot") awaited_dot(a, b, c, len, turn == 0, stream);
   if (name == "sum") DeviceReduce::Sum(scratch, room, a, b, len, stream);
   if (name == "maximum") DeviceReduce::Max(scratch, room, a, b, len, stream);
   // Laid out as the Rust `Peak`.

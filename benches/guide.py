@@ -18,6 +18,9 @@ F32 = torch.float32
 # As the kernels round them.
 NEW_SHARE = [float(1 - torch.tensor(decay, dtype=F32)) for decay in (0.9, 0.999)]
 
+Timer = Callable[[int], float]
+"""Seconds for that many launches, after one more."""
+
 
 class Job(ctypes.Structure):
     _fields_ = (
@@ -50,10 +53,16 @@ def stencil(rod: Any, out: Any) -> None:
     out.copy_(torch.where(is_end, rod, rod + 0.25 * (left - 2.0 * rod + right)))
 
 
+def pairwise(values: Any) -> Any:
+    """The sums along the last axis, in the order that vecadd states."""
+    while (count := values.shape[-1]) > 1:
+        pairs = values[..., : count - 1 : 2] + values[..., 1::2]
+        values = torch.cat([pairs, values[..., count - count % 2 :]], -1)
+    return values[..., 0]
+
+
 def pairwise_sum(values: Any, out: Any) -> None:
-    while len(values) > 1:
-        values = values[::2] + values[1::2]
-    out.copy_(values)
+    out.copy_(pairwise(values))
 
 
 def maximum(values: Any, out: Any) -> None:
@@ -132,27 +141,30 @@ def all_work() -> list[Work]:
     ]
 
 
-def timers_of(
-    native: Native, work: Work, sets: list[list[Any]]
-) -> dict[str, Callable[[int], float]]:
-    addresses = (Size * 4 * SETS)(*((Size * 4)(*(a.data_ptr() for a in each)) for each in sets))
+def native_timer(
+    call: Any, name: str, sets: list[list[Any]], size: int = 0, length: int = 0
+) -> Timer:
+    """The length is the first array's, unless it is given."""
+    each_set = (sets[n % len(sets)] for n in range(SETS))
+    addresses = (Size * 4 * SETS)(*((Size * 4)(*(a.data_ptr() for a in it)) for it in each_set))
+    job = (name.encode(), addresses, length or len(sets[0][0]), size)
+    call.restype = ctypes.c_double
+    return lambda repeats: float(call(ctypes.byref(Job(*job, repeats))))
 
-    def from_native(call: Any) -> Callable[[int], float]:
-        call.restype = ctypes.c_double
-        job = (work.name.split()[0].encode(), addresses, len(sets[0][0]), work.size)
-        return lambda repeats: float(call(ctypes.byref(Job(*job, repeats))))
 
-    timers = {"vecadd": from_native(native.ours.vecadd_guide)}
+def timers_of(native: Native, work: Work, sets: list[list[Any]]) -> dict[str, Timer]:
+    job = (work.name.split()[0], sets, work.size)
+    timers = {"vecadd": native_timer(native.ours.vecadd_guide, *job)}
     for peer in work.peers:
         timers[peer] = (
             timed_from_python(sets, lambda _: 0, torch.compile(work.reference, dynamic=False))
             if peer == "torch.compile"
-            else from_native(native.peers.peer_guide)
+            else native_timer(native.peers.peer_guide, *job)
         )
     return timers
 
 
-def verify(work: Work, arrays: list[Any], timers: dict[str, Callable[[int], float]]) -> None:
+def verify(work: Work, arrays: list[Any], timers: dict[str, Timer]) -> None:
     """With no repeats, a timer makes one launch, on the first set."""
     before, expected = ([array.clone() for array in arrays] for _ in range(2))
     work.reference(*expected)

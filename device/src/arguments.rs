@@ -8,12 +8,26 @@ use core::mem::size_of;
 /// One argument, with its type erased.
 #[derive(Clone, Copy, Debug)]
 pub struct Argument {
-    /// Where its bytes are.
+    /// Where its bytes are, during the visit. On the host, all of them can be read.
     pub value: *const u8,
     /// How many bytes it has.
     pub size: usize,
     /// The memory that it refers to, if it is an array.
     pub extent: Option<Extent>,
+    /// How many elements it gives a function, if it is a range or an array that is not whole.
+    pub elements: Option<usize>,
+}
+
+impl Argument {
+    #[inline]
+    pub(crate) fn of<T>(value: &T) -> Self {
+        Self {
+            value: (value as *const T).cast(),
+            size: size_of::<T>(),
+            extent: None,
+            elements: None,
+        }
+    }
 }
 
 /// The memory of an [`Input`] or an [`Output`].
@@ -49,7 +63,7 @@ pub unsafe trait Arguments: Copy {
     /// Shows each argument to `visit`.
     #[inline]
     fn for_each(&self, visit: &mut impl FnMut(Argument)) {
-        visit(erase(self, None));
+        visit(Argument::of(self));
     }
 
     /// The same arguments, with each array at the address and of the length that `place` gives it.
@@ -120,13 +134,17 @@ const fn sizes_of(members: &[(u128, usize)]) -> u128 {
     }
 }
 
-fn erase<T>(value: &T, extent: Option<Extent>) -> Argument {
-    Argument { value: (value as *const T).cast(), size: size_of::<T>(), extent }
-}
-
 // SAFETY: `Plain` guarantees the layout.
 unsafe impl<T: Plain> Arguments for T {
     const LAYOUTS: Layouts = Layouts::of(T::VECADD_LAYOUT);
+
+    #[cfg(not(target_os = "cuda"))]
+    #[inline]
+    fn for_each(&self, visit: &mut impl FnMut(Argument)) {
+        crate::plain::with_bytes(self, |bytes| {
+            visit(Argument { value: bytes.as_ptr(), ..Argument::of(self) })
+        });
+    }
 }
 // SAFETY: it is one argument.
 unsafe impl<T: Plain> Parameter for T {}
@@ -149,7 +167,7 @@ macro_rules! arrays {
 
             #[inline]
             fn for_each(&self, visit: &mut impl FnMut(Argument)) {
-                visit(erase(self, Some(self.extent())));
+                visit(Argument { extent: Some(self.extent()), elements: Some(self.len()), ..Argument::of(self) });
             }
 
             #[inline]

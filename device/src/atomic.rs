@@ -1,7 +1,83 @@
-//! Atomic operations, on an [`Output`] and on a [`Shared`] array.
+//! Atomic operations, on an [`Output`] and on a [`Shared`] array, and the fences that order other accesses.
 
 use crate::array::Output;
+use crate::element::Scalar;
 use crate::shared::Shared;
+use crate::thread::Thread;
+
+/// From sm_70 on, `membar` is sequentially consistent, which costs more.
+macro_rules! fence {
+    ($old:literal, $new:literal) => {
+        #[cfg(target_os = "cuda")]
+        // SAFETY: it changes no memory.
+        unsafe {
+            #[cfg(not(feature = "sm_90"))]
+            core::arch::asm!($old);
+            #[cfg(feature = "sm_90")]
+            core::arch::asm!($new);
+        }
+    };
+}
+
+#[inline(always)]
+pub(crate) fn fence_device() {
+    fence!("membar.gl;", "fence.acq_rel.gpu;");
+}
+
+/// A **fence** lets threads pass data through a flag, with no barrier. The writer writes the data, takes a fence, and changes
+/// the flag atomically. The reader sees that change by an atomic operation, takes a fence, and may then read the data. Each
+/// is Rust's `fence(AcqRel)`.
+impl Thread {
+    /// A fence among the threads of this block, like CUDA C++'s `__threadfence_block()`.
+    ///
+    /// After one, the CPU no longer looks for races with this thread's earlier uses of shared memory.
+    #[inline(always)]
+    #[track_caller]
+    pub fn fence_block(&self) {
+        fence!("membar.cta;", "fence.acq_rel.cta;");
+        #[cfg(not(target_os = "cuda"))]
+        crate::cpu::block::pass_fence();
+    }
+
+    /// A fence among all threads of the GPU, like CUDA C++'s `__threadfence()`.
+    #[inline(always)]
+    #[track_caller]
+    pub fn fence_device(&self) {
+        fence_device();
+        #[cfg(not(target_os = "cuda"))]
+        crate::cpu::block::pass_fence();
+    }
+}
+
+impl<T: Scalar> Output<T> {
+    /// Reads an element that other threads may be changing atomically. This thread then sees all that the writer did before its
+    /// [`store_release`](Self::store_release), or before its fence. An index outside the array makes the launch fail.
+    ///
+    /// The CPU runs one block after another. So a loop may wait for a block that started earlier, and for no other thread.
+    ///
+    /// # Safety
+    /// The element has been written. Meanwhile, other threads use it through atomic operations alone.
+    #[inline(always)]
+    #[track_caller]
+    pub unsafe fn load_acquire(self, index: usize) -> T {
+        // SAFETY: the place is within the array. On a GPU, a volatile load of a number is a relaxed atomic one.
+        let value = unsafe { self.place_of(index).read_volatile() };
+        fence_device();
+        value
+    }
+
+    /// Writes an element atomically, after all that this thread has done. See [`load_acquire`](Self::load_acquire).
+    ///
+    /// # Safety
+    /// Meanwhile, other threads use the element through atomic operations alone.
+    #[inline(always)]
+    #[track_caller]
+    pub unsafe fn store_release(self, index: usize, value: T) {
+        fence_device();
+        // SAFETY: the place is within the array. On a GPU, a volatile store of a number is a relaxed atomic one.
+        unsafe { self.place_of(index).write_volatile(value) }
+    }
+}
 
 /// A GPU runs the instruction. The CPU runs one thread at a time, so there `$update` is enough.
 macro_rules! atom {
@@ -28,7 +104,7 @@ macro_rules! method {
     ($summary:literal $name:ident $parameters:tt -> $result:ty $body:block) => {
         #[doc = $summary]
         ///
-        /// It is one indivisible step, which orders no other access to memory. An index outside the array makes
+        /// It is one indivisible step, which orders no other access to memory without a [fence](Thread::fence_device). An index outside the array makes
         /// the launch fail.
         ///
         /// # Safety

@@ -23,6 +23,10 @@ macro_rules! math {
                 fn $method(self $(, $parameter: $type)*) -> Self;
             )*
 
+            /// `1 / sqrt(self)`, which a GPU does in about one instruction. Its result there is within 2 units in the last place
+            /// of the CPU's, so verify it with a tolerance.
+            fn rsqrt(self) -> Self;
+
             /// As `f32::abs`.
             #[inline(always)]
             fn abs(self) -> Self {
@@ -77,15 +81,30 @@ macro_rules! math {
             }
         }
 
-        math!(@implement f32: $($method($($parameter: $type),*) $for_f32)*);
-        math!(@implement f64: $($method($($parameter: $type),*) $for_f64)*);
+        math!(@implement f32 "rsqrt.approx.f32 {}, {};" reg32: $($method($($parameter: $type),*) $for_f32)*);
+        math!(@implement f64 "rsqrt.approx.f64 {}, {};" reg64: $($method($($parameter: $type),*) $for_f64)*);
     };
-    (@implement $float:ident: $($method:ident($($parameter:ident: $type:ty),*) $on_gpu:ident)*) => {
+    (@implement $float:ident $rsqrt:literal $register:ident: $($method:ident($($parameter:ident: $type:ty),*) $on_gpu:ident)*) => {
         #[allow(clippy::incompatible_msrv)] // the CPU's side is compiled by today's Rust
         impl Math for $float {
             #[inline(always)]
             fn from_f64(value: f64) -> Self {
                 value as Self
+            }
+
+            #[inline(always)]
+            fn rsqrt(self) -> Self {
+                let result;
+                #[cfg(target_os = "cuda")]
+                // SAFETY: arithmetic between registers.
+                unsafe {
+                    core::arch::asm!($rsqrt, out($register) result, in($register) self, options(pure, nomem, nostack));
+                }
+                #[cfg(not(target_os = "cuda"))]
+                {
+                    result = (1.0 / f64::from(self).sqrt()) as Self;
+                }
+                result
             }
 
             $(

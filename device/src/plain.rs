@@ -111,10 +111,32 @@ pub fn map_words<T: Numbers>(value: T, mut change: impl FnMut(u32) -> u32) -> T 
     )
 }
 
+/// How many words [`map_words`] takes the value as.
+#[inline(always)]
+pub fn count_words(value: impl Numbers) -> usize {
+    let mut count = 0;
+    map_words(value, |word| {
+        count += 1;
+        word
+    });
+    count
+}
+
 #[inline(always)]
 pub fn zero<T: Plain>() -> T {
     // SAFETY: `Plain` guarantees that zeros are a value.
     unsafe { core::mem::zeroed() }
+}
+
+/// Lends the value's bytes, with zeros for its padding.
+#[inline(always)]
+pub fn with_bytes<T: Plain, R>(value: &T, read: impl FnOnce(&[u8]) -> R) -> R {
+    let mut copy = core::mem::MaybeUninit::<T>::zeroed();
+    // SAFETY: zeros are a value. It is set number by number, so that its padding stays zero and can be read.
+    read(unsafe {
+        copy.assume_init_mut().vecadd_zip(value, &mut |_, _, new| new);
+        core::slice::from_raw_parts(copy.as_ptr().cast(), size_of::<T>())
+    })
 }
 
 /// `for $n in 0..$count`, for a constant count. On a GPU the first 16 turns are spelt out: NVIDIA's compiler

@@ -3,18 +3,18 @@
 use crate::array::require_within;
 #[cfg(not(target_os = "cuda"))]
 use crate::cpu::{block::use_shared, shared_memory::Access};
-use crate::element::Scalar;
+use crate::plain::Plain;
 use crate::thread::Thread;
 use core::marker::PhantomData;
-use core::mem::size_of;
+use core::mem::{align_of, size_of};
 #[cfg(target_os = "cuda")]
 use {crate::compiler::space::assume_shared, core::arch::asm};
 
 /// `shared![f32; 256]` is a [`Shared`] array: CUDA C++'s `__shared__ float tile[256]`.
 ///
-/// The length is a constant. Each use of the macro is one array, which every block has for itself,
-/// and which starts out with no values. A block's arrays may take 48 KiB in all. Where the type is a
-/// generic parameter or an alias, each element takes 8 bytes.
+/// The type is any [`Plain`](trait@crate::Plain) one that is aligned to at most 16 bytes, and the length is a constant. Each use
+/// of the macro is one array, which every block has for itself, and which starts out with no values. A block's arrays may
+/// take 48 KiB in all. An element of over 2 bytes takes a multiple of 4.
 ///
 /// ```
 /// use vecadd_device::prelude::*;
@@ -34,32 +34,20 @@ use {crate::compiler::space::assume_shared, core::arch::asm};
 /// ```
 #[macro_export]
 macro_rules! shared {
-    ($element:ident; $len:expr) => {{
+    ($element:ty; $len:expr) => {{
         const VECADD_LEN: usize = $len;
-        type Room = $crate::room_for!($element);
         #[cfg(target_os = "cuda")]
-        let room = $crate::compiler::shared_array![Room; VECADD_LEN];
+        let room = $crate::room_for!($element, VECADD_LEN);
         #[cfg(not(target_os = "cuda"))]
         let room = {
             static SITE: u8 = 0;
-            ::core::ptr::addr_of!(SITE) as *mut Room
+            ::core::ptr::addr_of!(SITE) as *mut u8
         };
         $crate::Shared::<$element>::declare(room, VECADD_LEN)
     }};
     ($($other:tt)*) => {
-        compile_error!("shared! takes a number's type and a length. For a tile, write `shared![f32; 16 * 16]`.")
+        compile_error!("shared! takes a type and a length, as in `shared![f32; 256]`.")
     };
-}
-
-/// An integer that is as large as the type of this name. A `static` cannot have a generic type.
-#[doc(hidden)]
-#[macro_export]
-#[rustfmt::skip]
-macro_rules! room_for {
-    (i8) => { u8 }; (u8) => { u8 };
-    (i16) => { u16 }; (u16) => { u16 }; (f16) => { u16 }; (bf16) => { u16 };
-    (i32) => { u32 }; (u32) => { u32 }; (f32) => { u32 };
-    ($other:ident) => { u64 };
 }
 
 /// An array in a block's shared memory, from [`shared!`](crate::shared!) or [`Thread::dynamic_shared`].
@@ -77,18 +65,27 @@ pub struct Shared<T> {
     element: PhantomData<*mut T>,
 }
 
-impl<T: Scalar> Shared<T> {
+impl<T: Plain> Shared<T> {
+    /// Bytes that a static array has for each element.
+    #[doc(hidden)]
+    pub const ROOM: usize = {
+        assert!(align_of::<T>() <= 16, "a shared array's type may be aligned to at most 16 bytes");
+        match crate::size_within_limit::<T>() {
+            size @ (1 | 2) => size,
+            size => (size + 3) / 4 * 4,
+        }
+    };
+
     /// On a GPU, `room` is the array. On the CPU its address only tells one array from another.
     #[doc(hidden)]
     #[inline(always)]
     #[track_caller]
-    pub fn declare<Room>(room: *mut Room, len: usize) -> Self {
+    pub fn declare(room: *mut u8, len: usize) -> Self {
         #[cfg(target_os = "cuda")]
         let start = room.cast();
         #[cfg(not(target_os = "cuda"))]
-        let start = use_shared(|memory, _| {
-            memory.declare(room as usize, len.saturating_mul(size_of::<Room>()))
-        });
+        let start =
+            use_shared(|memory, _| memory.declare(room as usize, len.saturating_mul(Self::ROOM)));
         Self { start, len, element: PhantomData }
     }
 
@@ -107,7 +104,7 @@ impl<T: Scalar> Shared<T> {
     /// Reads an element. An index outside the array makes the launch fail.
     ///
     /// # Safety
-    /// It has been written: by this thread, or before a barrier. No other thread writes it until the
+    /// It has been written, with a `bool` wherever `T` has one: by this thread, or before a barrier. No other thread writes it until the
     /// next barrier.
     #[inline(always)]
     #[track_caller]
@@ -177,7 +174,7 @@ impl<T: Scalar> Shared<T> {
 }
 
 #[cfg(not(target_os = "cuda"))]
-impl<T: Scalar> Shared<T> {
+impl<T: Plain> Shared<T> {
     #[track_caller]
     pub(crate) fn update(self, index: usize, update: impl FnOnce(T) -> T) -> T {
         self.access(Access::Atomic, index, update)
@@ -188,10 +185,8 @@ impl<T: Scalar> Shared<T> {
     fn access(self, access: Access, index: usize, update: impl FnOnce(T) -> T) -> T {
         crate::array::require_within_on_cpu(index, self.len);
         let first = self.start + index * size_of::<T>();
-        let update = |held| update(T::from_word(held)).to_word();
-        T::from_word(use_shared(|memory, thread| {
-            memory.access(thread, access, index, first..first + size_of::<T>(), update)
-        }))
+        // SAFETY: the methods that read are `unsafe`, and need an element that has been written.
+        use_shared(|memory, thread| unsafe { memory.access(thread, access, index, first, update) })
     }
 }
 
@@ -199,14 +194,15 @@ impl Thread {
     /// `len` elements of the block's dynamic shared memory, from `first_byte` on: CUDA C++'s `extern __shared__`.
     ///
     /// The launch chooses its size, with [`Geometry::with_shared_bytes`](crate::Geometry::with_shared_bytes). The launch
-    /// fails if the elements do not fit, or if `first_byte` is no multiple of an element's size.
+    /// fails if the elements do not fit, or if `first_byte` is no multiple of an element's alignment, which is at most 16.
     #[inline(always)]
     #[track_caller]
-    pub fn dynamic_shared<T: Scalar>(&self, first_byte: usize, len: usize) -> Shared<T> {
+    pub fn dynamic_shared<T: Plain>(&self, first_byte: usize, len: usize) -> Shared<T> {
         let fit_in = |bytes: usize| {
-            first_byte % size_of::<T>() == 0
+            align_of::<T>() <= 16
+                && first_byte % align_of::<T>() == 0
                 && first_byte <= bytes
-                && len <= (bytes - first_byte) / size_of::<T>()
+                && len <= (bytes - first_byte) / crate::size_within_limit::<T>()
         };
         #[cfg(target_os = "cuda")]
         let start = {
@@ -226,7 +222,7 @@ impl Thread {
             bytes if fit_in(bytes) => Ok(first_byte),
             bytes => Err(std::format!(
                 "asked for {len} aligned {} from byte {first_byte} of dynamic shared memory, of which the launch gives {bytes} bytes",
-                T::NAME
+                core::any::type_name::<T>()
             )),
         }
         });

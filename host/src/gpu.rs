@@ -225,7 +225,7 @@ impl Gpu {
             return self.queue.submit(arrays, None, &mut |_| Ok(()));
         }
         // SAFETY: the operands are valid, and the launch was fitted to them.
-        unsafe { self.queue_launches(slice::from_ref(&bound), arrays) }
+        unsafe { self.queue_launch(&bound, arrays) }
     }
 
     /// Of a launch on this handle's queue.
@@ -262,17 +262,16 @@ impl Gpu {
     }
 
     /// # Safety
-    /// Each launch meets its kernel's conditions, and uses no memory but these arrays.
-    pub(crate) unsafe fn queue_launches<'a>(
+    /// The launch meets its kernel's conditions, and uses no memory but these arrays.
+    pub(crate) unsafe fn queue_launch<'a>(
         &'a self,
-        launches: &[BoundLaunch],
+        bound: &BoundLaunch,
         arrays: &[Lent<'a>],
     ) -> Result<()> {
         // SAFETY: `submit` makes the arrays and the program outlive the kernels, and orders them with
         // their other uses. The caller guarantees the rest.
         self.queue.submit(arrays, Some(self.program.uses()), &mut |stream| unsafe {
-            let overlap = self.program.overlaps_on(stream);
-            launches.iter().try_for_each(|bound| self.program.queue(stream, bound, overlap))
+            self.program.queue(stream, bound, self.program.overlaps_on(stream))
         })
     }
 }

@@ -43,10 +43,8 @@ pub fn entries() -> impl Iterator<Item = &'static vecadd_device::cpu::Entry> {
 /// The entries of the examples' PTX that have a declaration.
 #[cfg(not(target_os = "cuda"))]
 pub fn lesson_entries() -> impl Iterator<Item = &'static vecadd_device::cpu::Entry> {
-    use guide::{
-        adam, conjugate_gradients, histogram::histogram, matmul::matmul, reduce, softmax::softmax,
-        stencil::diffuse,
-    };
+    use guide::{adam, bodies, conjugate_gradients, monte_carlo, reduce, scan::scan};
+    use guide::{histogram::histogram, matmul::matmul, softmax::softmax, stencil::diffuse};
     use lessons::memory_spaces::{add_mirrored, count_digits};
     use lessons::{blend::blend, fibonacci::fibonacci_each, float_math::evaluate_each};
     use lessons::{matrix_add::thread_map, quotient::quotient, square::square};
@@ -54,14 +52,22 @@ pub fn lesson_entries() -> impl Iterator<Item = &'static vecadd_device::cpu::Ent
         adam::adam::ENTRIES,
         adam::choose::ENTRIES,
         adam::to_bf16::ENTRIES,
+        bodies::pull::ENTRIES,
+        bodies::pull_in_tiles::ENTRIES,
+        bodies::pull_of_all::ENTRIES,
         conjugate_gradients::forces::ENTRIES,
+        conjugate_gradients::relieve::ENTRIES,
         conjugate_gradients::turn::ENTRIES,
         diffuse::ENTRIES,
         histogram::ENTRIES,
         matmul::ENTRIES,
         reduce::argmax::ENTRIES,
         reduce::maximum::ENTRIES,
+        reduce::moments::ENTRIES,
         reduce::sum::ENTRIES,
+        monte_carlo::count_hits::ENTRIES,
+        monte_carlo::hits::ENTRIES,
+        scan::ENTRIES,
         softmax::ENTRIES,
         add_mirrored::ENTRIES,
         blend::ENTRIES,

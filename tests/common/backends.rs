@@ -4,8 +4,9 @@ use crate::guide::with_guide;
 use crate::scenarios::noise;
 use std::fmt::Debug;
 use vecadd::bounds::{InArrays, IntoArguments, Reduction, Results, Transform};
-use vecadd::{Backend, Cpu, DeviceArray, ErrorKind, Geometry, Gpu, Plain, Result};
-use vecadd_kernels::guide::conjugate_gradients::{forces, turn};
+use vecadd::{Backend, Cpu, ErrorKind, Geometry, Gpu, Plain, Result};
+use vecadd_kernels::guide::conjugate_gradients::turn;
+use vecadd_kernels::guide::stencil::diffuse;
 use vecadd_kernels::guide::histogram::{BINS, histogram};
 use vecadd_kernels::guide::reduce::{Peak, argmax};
 
@@ -27,11 +28,11 @@ fn timed<'a, F: Transform<T, Returned: Results>, T>(
     Ok(arrays.expect("the closure has run"))
 }
 
-fn kept<'a, F: Reduction<T, Value: Plain>, T>(
+fn kept<'a, F: Reduction<T>, T>(
     backend: &'a Backend,
     function: F,
     arguments: impl IntoArguments<F::Arguments, InArrays<'a>>,
-    out: &'a mut DeviceArray<F::Value>,
+    out: impl IntoArguments<F::Returned, InArrays<'a>>,
 ) -> Result<()> {
     backend.reduce_arrays_into(function, arguments, out)
 }
@@ -41,7 +42,7 @@ pub fn every_call_on_arrays_gives_the_cpus_bits(gpu: &Gpu) {
         let a = backend.upload(&Vec::from_iter(
             noise::<i16>(5003, 1).into_iter().map(|it| f64::from(it) / 7.0),
         ))?;
-        let mut b = backend.add_arrays(&a, &timed(backend, forces, (&a, 0.3))?)?;
+        let mut b = backend.add_arrays(&a, &backend.triad_arrays(&a, 0.1, &backend.scale_array(0.3, &a)?)?)?;
         let (mut c, mut dot) = (backend.zeros(a.len())?, backend.upload(&[9.0, 9.0])?);
         backend.add_arrays_into(a.view(1..)?, b.view(..5002)?, c.view_mut(1..)?)?;
         backend.add_arrays_in_place(&mut b, &c)?;
@@ -50,15 +51,16 @@ pub fn every_call_on_arrays_gives_the_cpus_bits(gpu: &Gpu) {
         backend.scale_array_into(1.1, b.view(3..)?, c.view_mut(..5000)?)?;
         backend.scale_array_in_place(0.9, &mut c)?;
         let (mut front, back) = c.view_mut(..5002)?.split_at(2501)?;
-        backend.transform_arrays(turn, (&mut front, back.as_view(), 0.5))?;
+        backend.transform_arrays(turn, (b.view_mut(9..2510)?, &mut front, back.as_view(), 0.2, 0.5))?;
         backend.copy_array_into(front.as_view(), b.view_mut(..2501)?)?;
-        backend.transform_arrays_into(forces, (&b, 2.0), c.view_mut(7..99)?)?;
         backend.dot_arrays_into(&b, &c, dot.view_mut(..1)?)?;
         backend.dot_arrays_into(b.view(..0)?, c.view(..0)?, dot.view_mut(1..)?)?;
         assert_eq!(dot.download()?, [backend.dot_arrays(&b, &c)?, 0.0]);
 
         let (mut peak, mut counts) = (backend.zeros(1)?, backend.zeros(BINS)?);
-        kept(backend, argmax, &backend.upload(&[1.0, 7.0, 7.0])?, &mut peak)?;
+        let mut rod = timed(backend, diffuse, (&backend.upload(&[1.0, 9.0, 9.0, 1.0])?, 0.25))?;
+        backend.transform_arrays_into(diffuse, (&backend.upload(&[1.0, 7.0])?, 0.5), rod.view_mut(..1)?)?;
+        kept(backend, argmax, &rod, &mut peak)?;
         let words = backend.upload(&[0x0101_0102u32; 10])?;
         // SAFETY: a block has a thread for each bin.
         unsafe {
@@ -101,7 +103,8 @@ pub fn mistakes_give_the_cpus_errors(gpu: &Gpu) {
         let errors = [
             backend.add_arrays(&two, &three).err(),
             backend.add_arrays_in_place(&mut two, &three).err(),
-            backend.transform_arrays(turn, (&mut two, &three, 1.0)).err(),
+            backend.triad_arrays(&two, 1.0, &three).err(),
+            backend.transform_arrays(turn, (&mut two, &mut backend.zeros(2)?, &three, 1.0, 1.0)).err(),
             backend.dot_arrays_into(&three, &three, &mut two).err(),
             two.upload_from(&[0.0]).err(),
             two.view(1..3).err(),
@@ -110,7 +113,7 @@ pub fn mistakes_give_the_cpus_errors(gpu: &Gpu) {
         assert_eq!(two.download()?, [1.0, 2.0]);
         Ok(errors.map(|error| error.unwrap().to_string()))
     });
-    assert_eq!(errors[..2], ["the lengths differ: a has 2, b has 3"; 2]);
+    assert_eq!(errors[..3], ["the lengths differ: a has 2, b has 3"; 3]);
 }
 
 pub fn an_array_stays_with_its_back_end(gpu: &Gpu) {

@@ -43,6 +43,18 @@ macro_rules! for_each_scenario {
             shared_memory_is_allowed_up_to_the_cards_limit
             a_kernels_resources_and_its_time_can_be_seen
         }
+        $each! { reductions:
+            each_row_is_reduced_in_the_stated_order
+            a_reduction_changes_its_own_elements_and_no_others
+            a_range_stands_for_an_array_of_its_numbers
+            a_shape_that_does_not_fit_is_refused
+            a_function_sees_its_row_and_its_column
+            few_heavy_elements_are_spread_over_every_multiprocessor
+        }
+        $each! { loops:
+            a_loop_gives_the_plain_loops_results
+            other_queues_and_threads_see_all_that_a_loop_has_queued
+        }
         $each! { backends:
             every_call_on_arrays_gives_the_cpus_bits
             an_array_of_any_type_is_filled_and_cloned

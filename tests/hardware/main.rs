@@ -10,8 +10,12 @@ mod backends;
 mod guest;
 #[path = "../common/guide.rs"]
 mod guide;
+#[path = "../common/loops.rs"]
+mod loops;
 #[path = "../common/own_kernels.rs"]
 mod own_kernels;
+#[path = "../common/reductions.rs"]
+mod reductions;
 #[path = "../common/stream.rs"]
 mod stream;
 #[macro_use]

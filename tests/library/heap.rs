@@ -5,7 +5,8 @@ use crate::guide::with_guide;
 use serde_json::json;
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
-use vecadd_kernels::guide::conjugate_gradients::{forces, turn};
+use vecadd_kernels::guide::conjugate_gradients::{forces, relieve};
+use vecadd_kernels::guide::stencil::diffuse;
 
 thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
 
@@ -39,14 +40,17 @@ fn a_launch_takes_nothing_from_the_heap() {
     let _fake = Fake::new(json!({}));
     let gpu = with_guide(&vecadd::open_gpu(0).unwrap());
     let [a, mut b] = [(); 2].map(|()| gpu.upload(&[1.0f64; 9000]).unwrap());
-    let [first, second] = [(); 2].map(|()| {
+    let mut rod = gpu.zeros::<f32>(9).unwrap();
+    let [first, _, third] = [(); 3].map(|()| {
         let before = ALLOCATIONS.get();
         gpu.add_arrays_in_place(&mut b, &a).unwrap();
         gpu.triad_arrays_in_place(&mut b, 2.0, &a).unwrap();
-        gpu.transform_arrays(turn, (&mut b, &a, 0.5)).unwrap();
-        gpu.transform_arrays_into(forces, (&a, 0.5), &mut b).unwrap();
+        gpu.reduce_arrays(relieve, (&mut b, &a, 0.5)).unwrap();
+        gpu.reduce_arrays(forces, (&mut b, &a, 90)).unwrap();
+        rod = gpu.transform_arrays(diffuse, (&rod, 0.5)).unwrap();
+        rod = gpu.transform_arrays(diffuse, (&rod, 0.5)).unwrap();
         gpu.dot_arrays_into(&a, &a, b.view_mut(..1).unwrap()).unwrap();
         ALLOCATIONS.get() - before
     });
-    assert_eq!((first > 0, second), (true, 0));
+    assert_eq!((first > 0, third), (true, 0));
 }

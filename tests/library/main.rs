@@ -9,8 +9,12 @@ mod backends;
 mod guest;
 #[path = "../common/guide.rs"]
 mod guide;
+#[path = "../common/loops.rs"]
+mod loops;
 #[path = "../common/own_kernels.rs"]
 mod own_kernels;
+#[path = "../common/reductions.rs"]
+mod reductions;
 #[path = "../common/stream.rs"]
 mod stream;
 #[macro_use]
@@ -20,6 +24,7 @@ mod scenarios;
 mod built;
 mod failures;
 mod fake;
+mod graphs;
 mod heap;
 mod memory;
 mod pipeline;

@@ -122,6 +122,85 @@ pub fn count_rare(is_rare: bool) -> u8 {
     200 * u8::from(is_rare)
 }
 
+#[reduce(|a, b| (mix(a.0, b.0), a.1 ^ b.1))]
+pub fn mix_places(
+    byte: &mut u8,
+    #[row] row: usize,
+    #[column] column: usize,
+    #[range] i: usize,
+) -> (u32, bool) {
+    *byte = byte.wrapping_add(column as u8);
+    (mix(row as u32, i as u32) ^ u32::from(*byte), *byte > 99)
+}
+
+#[reduce(|a: Large, b| core::array::from_fn(|n| mix(a[n], b[n])))]
+pub fn mix_large(#[range] i: usize) -> Large {
+    core::array::from_fn(|n| (i * n) as u32)
+}
+
+/// It is too long for the build to keep any kernel but the one that is spread.
+#[inline(always)]
+fn stir(x: u32) -> u32 {
+    macro_rules! twice {
+        ($x:expr;) => { mix($x, x) };
+        ($x:expr; $level:tt $($rest:tt)*) => {{
+            let once = twice!($x; $($rest)*);
+            twice!(once; $($rest)*)
+        }};
+    }
+    twice!(x; 1 2 3 4 5 6 7 8)
+}
+
+#[transform]
+pub fn stirred(#[range] i: usize) -> u32 {
+    stir(i as u32)
+}
+
+#[reduce(mix)]
+pub fn mix_stirred(x: u32) -> u32 {
+    stir(x)
+}
+
+#[transform(types = [f32, f64])]
+pub fn inverse_root<T: Math>(x: T) -> T {
+    x.rsqrt()
+}
+
+/// Each thread's value goes to the thread at the other end of the block.
+unsafe fn reversed<T: vecadd_device::Plain>(thread: Thread, value: T) -> T {
+    let tile = shared![T; 64];
+    // SAFETY: the caller guarantees one call by a block of 64, whose threads read only after the barrier.
+    unsafe {
+        tile.set(thread.index(), value);
+        thread.sync_block();
+        tile.get(63 - thread.index())
+    }
+}
+
+kernel! {
+    /// One block of 64 threads, with dynamic shared memory for the colours. It reverses each array. The last thread to take a
+    /// ticket then sums all the others' numbers into `total`, with fences and no barrier.
+    pub unsafe fn share_structs(thread: Thread, padded: Output<Padded>, colours: Output<Colour>, total: Output<u32>) {
+        let (t, dynamic) = (thread.index(), thread.dynamic_shared::<Colour>(0, 64));
+        let (tickets, numbers) = (shared![u32; 1], shared![[u32; 2]; 64]);
+        // SAFETY: each thread writes its own elements. It reads others after a barrier, or after their fences and its own.
+        unsafe {
+            if t == 0 {
+                tickets.set(0, 0);
+            }
+            dynamic.set(t, colours.get(t));
+            padded.set(t, reversed(thread, padded.get(t)));
+            colours.set(t, dynamic.get(63 - t));
+            numbers.set(t, [t as u32, 1000]);
+            thread.fence_block();
+            if tickets.fetch_add(0, 1) == 63 {
+                thread.fence_block();
+                total.set(0, (0..64).map(|other| numbers.get(other).iter().sum::<u32>()).sum());
+            }
+        }
+    }
+}
+
 #[transform]
 pub fn extremes(a: i32, b: i32, c: i32) -> (i32, i32) {
     ((-a).max(b).max(c), a.wrapping_neg().min(b).min(c))

@@ -4,10 +4,14 @@ use crate::kernels::*;
 use std::fmt::Debug;
 use vecadd::{Backend, Geometry, KernelOps, Result, bf16, f16, verify_transform};
 
-pub const CHECKS: [fn(&Backend) -> Result<()>; 9] = [
+pub const CHECKS: [fn(&Backend) -> Result<()>; 13] = [
     each_role_reaches_a_transform,
     structs_are_elements_and_scalars,
     a_reduction_keeps_the_stated_order,
+    rows_keep_the_stated_order,
+    a_heavy_function_works_at_any_length,
+    rsqrt_is_within_its_tolerance,
+    structs_are_shared_and_fences_order_them,
     negations_and_orders_survive_the_assembler,
     odd_arrays_and_scalars_reach_a_kernel,
     shuffles_and_votes_follow_cuda,
@@ -184,6 +188,70 @@ fn a_reduction_keeps_the_stated_order(backend: &Backend) -> Result<()> {
         );
         assert_eq!(backend.reduce(count_rare, &flags)?, (len > 0).then_some(200));
     }
+    Ok(())
+}
+
+fn rows_keep_the_stated_order(backend: &Backend) -> Result<()> {
+    for [rows, columns] in
+        [[99, 1], [70, 5], [33, 16], [40, 97], [9, 1024], [5, 2049], [3, 200_001]]
+    {
+        let (len, before) = (rows * columns, noise(rows * columns, 1, |bits| bits as u8));
+        let (mut bytes, mut after) = (before.clone(), before);
+        let each =
+            (0..len).map(|i| mix_places::call(&mut after[i], i / columns, i % columns, 7 + i));
+        let values = Vec::from_iter(each);
+        let of_row = |row| pairwise(row, |a: (u32, bool), b| (mix(a.0, b.0), a.1 ^ b.1));
+        let found = backend.reduce_rows(mix_places, [rows, columns], (&mut bytes, 7..7 + len))?;
+        assert!(
+            found == values.chunks(columns).flat_map(of_row).unzip() && bytes == after,
+            "{columns}"
+        );
+
+        let large = Vec::from_iter((0..len).map(mix_large::call));
+        let of_row = |row| pairwise(row, |a: Large, b| std::array::from_fn(|n| mix(a[n], b[n])));
+        let found = backend.reduce_rows(mix_large, [rows, columns], 0..len)?;
+        assert!(found.into_iter().eq(large.chunks(columns).flat_map(of_row)), "{columns}");
+        assert_eq!(backend.reduce(mix_large, 0..len)?, of_row(&large));
+    }
+    Ok(())
+}
+
+fn a_heavy_function_works_at_any_length(backend: &Backend) -> Result<()> {
+    for len in [0, 1, 1000, 300_001] {
+        let values = backend.transform(stirred, 5..5 + len)?;
+        assert!(values.iter().copied().eq((5..5 + len).map(stirred::call)));
+        let each = Vec::from_iter(values.iter().copied().map(mix_stirred::call));
+        assert_eq!(backend.reduce(mix_stirred, &values)?, pairwise(&each, mix));
+    }
+    if let Backend::Gpu(gpu) = backend {
+        let kept = [gpu.resources(stirred)?, gpu.resources(mix_stirred)?].concat();
+        assert!(kept.iter().map(|it| &it.name).eq(["spread_stirred", "spread_mix_stirred"]));
+    }
+    Ok(())
+}
+
+fn rsqrt_is_within_its_tolerance(backend: &Backend) -> Result<()> {
+    macro_rules! check {
+        ($($float:ident),*) => {$(
+            let mut values = noise(100_000, 1, |bits| $float::from_bits(bits as _));
+            values[..5].copy_from_slice(&[4.0, 0.0, -0.0, $float::INFINITY, $float::from_bits(1)]);
+            let roots = backend.transform(inverse_root, &values)?;
+            assert_eq!(roots[..4], [0.5, $float::INFINITY, $float::NEG_INFINITY, 0.0]);
+            assert_right(vecadd::verify_transform_within(2, inverse_root, &values, &roots));
+        )*};
+    }
+    check!(f32, f64);
+    Ok(())
+}
+
+fn structs_are_shared_and_fences_order_them(backend: &Backend) -> Result<()> {
+    let (mut structs, mut colours, mut total) = (noise(64, 1, padded), noise(64, 2, colour), [0]);
+    let geometry = Geometry::line(1, 64).with_shared_bytes(3 * 64);
+    // SAFETY: it is one block of 64 threads, with that memory.
+    unsafe { backend.launch(share_structs, geometry, (&mut structs, &mut colours, &mut total))? };
+    assert!(structs.into_iter().rev().eq(noise(64, 1, padded)));
+    assert!(colours.into_iter().rev().eq(noise(64, 2, colour)));
+    assert_eq!(total, [64_000 + 63 * 32]);
     Ok(())
 }
 

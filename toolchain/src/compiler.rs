@@ -4,6 +4,7 @@ use crate::failure::{Failure, explain};
 use crate::nvvm::scripts::{Scripts, require_supported_system, write_with_folders};
 use crate::ptx::assemble::errors_in;
 use crate::ptx::normalise::normalise;
+use crate::ptx::pruning::prune;
 use crate::ptx::workarounds::work_round;
 use crate::sources::{Build, Sources};
 use crate::{progress, ptx::records, rustc};
@@ -102,7 +103,7 @@ fn compile_one(
         }
         _ => return Err(Failure::Rejected(in_users_files(&explain(&said, TOO_NEW), original))),
     }
-    let ptx = work_round(&normalise(&fs::read_to_string(&raw)?));
+    let ptx = work_round(&prune(&normalise(&fs::read_to_string(&raw)?)));
     let mut ptxas = Command::new(ptxas);
     ptxas.args(build.is_linked_later.then_some("--compile-only"));
     match errors_in(&ptx, &raw, ptxas, &build.target)? {

@@ -17,15 +17,24 @@ const STEP: Step = Step { rate: 1e-3, decay: [0.9, 0.999], epsilon: 1e-8 };
 pub struct Job {
     name: *const c_char,
     /// The launches take these sets of arrays in turn.
-    arrays: [[u64; 4]; 3],
-    len: usize,
-    /// Of a matrix's rows, or for the histogram its blocks.
-    size: usize,
-    repeats: usize,
+    pub arrays: [[u64; 4]; 3],
+    pub len: usize,
+    /// Of a matrix's rows, or a general kernel's blocks.
+    pub size: usize,
+    pub repeats: usize,
+}
+
+impl Job {
+    /// # Safety
+    /// The name is a C string.
+    pub unsafe fn name(&self) -> Result<&str> {
+        // SAFETY: the caller guarantees it.
+        Ok(unsafe { CStr::from_ptr(self.name) }.to_str()?)
+    }
 }
 
 /// With `VECADD_PEER_PTX`, the kernels come from that file, which either compiler has made of the guide for sm_90.
-fn load(gpu: &Gpu) -> Result<Gpu> {
+pub fn load(gpu: &Gpu) -> Result<Gpu> {
     let builds = match std::env::var_os("VECADD_PEER_PTX") {
         Some(path) => &*vec![((9, 0), &*std::fs::read_to_string(path)?.leak())].leak(),
         None => BUILDS,
@@ -34,26 +43,27 @@ fn load(gpu: &Gpu) -> Result<Gpu> {
     Ok(gpu.with_kernels(unsafe { Kernels::new(("vecadd-kernels", Ok(builds))) })?)
 }
 
+pub fn with_guide(time: impl FnOnce(&Gpu) -> Result<f64>) -> f64 {
+    static LOADED: OnceLock<Gpu> = OnceLock::new();
+    with_gpu(f64::NAN, |gpu| match LOADED.get() {
+        Some(loaded) => time(loaded),
+        None => time(load(gpu).map(|loaded| LOADED.get_or_init(|| loaded))?),
+    })
+}
+
 /// Seconds for `repeats` launches, after one more.
 ///
 /// # Safety
 /// The arrays are on GPU 0 and are those that guide.py makes for this name, and nothing else is using them.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vecadd_guide(job: &Job) -> f64 {
-    static LOADED: OnceLock<Gpu> = OnceLock::new();
-    with_gpu(f64::NAN, |gpu| {
-        let gpu = match LOADED.get() {
-            Some(loaded) => loaded,
-            None => load(gpu).map(|loaded| LOADED.get_or_init(|| loaded))?,
-        };
-        // SAFETY: the caller guarantees the name and the arrays, and the timer waits for the work.
-        unsafe {
-            let name = CStr::from_ptr(job.name).to_str()?;
-            launch(gpu, name, job, 0)?;
-            Ok(gpu
-                .time(|| (1..=job.repeats).try_for_each(|n| launch(gpu, name, job, n)))?
-                .as_secs_f64())
-        }
+    // SAFETY: the caller guarantees the name and the arrays, and the timer waits for the work.
+    with_guide(|gpu| unsafe {
+        let name = job.name()?;
+        launch(gpu, name, job, 0)?;
+        Ok(gpu
+            .time(|| (1..=job.repeats).try_for_each(|n| launch(gpu, name, job, n)))?
+            .as_secs_f64())
     })
 }
 

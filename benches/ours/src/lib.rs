@@ -3,6 +3,7 @@
 //! A function that fails prints why, and returns NaN, null or false.
 
 mod guide;
+mod jobs;
 mod natural;
 mod transfers;
 

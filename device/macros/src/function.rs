@@ -20,7 +20,10 @@ pub enum Role {
     InPlace,
     Whole,
     Scalar,
+    Range,
     Index,
+    Row,
+    Column,
 }
 
 pub struct Parameter {
@@ -183,7 +186,10 @@ fn parameter(argument: &mut FnArg) -> Result<Parameter> {
     };
     let (role, element) = match ungrouped(ty) {
         any if take("scalar") => (Role::Scalar, any),
+        any if take("range") => (Role::Range, any),
         any if take("index") => (Role::Index, any),
+        any if take("row") => (Role::Row, any),
+        any if take("column") => (Role::Column, any),
         // A lifetime could let the function keep the reference.
         Type::Reference(reference) if reference.lifetime.is_some() => {
             return refuse(&reference.lifetime, "leave this lifetime out");

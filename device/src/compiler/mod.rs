@@ -1,6 +1,6 @@
 //! All that differs between the two compilers for the GPU.
 //!
-//! Each side gives `thread`, `intrinsics`, and the macros `entry!` and `shared_array!`. Both use `space`.
+//! Each side gives `thread`, `intrinsics`, and the macros `entry!` and `room_for!`. Both use `space`.
 
 #[cfg(feature = "cuda_std")]
 mod nvvm;

@@ -2,6 +2,7 @@
 
 use super::shared_memory::SharedMemory;
 use crate::geometry::Geometry;
+use crate::plain::{zero, Plain};
 use core::cell::{Cell, RefCell};
 use core::fmt::Display;
 use core::panic::Location;
@@ -168,6 +169,12 @@ pub fn wait_at_barrier() {
     running().wait_at(Meeting { kind: BARRIER, call: Location::caller() });
 }
 
+#[track_caller]
+pub fn pass_fence() {
+    let block = running();
+    block.shared.borrow_mut().pass_fence(block.thread.get());
+}
+
 pub fn shuffle(bits: u32, lane: u32, call: &'static Location) -> u32 {
     let block = running();
     let theirs = block.exchange(bits, Meeting { kind: "shuffle", call }, |lanes| {
@@ -186,7 +193,7 @@ pub fn ballot(vote: bool) -> u32 {
 
 /// Lends the block's shared memory and the thread's number. An `Err` says what the thread did wrong.
 #[track_caller]
-pub fn use_shared<R: Default>(
+pub fn use_shared<R: Plain>(
     access: impl FnOnce(&mut SharedMemory, usize) -> Result<R, String>,
 ) -> R {
     let block = running();
@@ -194,7 +201,7 @@ pub fn use_shared<R: Default>(
     match outcome {
         Ok(result) => result,
         // The launch has failed already, and a destructor must be let finish.
-        Err(_) if block.is_unwinding() => R::default(),
+        Err(_) if block.is_unwinding() => zero(),
         Err(mistake) => fail(mistake),
     }
 }

@@ -1,7 +1,8 @@
 //! A block's shared memory, with a record of who has used each byte, to find races.
 
 use crate::geometry::Geometry;
-use core::ops::Range;
+use crate::plain::{with_bytes, zero, Plain};
+use core::mem::size_of;
 use std::string::{String, ToString};
 use std::vec::Vec;
 use std::{format, vec};
@@ -32,6 +33,9 @@ struct Users {
     barriers: u32,
     threads: [u16; 2],
 }
+
+/// In place of a thread that has since passed a fence.
+const NOBODY: u16 = u16::MAX;
 
 #[derive(Clone, Copy, Default)]
 struct Byte {
@@ -74,6 +78,14 @@ impl SharedMemory {
         self.barriers += 1;
     }
 
+    /// What the thread has done may now be handed on through a flag. Whether it is, cannot be told here.
+    pub fn pass_fence(&mut self, thread: usize) {
+        let users = self.bytes.iter_mut().flat_map(|byte| &mut byte.users);
+        let own =
+            users.flat_map(|users| &mut users.threads).filter(|user| usize::from(**user) == thread);
+        own.for_each(|user| *user = NOBODY);
+    }
+
     /// The start of the array that is declared at `site`.
     pub fn declare(&mut self, site: usize, size: usize) -> Result<usize, String> {
         if let Some(&(_, start)) = self.arrays.iter().find(|(known, _)| *known == site) {
@@ -94,21 +106,24 @@ impl SharedMemory {
         Ok(start)
     }
 
-    /// Puts the `update` of these bytes in their place, and returns what they held. They are an array's element `index`.
-    pub fn access(
+    /// Puts the `update` of the value at byte `first` in its place, and returns what it was. It is an array's element `index`.
+    ///
+    /// # Safety
+    /// Unless it is only written, the bytes are those of a `T`.
+    pub unsafe fn access<T: Plain>(
         &mut self,
         thread: usize,
         access: Access,
         index: usize,
-        bytes: Range<usize>,
-        update: impl FnOnce(u64) -> u64,
-    ) -> Result<u64, String> {
+        first: usize,
+        update: impl FnOnce(T) -> T,
+    ) -> Result<T, String> {
         let Self { barriers, barriers_at_start, geometry, .. } = *self;
         let mistake =
             |rest: &str| Err(format!("{} element {index} of a shared array{rest}", access.verb()));
         let bytes = self
             .bytes
-            .get_mut(bytes)
+            .get_mut(first..first + size_of::<T>())
             .ok_or("used a shared array that was kept from another launch")?;
         for Byte { users, .. } in &mut *bytes {
             if access != Access::Write && users[Access::Write as usize].barriers < barriers_at_start
@@ -120,9 +135,9 @@ impl SharedMemory {
                 .filter(|&earlier| earlier != access || access == Access::Write)
             {
                 let Users { barriers: then, threads } = users[earlier as usize];
-                let rival = threads
-                    .into_iter()
-                    .find(|&other| then == barriers && usize::from(other) != thread);
+                let rival = threads.into_iter().find(|&other| {
+                    then == barriers && other != NOBODY && usize::from(other) != thread
+                });
                 if let Some(rival) = rival {
                     let rival = name_thread(rival.into(), geometry.block);
                     return mistake(&format!(
@@ -135,15 +150,21 @@ impl SharedMemory {
                 own if own.barriers != barriers => {
                     *own = Users { barriers, threads: [thread as u16; 2] }
                 }
-                own if own.threads[0] == own.threads[1] => own.threads[1] = thread as u16,
+                own if own.threads[0] == NOBODY => own.threads[0] = thread as u16,
+                own if [own.threads[0], NOBODY].contains(&own.threads[1]) => {
+                    own.threads[1] = thread as u16
+                }
                 _ => {}
             }
         }
-        let held = bytes.iter().rfold(0, |higher, byte| higher << 8 | u64::from(byte.value));
-        bytes
-            .iter_mut()
-            .zip(update(held).to_le_bytes())
-            .for_each(|(byte, value)| byte.value = value);
+        let mut held = zero::<T>();
+        for (offset, byte) in bytes.iter().enumerate().filter(|_| access != Access::Write) {
+            // SAFETY: the offset is within the value, and the caller guarantees the bytes.
+            unsafe { (&mut held as *mut T).cast::<u8>().add(offset).write(byte.value) };
+        }
+        with_bytes(&update(held), |new| {
+            bytes.iter_mut().zip(new).for_each(|(byte, &new)| byte.value = new)
+        });
         Ok(held)
     }
 }

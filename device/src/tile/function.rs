@@ -1,10 +1,8 @@
 //! What the attributes make of a function.
 
 use super::operand::{Items, Operand, Rows, Sink};
-use crate::arguments::Arguments;
 use crate::declaration::EntryName;
 use crate::element::Scalar;
-use crate::plain::Numbers;
 
 /// What is computed for each element. `T` is the function's type parameter, or `()`.
 ///
@@ -15,16 +13,13 @@ pub unsafe trait PerElement<T = ()>: 'static {
     const NAME: EntryName;
     /// See [`Declaration::TYPES`](crate::Declaration::TYPES).
     const TYPES: &'static [&'static str];
-    /// The names of the parameters that are arrays.
+    /// The names of the parameters that are arrays or ranges.
     const ARRAYS: &'static [&'static str];
 
     /// A tuple of what is passed for the parameters.
     type Arguments: Operand;
-    /// What one element gives.
-    type Value: Numbers;
-
-    #[doc(hidden)]
-    fn value(items: Items<Self::Arguments>, index: usize) -> Self::Value;
+    /// A tuple of the arrays for its results.
+    type Returned: Sink;
 }
 
 /// A function whose value is a tuple of all that it writes: first in place, and then as results.
@@ -36,14 +31,15 @@ pub unsafe trait PerElement<T = ()>: 'static {
     diagnostic::on_unimplemented(message = "`{Self}` is not a function with `#[transform]`")
 )]
 pub unsafe trait Transform<T = ()>: PerElement<T> {
-    /// A tuple of the arrays for its results.
-    type Returned: Arguments;
     /// A tuple of all the arrays that it writes.
-    type Outputs: Sink<Items = Self::Value>;
+    type Outputs: Sink;
 
     /// Whether all its arrays hold `f16`, and it computes in `f32`. The CPU then converts many at once.
     #[doc(hidden)]
     const IS_F16_IN_F32: bool = false;
+
+    #[doc(hidden)]
+    fn value(items: Items<Self::Arguments>, index: usize) -> Items<Self::Outputs>;
 
     #[doc(hidden)]
     fn outputs(arguments: Self::Arguments, returned: Self::Returned) -> Self::Outputs;
@@ -78,8 +74,57 @@ pub type Operands<F, T> = (<F as PerElement<T>>::Arguments, <F as Transform<T>>:
     diagnostic::on_unimplemented(message = "`{Self}` is not a function with `#[reduce]`")
 )]
 pub unsafe trait Reduction<T = ()>: PerElement<T> {
+    /// A tuple of the arrays that it changes in place.
+    type Changed: Sink;
+
+    #[doc(hidden)]
+    fn value(items: Items<Self::Arguments>, place: Place)
+        -> (Items<Self::Changed>, Value<Self, T>);
+
+    #[doc(hidden)]
+    fn changed(arguments: Self::Arguments) -> Self::Changed;
+
     /// `left` stands for the earlier elements.
-    fn combine(left: Self::Value, right: Self::Value) -> Self::Value;
+    #[doc(hidden)]
+    fn combine(left: Value<Self, T>, right: Value<Self, T>) -> Value<Self, T>;
+}
+
+/// What a reduction combines, always as a tuple.
+pub type Value<F, T> = Items<<F as PerElement<T>>::Returned>;
+
+/// Where an element is. A reduction of all elements has one row.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub struct Place {
+    pub index: usize,
+    pub row: usize,
+    pub column: usize,
+}
+
+impl Place {
+    /// The place this many columns on.
+    #[inline(always)]
+    pub fn after(self, columns: usize) -> Self {
+        Self { index: self.index + columns, column: self.column + columns, ..self }
+    }
+}
+
+/// Calls a reduction's function on element `i` of its arrays, and stores what that changes.
+///
+/// # Safety
+/// The arrays have that element, and no other thread uses it.
+#[inline(always)]
+pub unsafe fn value_at<F: Reduction<T>, T>(
+    arguments: F::Arguments,
+    i: usize,
+    place: Place,
+) -> Value<F, T> {
+    // SAFETY: the caller guarantees the element.
+    unsafe {
+        let (changed, value) = F::value(arguments.at(i), place);
+        F::changed(arguments).write(i, changed);
+        value
+    }
 }
 
 /// Gives a closure in the attribute the types of its parameters.

@@ -12,11 +12,13 @@ mod plan;
 mod reduce;
 mod row;
 mod transform;
+mod uniform;
 
-pub use function::{as_float, combined, PerElement, Reduction, Transform};
+pub use function::{as_float, combined, value_at, PerElement, Place, Reduction, Transform, Value};
 pub use hopper::Handover;
-pub use operand::{Items, Operand, Rows, Sink, Whole};
+pub use operand::{Items, Operand, Rows, Sink};
 pub use plan::{Path, Plan};
-pub use reduce::{Reducing, Round, Span, Totalling, Totals};
+pub use reduce::{Area, Packs, Runs, Singles, Sizes, Span, ValueWeight};
 pub use row::Row;
-pub use transform::{General, Paired, Tuned};
+pub use transform::{General, Paired, Spread, Tuned, Weight};
+pub use uniform::{Indices, Whole};

@@ -1,10 +1,9 @@
 //! What each kind of parameter gives a function, and how what the function writes is stored.
 
 use super::row::{lanes_for, Lanes, Row, Words};
-use crate::arguments::{size_within_limit, Argument, Arguments, Extent};
+use crate::arguments::{size_within_limit, Arguments};
 use crate::array::{Input, Output};
-use crate::layout::Layouts;
-use crate::plain::{for_each_tuple, Plain};
+use crate::plain::{for_each_tuple, unrolled, zero, Numbers, Plain};
 use core::marker::PhantomData;
 use core::mem::size_of;
 
@@ -43,6 +42,16 @@ pub trait Operand: Arguments {
     /// See the trait.
     unsafe fn load<L: Lanes>(self, first: usize) -> Self::Rows;
 
+    /// As `load`, at any alignment. Only the first `present` lanes are read, and the others are zeros.
+    ///
+    /// # Safety
+    /// See the trait.
+    #[inline(always)]
+    unsafe fn load_some<L: Lanes>(self, first: usize, _present: i32) -> Self::Rows {
+        // SAFETY: only what is the same for all elements has this method, and so nothing is read.
+        unsafe { self.load::<L>(first) }
+    }
+
     /// # Safety
     /// The lane has been loaded.
     unsafe fn in_lane(rows: &Self::Rows, lane: usize) -> Self::Items;
@@ -78,9 +87,14 @@ impl<O: Operand, const STEP: usize> Lanes for Unaligned<O, STEP> {
 }
 
 /// An array that is written, or a tuple of them. No other thread may read the elements in question either.
-pub trait Sink: Operand {
+pub trait Sink: Operand<Items = <Self as Sink>::Values> {
     /// Of the largest element.
     const WIDEST: usize;
+
+    /// Its items, which are no more than numbers.
+    type Values: Numbers + Send;
+
+    fn zeros() -> Self::Values;
 
     fn blank() -> Self::Rows;
 
@@ -131,6 +145,16 @@ macro_rules! arrays {
             }
 
             #[inline(always)]
+            unsafe fn load_some<L: Lanes>(self, first: usize, present: i32) -> Row<T> {
+                let mut row = Row::zeros();
+                // SAFETY: the caller guarantees the elements that are present, and the row has room for the lanes.
+                unsafe {
+                    unrolled!(lane in L::COUNT => row.set(lane, if (lane as i32) < present { self.at(first + lane) } else { zero() }));
+                }
+                row
+            }
+
+            #[inline(always)]
             unsafe fn in_lane(row: &Row<T>, lane: usize) -> T {
                 // SAFETY: the caller guarantees the lane.
                 unsafe { row.get(lane) }
@@ -149,6 +173,12 @@ arrays!(Input Output);
 
 impl<T: Plain> Sink for Output<T> {
     const WIDEST: usize = size_of::<T>();
+    type Values = T;
+
+    #[inline(always)]
+    fn zeros() -> T {
+        zero()
+    }
 
     #[inline(always)]
     fn each_row(
@@ -188,76 +218,6 @@ impl<T: Plain> Sink for Output<T> {
     }
 }
 
-/// An array that a function may read anywhere.
-#[derive(Clone, Copy)]
-#[repr(transparent)]
-pub struct Whole<T>(pub Input<T>);
-
-/// A [`Whole`] while it is valid. Only the `unsafe` methods make one.
-pub struct Lent<T>(Input<T>);
-
-impl<T: Plain> Lent<T> {
-    #[inline(always)]
-    pub fn as_slice(&self) -> &[T] {
-        // A device array of no bytes has no address, and a slice must.
-        let start = if self.0.is_empty() || size_of::<T>() == 0 {
-            core::mem::align_of::<T>() as *const T
-        } else {
-            self.0.address()
-        };
-        // SAFETY: whoever made this guarantees that the array is valid, and that nothing writes it.
-        unsafe { core::slice::from_raw_parts(start, self.0.len()) }
-    }
-}
-
-// SAFETY: it is laid out as an `Input`, and is one argument.
-unsafe impl<T: Plain> Arguments for Whole<T> {
-    const LAYOUTS: Layouts = T::LAYOUTS;
-
-    #[inline]
-    fn for_each(&self, visit: &mut impl FnMut(Argument)) {
-        self.0.for_each(&mut |argument| {
-            visit(Argument {
-                extent: argument.extent.map(|extent| Extent { is_whole: true, ..extent }),
-                ..argument
-            })
-        });
-    }
-
-    #[inline]
-    unsafe fn map_arrays(self, place: &mut impl FnMut(Extent) -> (usize, usize)) -> Self {
-        // SAFETY: the caller guarantees what `place` gives.
-        Self(unsafe { self.0.map_arrays(&mut |extent| place(Extent { is_whole: true, ..extent })) })
-    }
-}
-
-macro_rules! same_for_all_elements {
-    ($($operand:ty: $items:ty = $lend:expr),*) => {$(
-        impl<T: Plain> Operand for $operand {
-            type Items = $items;
-            type Rows = Self;
-            type ReadOnly = Self;
-
-            #[inline(always)]
-            unsafe fn load<L: Lanes>(self, _: usize) -> Self {
-                self
-            }
-
-            #[inline(always)]
-            unsafe fn in_lane(&own: &Self, _: usize) -> $items {
-                $lend(own)
-            }
-
-            #[inline(always)]
-            unsafe fn at(self, _: usize) -> $items {
-                $lend(self)
-            }
-        }
-    )*};
-}
-
-same_for_all_elements!(T: T = core::convert::identity, Whole<T>: Lent<T> = |Whole(array)| Lent(array));
-
 const fn least(a: usize, b: usize) -> usize {
     [a, b][(b < a) as usize]
 }
@@ -293,6 +253,12 @@ macro_rules! tuple {
             }
 
             #[inline(always)]
+            unsafe fn load_some<N: Lanes>(self, first: usize, present: i32) -> Self::Rows {
+                // SAFETY: the caller guarantees each member's conditions.
+                unsafe { ($(self.$place.load_some::<N>(first, present),)*) }
+            }
+
+            #[inline(always)]
             unsafe fn in_lane(rows: &Self::Rows, lane: usize) -> Self::Items {
                 // SAFETY: the caller guarantees each member's conditions.
                 unsafe { ($($member::in_lane(&rows.$place, lane),)*) }
@@ -308,6 +274,12 @@ macro_rules! tuple {
         #[allow(unused_variables, unused_unsafe, clippy::unused_unit, clippy::let_and_return)]
         impl<$($member: Sink),*> Sink for ($($member,)*) {
             const WIDEST: usize = { let size = 1; $(let size = greatest(size, $member::WIDEST);)* size };
+            type Values = ($($member::Values,)*);
+
+            #[inline(always)]
+            fn zeros() -> Self::Values {
+                ($($member::zeros(),)*)
+            }
 
             #[inline(always)]
             fn each_row(self, index: usize, rows: &Self::Rows, visit: &mut impl FnMut(*mut u8, *const u8, usize)) {

@@ -93,6 +93,12 @@ impl Plan {
         }
     }
 
+    /// Makes every element an edge.
+    #[inline]
+    pub fn spread(&mut self, len: usize) {
+        (self.head, self.rows, self.edges) = (0, 0, len);
+    }
+
     /// Has the first block to start take the arrays' end. The grid must be a line of this many blocks.
     #[inline]
     pub fn reverse(&mut self, blocks: u32) {

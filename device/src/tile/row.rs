@@ -161,3 +161,13 @@ impl<S: Scalar> Row<S> {
         Some(row)
     }
 }
+
+/// The compiler would otherwise put off each lane's loads until that lane is computed, and leave few in flight.
+#[inline(always)]
+pub fn end_of_loads() {
+    #[cfg(target_os = "cuda")]
+    // SAFETY: it does nothing.
+    unsafe {
+        core::arch::asm!("");
+    }
+}

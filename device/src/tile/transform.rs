@@ -1,4 +1,4 @@
-//! The three kernels of a function with `#[transform]`. The host makes a [`Plan`], and chooses among them.
+//! The kernels of a function with `#[transform]`. The host makes a [`Plan`], and chooses among them.
 //!
 //! Each launch must meet these conditions. The plan was made for the arrays. One that is written overlaps no other, unless
 //! that has the same start and size of element, and is not whole.
@@ -7,7 +7,7 @@ use super::function::{Operands, Transform};
 use super::hopper;
 use super::operand::{Operand, Packed, Rows, Shifted, Sink, Unaligned};
 use super::plan::{Path, Plan};
-use super::row::Lanes;
+use super::row::{end_of_loads, Lanes};
 use crate::arguments::Arguments;
 use crate::declaration::{Declaration, EntryName};
 use crate::plain::unrolled;
@@ -30,6 +30,14 @@ pub struct Paired<F>(PhantomData<F>);
 
 /// Any alignment, grid, block and length. When the grid is smaller than the data, each thread strides on.
 pub struct General<F>(PhantomData<F>);
+
+/// As [`General`], with one element a thread, and one copy of the function. It is for few or heavy elements.
+///
+/// The plan has no rows.
+pub struct Spread<F>(PhantomData<F>);
+
+/// One call of the function, and nothing more. It is never launched: vecadd-build weighs the function by it.
+pub struct Weight<F>(PhantomData<F>);
 
 /// The steps that the kernels are made of. The `unsafe` ones need elements that are in the plan and are this thread's alone.
 struct Work<F: Transform<T>, T> {
@@ -144,6 +152,28 @@ impl<F: Transform<T>, T> Work<F, T> {
     }
 
     #[inline(always)]
+    unsafe fn vecadd_weight(&self, thread: Thread) {
+        let i = thread.thread_idx.x as usize;
+        // SAFETY: it never runs.
+        unsafe { self.outputs.write(i, F::value(self.arguments.at(i), i)) }
+    }
+
+    #[inline(always)]
+    unsafe fn spread(&self, thread: Thread) {
+        self.await_previous_launch(0, 0, false);
+        stride_on(
+            thread.index(),
+            thread.count(),
+            self.plan.edges,
+            // SAFETY: all elements are edges, and no other thread has this thread's numbers.
+            #[inline(always)]
+            |i| unsafe {
+                self.outputs.write(i, F::value(self.arguments.at(i), self.plan.first + i))
+            },
+        );
+    }
+
+    #[inline(always)]
     unsafe fn general(&self, thread: Thread) {
         let (plan, stride) = (self.plan, thread.count());
         let (first, is_early) =
@@ -193,16 +223,6 @@ impl<F: Transform<T>, T> Work<F, T> {
     }
 }
 
-/// The compiler would otherwise put off each lane's loads until that lane is computed, and leave few in flight.
-#[inline(always)]
-fn end_of_loads() {
-    #[cfg(target_os = "cuda")]
-    // SAFETY: it does nothing.
-    unsafe {
-        core::arch::asm!("");
-    }
-}
-
 #[inline(always)]
 fn stride_on(mut index: usize, stride: usize, end: usize, work: impl Fn(usize)) {
     while index < end {
@@ -228,4 +248,4 @@ macro_rules! kernels {
     )*};
 }
 
-kernels!(Tuned: tuned, Paired: paired, General: general);
+kernels!(Tuned: tuned, Paired: paired, General: general, Spread: spread, Weight: vecadd_weight);

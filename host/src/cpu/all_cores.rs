@@ -1,13 +1,14 @@
 //! The fast CPU path: the GPU's fair opponent, and what a machine with no GPU uses.
 
 use super::instructions::STREAMING_BYTES;
-use super::reduce::{pairwise, reduce_range};
-use crate::base::{HostPointer, catch_panic, lock, threads, zeroed_vec};
+use super::reduce::{pairwise, reduce_rows};
+use crate::base::{HostPointer, catch_panic, lock, threads};
 use crate::error::Result;
 use crate::launch::{Operands, Operation};
+use std::ops::Range;
 use std::sync::Mutex;
-use vecadd_device::tile::Reduction;
-use vecadd_device::{Arguments, Plain};
+use vecadd_device::Arguments;
+use vecadd_device::tile::{Area, Reduction, Sink};
 
 /// Below this many bytes of each array, waking a thread costs more than it saves.
 const SMALLEST_CHUNK: usize = 128 << 10;
@@ -62,25 +63,46 @@ impl Cpu {
     }
 
     /// # Safety
-    /// The arrays are slices in host memory, and all but the whole ones have `len` elements.
-    pub(crate) unsafe fn reduce_in_chunks<F: Reduction<T, Value: Plain>, T>(
-        arguments: F::Arguments,
-        len: usize,
-    ) -> Result<Option<F::Value>> {
-        let arguments = Synced::new(arguments);
-        // SAFETY: the caller guarantees the arrays, and each range is within them.
-        let of_range = |range| unsafe { reduce_range::<F, T>(arguments.get(), range) };
-        if len <= REDUCED_CHUNK {
-            return catch_panic(|| (len > 0).then(|| of_range(0..len)));
+    /// The arrays are in host memory. All but the whole ones have the area's elements, and there is a result for each row.
+    pub(crate) unsafe fn reduce_in_chunks<F: Reduction<T>, T>(
+        all: (F::Arguments, F::Returned),
+        area: Area,
+    ) -> Result<()> {
+        let (all, chunks) = (Synced::new(all), area.columns.div_ceil(REDUCED_CHUNK));
+        // SAFETY: the caller guarantees the arrays. Each part of the area, and each row's result, is one thread's alone.
+        unsafe {
+            let deliver = |row, value| all.get().1.write(row, value);
+            if chunks == 1 {
+                let of_rows = |rows| {
+                    reduce_rows::<F, T>(
+                        all.get().0,
+                        area.part(rows, 0..area.columns),
+                        &mut &deliver,
+                    )
+                };
+                return catch_panic(|| {
+                    threads::for_each_chunk(area.rows, REDUCED_CHUNK / area.columns, &of_rows)
+                });
+            }
+            let values = Mutex::new(vec![F::Returned::zeros(); area.rows * chunks]);
+            catch_panic(|| {
+                threads::for_each_chunk(
+                    area.rows * chunks,
+                    1,
+                    &|Range { start: number, .. }| {
+                        let (row, first) = (number / chunks, number % chunks * REDUCED_CHUNK);
+                        let part =
+                            area.part(row..row + 1, first..area.columns.min(first + REDUCED_CHUNK));
+                        reduce_rows::<F, T>(all.get().0, part, &mut |_, value| {
+                            lock(&values)[number] = value
+                        });
+                    },
+                );
+                for (row, values) in lock(&values).chunks_mut(chunks).enumerate() {
+                    deliver(row, pairwise(values, F::combine));
+                }
+            })
         }
-        let values = Mutex::new(zeroed_vec(len.div_ceil(REDUCED_CHUNK))?);
-        catch_panic(|| {
-            threads::for_each_chunk(len, REDUCED_CHUNK, &|chunk| {
-                let value = of_range(chunk.clone());
-                lock(&values)[chunk.start / REDUCED_CHUNK] = value;
-            });
-            Some(pairwise(&mut lock(&values), F::combine))
-        })
     }
 }
 

@@ -2,10 +2,7 @@
 
 use super::dispatch::Set;
 use super::instructions::{Instructions, LINE, Loop};
-use std::ops::Range;
-use vecadd_device::Plain;
-use vecadd_device::plain::zero;
-use vecadd_device::tile::{Operand, Reduction};
+use vecadd_device::tile::{Area, Operand, Reduction, Sink, Value, value_at};
 
 /// Values that are combined at a time, in the first-level cache.
 const BLOCK: usize = 512;
@@ -25,62 +22,73 @@ pub fn pairwise<V: Copy>(values: &mut [V], combine: impl Fn(V, V) -> V) -> V {
     values[0]
 }
 
+/// Gives `deliver` the number and the value of each row.
+///
 /// # Safety
-/// The arrays are in host memory, and have this range, which is not empty.
-pub unsafe fn reduce_range<F: Reduction<T, Value: Plain>, T>(
+/// The arrays are in host memory, and have the elements of these indices, which no other thread uses. A row is not empty.
+pub unsafe fn reduce_rows<F: Reduction<T>, T>(
     arguments: F::Arguments,
-    range: Range<usize>,
-) -> F::Value {
+    area: Area,
+    deliver: &mut dyn FnMut(usize, Value<F, T>),
+) {
     // SAFETY: the processor has the set that `widest` returns, and the caller guarantees the memory.
-    unsafe { Set::widest().run(Reduce::<F, T> { arguments, range }) }
+    unsafe { Set::widest().run(Reduce::<F, T> { arguments, area, deliver }) }
 }
 
-struct Reduce<F: Reduction<T>, T> {
+struct Reduce<'a, F: Reduction<T>, T> {
     arguments: F::Arguments,
-    range: Range<usize>,
+    area: Area,
+    deliver: &'a mut dyn FnMut(usize, Value<F, T>),
 }
 
-impl<F: Reduction<T, Value: Plain>, T> Loop for Reduce<F, T> {
-    type Output = F::Value;
+impl<F: Reduction<T>, T> Loop for Reduce<'_, F, T> {
+    type Output = ();
 
     #[inline(always)]
-    unsafe fn run<I: Instructions>(self) -> F::Value {
-        let Self { arguments, range } = self;
+    unsafe fn run<I: Instructions>(self) {
+        let Self { arguments, area, deliver } = self;
         // `pending[n]` is the value of 2^n blocks that waits for its right-hand neighbour.
-        let (mut pending, mut blocks) = ([zero(); usize::BITS as usize], 0usize);
-        let mut values = [zero(); BLOCK];
-        for first in range.clone().step_by(BLOCK) {
-            arguments.each_array(first, &mut |at, size| {
-                (0..BLOCK * size)
-                    .step_by(LINE)
-                    .for_each(|offset| I::prefetch(at.wrapping_add(PREFETCH_DISTANCE + offset)));
-            });
-            let count = BLOCK.min(range.end - first);
-            for (n, value) in values[..count].iter_mut().enumerate() {
-                // SAFETY: the element is in the range.
-                *value = F::value(unsafe { arguments.at(first + n) }, first + n);
+        let (mut pending, mut values) =
+            ([F::Returned::zeros(); usize::BITS as usize], [F::Returned::zeros(); BLOCK]);
+        for row in 0..area.rows {
+            let blocks = area.columns.div_ceil(BLOCK);
+            for block in 0..blocks {
+                let (first, count) =
+                    (area.place(row, block * BLOCK), BLOCK.min(area.columns - block * BLOCK));
+                arguments.each_array(first.index, &mut |at, size| {
+                    (0..count * size).step_by(LINE).for_each(|offset| {
+                        I::prefetch(at.wrapping_add(PREFETCH_DISTANCE + offset))
+                    });
+                });
+                for (n, value) in values[..count].iter_mut().enumerate() {
+                    // SAFETY: the element is in the area.
+                    *value =
+                        unsafe { value_at::<F, T>(arguments, first.index + n, first.after(n)) };
+                }
+                let of_block = match count {
+                    BLOCK => of_whole_block(&values, F::combine),
+                    _ => pairwise(&mut values[..count], F::combine),
+                };
+                let level = block.trailing_ones() as usize;
+                pending[level] =
+                    pending[..level].iter().fold(of_block, |right, &left| F::combine(left, right));
             }
-            let of_block = match count {
-                BLOCK => of_whole_block(&values, F::combine),
-                _ => pairwise(&mut values[..count], F::combine),
-            };
-            let level = blocks.trailing_ones() as usize;
-            pending[level] =
-                pending[..level].iter().fold(of_block, |right, &left| F::combine(left, right));
-            blocks += 1;
+            let last = blocks.trailing_zeros();
+            let earlier = (last + 1..=blocks.ilog2()).filter(|level| blocks >> level & 1 == 1);
+            let value = earlier.fold(pending[last as usize], |right, level| {
+                F::combine(pending[level as usize], right)
+            });
+            deliver(area.first.row + row, value);
         }
-        let last = blocks.trailing_zeros() as usize;
-        let earlier = (last + 1..pending.len()).filter(|level| blocks >> level & 1 == 1);
-        earlier.fold(pending[last], |right, level| F::combine(pending[level], right))
     }
 }
 
 /// Each step has its own array of a fixed length, which lets the compiler vectorise it.
 #[inline(always)]
-fn of_whole_block<V: Plain>(values: &[V; BLOCK], combine: impl Fn(V, V) -> V + Copy) -> V {
+fn of_whole_block<V: Copy>(values: &[V; BLOCK], combine: impl Fn(V, V) -> V + Copy) -> V {
     #[inline(always)]
-    fn halve<V: Plain, const HALF: usize>(values: &[V], combine: impl Fn(V, V) -> V) -> [V; HALF] {
-        let mut halved = [zero(); HALF];
+    fn halve<V: Copy, const HALF: usize>(values: &[V], combine: impl Fn(V, V) -> V) -> [V; HALF] {
+        let mut halved = [values[0]; HALF];
         for (value, &[left, right]) in halved.iter_mut().zip(values.as_chunks().0) {
             *value = combine(left, right);
         }
@@ -109,10 +117,15 @@ mod tests {
         for set in Set::supported() {
             for len in (1..1100).chain([1536, 1537, 3584, 4096, 8999]) {
                 let (a, b) = (&values[..len], &values[1..=len]);
+                let (area, mut sum) = (Area { rows: 1, columns: len, ..Area::default() }, f32::NAN);
                 // SAFETY: the instruction set is supported, and both slices have the range.
-                let sum = unsafe {
+                unsafe {
                     let arguments = (Input::new(a.as_ptr(), len), Input::new(b.as_ptr(), len));
-                    set.run(Reduce::<dot, f32> { arguments, range: 0..len })
+                    set.run(Reduce::<dot, f32> {
+                        arguments,
+                        area,
+                        deliver: &mut |_, (value,)| sum = value,
+                    })
                 };
                 assert_eq!(sum.to_bits(), reference_dot(a, b).to_bits(), "{set:?}, {len}");
             }

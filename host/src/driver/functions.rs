@@ -76,6 +76,10 @@ functions! {
     optional {
         cuCtxResetPersistingL2Cache();
         cuCtxGetDevResource(a: Ptr, b: Ptr, c: u32);
+        cuGraphAddDependencies_v2(a: Ptr, b: Ptr, c: Ptr, d: Ptr, e: usize);
+        cuGraphExecDestroy(a: Ptr);
+        cuGraphInstantiateWithFlags(a: Ptr, b: Ptr, c: u64);
+        cuGraphLaunch(a: Ptr, b: Ptr);
         cuMemAddressFree(a: u64, b: usize);
         cuMemAddressReserve(a: Ptr, b: usize, c: usize, d: u64, e: u64);
         cuMemCreate(a: Ptr, b: usize, c: Ptr, d: u64);
@@ -111,6 +115,9 @@ functions! {
         cuEventSynchronize(a: Ptr);
         cuFuncGetAttribute(a: Ptr, b: u32, c: Ptr);
         cuGetErrorName(a: u32, b: Ptr);
+        cuGraphAddKernelNode(a: Ptr, b: Ptr, c: Ptr, d: usize, e: Ptr);
+        cuGraphCreate(a: Ptr, b: u32);
+        cuGraphDestroy(a: Ptr);
         cuInit(a: u32);
         cuLaunchKernel(a: Ptr, b: u32, c: u32, d: u32, e: u32, f: u32, g: u32, h: u32, i: Ptr, j: Ptr, k: Ptr);
         cuLaunchKernelEx(a: Ptr, b: Ptr, c: Ptr, d: Ptr);
@@ -155,10 +162,7 @@ functions! {
         cuFuncSetCacheConfig(a: Ptr, b: u32);
         cuFuncSetSharedMemConfig(a: Ptr, b: u32);
         cuGetErrorString(a: u32, b: Ptr);
-        cuGraphAddKernelNode(a: Ptr, b: Ptr, c: Ptr, d: usize, e: Ptr);
-        cuGraphCreate(a: Ptr, b: u32);
         cuGraphDebugDotPrint(a: Ptr, b: Ptr, c: u32);
-        cuGraphDestroy(a: Ptr);
         cuGraphGetEdges(a: Ptr, b: Ptr, c: Ptr, d: Ptr);
         cuGraphGetNodes(a: Ptr, b: Ptr, c: Ptr);
         cuGraphKernelNodeGetParams(a: Ptr, b: Ptr);

@@ -9,6 +9,8 @@ pub const CU_DEVICE_ATTRIBUTE_GENERIC_COMPRESSION_SUPPORTED: u32 = 107;
 pub const CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN: u32 = 97;
 pub const CU_DEV_RESOURCE_TYPE_SM: u32 = 1;
 pub const CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES: u32 = 8;
+pub const CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC: u8 = 1;
+pub const CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC: u8 = 1;
 pub const CU_GRAPH_USER_OBJECT_MOVE: u32 = 1;
 pub const CU_JIT_ERROR_LOG_BUFFER: u32 = 5;
 pub const CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES: u32 = 6;
@@ -86,4 +88,23 @@ pub struct CUlaunchConfig {
     pub hStream: *mut c_void,
     pub attrs: *const CUlaunchAttribute,
     pub numAttrs: u32,
+}
+
+#[repr(C)]
+pub struct CUDA_KERNEL_NODE_PARAMS_v1 {
+    pub func: *mut c_void,
+    pub gridDimX: [u32; 3],
+    pub blockDimX: [u32; 3],
+    pub sharedMemBytes: u32,
+    pub kernelParams: *mut c_void,
+    pub extra: *mut c_void,
+}
+
+#[derive(Default)]
+#[repr(C)]
+pub struct CUgraphEdgeData {
+    pub from_port: u8,
+    pub to_port: u8,
+    pub r#type: u8,
+    pub _reserved: [u8; 5],
 }

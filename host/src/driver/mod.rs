@@ -14,6 +14,7 @@
 //! the whole context, and no call disturbs another thread's graph capture.
 
 mod allocator;
+mod chain;
 mod codes;
 mod compressible;
 mod context;
@@ -30,17 +31,19 @@ mod memory;
 mod module;
 mod order;
 mod ownership;
+mod replay;
 mod result;
 mod spares;
 mod start;
 mod stream;
 
 pub(crate) use allocator::Allocator;
+pub(crate) use chain::OVERLAPS_IN_GRAPHS;
 pub(crate) use context::{Context, Owned};
 pub(crate) use event::Event;
 pub(crate) use graph::GraphLife;
 pub use info::{DriverInfo, GpuInfo, Limits, driver_info, gpu_count, gpu_info};
-pub(crate) use kernel::{Function, too_much_shared_memory};
+pub(crate) use kernel::{Call, Function, Words, too_much_shared_memory};
 pub(crate) use memory::{DeviceMemory, PinnedMemory};
 pub(crate) use module::Module;
 pub(crate) use order::{Access, Resource, Timeline, Uses};

@@ -3,19 +3,22 @@
 use super::context::{Context, Owned, then_pop};
 use super::diagnosis::During;
 use super::header::*;
+use super::kernel::Call;
+use super::ownership::require_same_process;
+use super::replay::Replay;
 use super::result::{CallResult, call, raw};
-use crate::base::{DevicePointer, HostPointer};
+use crate::base::{DevicePointer, HostPointer, lock};
 use crate::error::{Error, ErrorKind, Result};
 use cust::error::CudaResult;
 use cust::memory::{AsyncCopyDestination, DeviceCopy, DeviceSlice};
 use std::ffi::c_void;
 use std::mem::{ManuallyDrop, MaybeUninit};
 use std::ptr;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-/// A short copy has ended by then, and a longer wait is left to the driver, which may sleep.
+/// Short work has ended by then, and a longer wait is left to the driver, which may sleep.
 const LONGEST_WATCH: Duration = Duration::from_micros(30);
 
 #[derive(Debug)]
@@ -30,6 +33,9 @@ pub struct Stream {
     pub context: Arc<Context>,
     /// The multiprocessors that its kernels may use, if it is in a green context.
     pub multiprocessor_share: Option<u32>,
+    /// How many [`Replaying`]s there are. It changes only under the lock of `replay`.
+    loops: AtomicUsize,
+    replay: Mutex<Replay>,
 }
 
 /// cust can neither make a stream that is independent of the default one, nor take a handle.
@@ -73,6 +79,16 @@ unsafe fn multiprocessors_of(context: *mut c_void) -> Option<u32> {
 }
 
 impl Stream {
+    fn of(handle: Handle, context: &Arc<Context>, multiprocessor_share: Option<u32>) -> Self {
+        Self {
+            handle,
+            context: Arc::clone(context),
+            multiprocessor_share,
+            loops: 0.into(),
+            replay: Mutex::default(),
+        }
+    }
+
     /// A stream that does not wait for the default stream, which is other code's.
     ///
     /// Every few dozen streams, the driver waits for the whole GPU before it makes another.
@@ -91,14 +107,14 @@ impl Stream {
         };
         let doing = format_args!("creating a stream on {}", context.info);
         let handle = Handle::Own(Owned::create(context, create).during(doing)?);
-        Ok(Self { handle, context: Arc::clone(context), multiprocessor_share: None })
+        Ok(Self::of(handle, context, None))
     }
 
     /// The context's default stream, on which cust copies.
     #[cfg(feature = "cust")]
     pub fn default_of(context: &Arc<Context>) -> Self {
         let handle = Handle::Borrowed(ManuallyDrop::new(wrap(ptr::null_mut())));
-        Self { handle, context: Arc::clone(context), multiprocessor_share: None }
+        Self::of(handle, context, None)
     }
 
     /// Other code's stream. It fails if that is on another GPU.
@@ -127,14 +143,68 @@ impl Stream {
             return Err(Error::new(ErrorKind::WrongGpu, message).note("open the GPU that it is on"));
         }
         let handle = Handle::Borrowed(ManuallyDrop::new(wrap(handle)));
-        Ok(Self { handle, context: Arc::clone(context), multiprocessor_share })
+        Ok(Self::of(handle, context, multiprocessor_share))
     }
 
     pub fn is_borrowed(&self) -> bool {
         matches!(self.handle, Handle::Borrowed(_))
     }
 
+    /// Whatever is then done with it comes after all launches so far, even those that a loop was holding.
     pub(super) fn in_cust(&self) -> &cust::stream::Stream {
+        // A failure is kept for the next wait, and for the loop.
+        let _ = self.release_held();
+        self.past_held()
+    }
+
+    fn release_held(&self) -> Result<()> {
+        if self.loops.load(Ordering::Acquire) == 0 {
+            return Ok(());
+        }
+        require_same_process()?;
+        let mut replay = lock(&self.replay);
+        replay.release(self.past_held());
+        replay.outcome()
+    }
+
+    /// Until the result is dropped, launches that repeat go to the driver in batches. Others' work would not come after those
+    /// that are held, so a borrowed stream gives `None`.
+    pub fn start_replaying(&self) -> Result<Option<Replaying<'_>>> {
+        require_same_process()?;
+        let _replay = lock(&self.replay);
+        Ok((!self.is_borrowed()).then(|| {
+            self.loops.fetch_add(1, Ordering::Release);
+            Replaying(self)
+        }))
+    }
+
+    /// # Safety
+    /// As for [`Call::queue`].
+    #[inline]
+    pub unsafe fn queue_kernel(&self, call: Call) -> Result<()> {
+        let is_in_loop = || self.loops.load(Ordering::Acquire) > 0;
+        // SAFETY: the caller guarantees the launch, and the replay is this stream's.
+        unsafe {
+            match is_in_loop().then(|| lock(&self.replay)).filter(|_| is_in_loop()) {
+                Some(mut replay) => replay.queue(call, self.past_held(), &self.context),
+                None => call.queue(self.past_held()),
+            }
+        }
+    }
+
+    /// Spins for a short time, and says whether something that the queued work does `has_happened` by then. That shows a
+    /// little sooner than the driver's own wait returns.
+    pub fn watch(&self, has_happened: impl Fn() -> bool) -> bool {
+        let (is_queued, start) = (self.release_held().is_ok(), Instant::now());
+        while is_queued && start.elapsed() < LONGEST_WATCH * crate::base::knob!("WATCH", 1) as u32 {
+            if (0..256).any(|_| has_happened()) {
+                return true;
+            }
+        }
+        false
+    }
+
+    fn past_held(&self) -> &cust::stream::Stream {
         match &self.handle {
             Handle::Own(stream) => stream,
             Handle::Borrowed(stream) => stream,
@@ -172,12 +242,12 @@ impl Stream {
     /// A borrowed stream must have passed [`require_waitable`](Self::require_waitable).
     pub fn wait(&self) -> Result<()> {
         let block = || call(|| self.in_cust().synchronize());
-        self.context.wait(block, || self.query())
+        self.release_held().and(self.context.wait(block, || self.query()))
     }
 
     /// Whether all that was queued is known to have ended.
     pub fn is_idle(&self) -> bool {
-        self.context.enter(|| self.query()).is_ok()
+        self.release_held().is_ok() && self.context.enter(|| self.query()).is_ok()
     }
 
     fn query(&self) -> CallResult<()> {
@@ -252,6 +322,28 @@ impl Stream {
     }
 }
 
+/// A loop on a stream. However it ends, it leaves no launch held.
+#[must_use]
+pub struct Replaying<'a>(&'a Stream);
+
+impl Replaying<'_> {
+    pub fn finish(self) -> Result<()> {
+        self.0.release_held()
+    }
+}
+
+impl Drop for Replaying<'_> {
+    fn drop(&mut self) {
+        if require_same_process().is_ok() {
+            let mut replay = lock(&self.0.replay);
+            replay.release(self.0.past_held());
+            if self.0.loops.fetch_sub(1, Ordering::Release) == 1 {
+                *replay = Replay::default();
+            }
+        }
+    }
+}
+
 /// Waits for a stream when dropped, so that an early return or a panic cannot end a borrow that
 /// queued work still uses.
 #[must_use]
@@ -263,8 +355,7 @@ impl Pending<'_> {
         ManuallyDrop::new(self).0.wait()
     }
 
-    /// As [`finish`](Self::finish), for short work. The GPU sets `flag` after it, which shows a
-    /// little sooner than the driver's own wait returns.
+    /// As [`finish`](Self::finish), for short work. The GPU sets `flag` after it, which is watched.
     ///
     /// # Safety
     /// `flag` is in pinned memory of the stream's context.
@@ -276,12 +367,9 @@ impl Pending<'_> {
         let queued = stream.context.enter(|| unsafe {
             raw!(cuStreamWriteValue32_v2(stream.raw(), flag.as_ptr() as u64, 1, 0))
         });
-        let start = Instant::now();
-        while queued.is_ok() && start.elapsed() < LONGEST_WATCH {
-            if (0..256).any(|_| flag.load(Ordering::Acquire) != 0) {
-                std::mem::forget(self);
-                return Ok(());
-            }
+        if queued.is_ok() && stream.watch(|| flag.load(Ordering::Acquire) != 0) {
+            std::mem::forget(self);
+            return Ok(());
         }
         self.finish()
     }

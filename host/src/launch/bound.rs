@@ -1,14 +1,14 @@
 //! One launch of a declared kernel, with its types checked and then erased.
 
 use crate::base::fault;
+use crate::driver::Words;
 use crate::error::Result;
-use std::ffi::c_void;
 use std::mem::MaybeUninit;
 use vecadd_device::cpu::Entry;
 use vecadd_device::{Arguments, Declaration, Geometry, MOST_ARGUMENTS};
 
 /// Each argument starts on a word, so each may need one more.
-type Words = [MaybeUninit<u64>; Entry::MOST_BYTES / 8 + MOST_ARGUMENTS];
+type Room = [MaybeUninit<u64>; Entry::MOST_BYTES / 8 + MOST_ARGUMENTS];
 
 /// A kernel, its arguments and its grid.
 #[derive(Clone, Copy)]
@@ -17,7 +17,8 @@ pub struct BoundLaunch {
     pub geometry: Geometry,
     /// The corner of the grid that can have work. On the CPU, all of a huge grid would take years.
     busy_blocks: [u32; 3],
-    arguments: Words,
+    arguments: Room,
+    word_count: usize,
     first_words: [u8; MOST_ARGUMENTS],
 }
 
@@ -30,16 +31,19 @@ impl BoundLaunch {
             geometry,
             busy_blocks: geometry.grid,
             arguments: [MaybeUninit::uninit(); _],
+            word_count: 0,
             first_words: [0; _],
         };
         let (mut place, mut free) = (0, 0);
         arguments.for_each(&mut |argument| {
             let room = &mut bound.arguments[free..][..argument.size.div_ceil(8)];
+            room[room.len() - 1].write(0);
             // SAFETY: `Arguments` guarantees that the value has `size` bytes, and so has the room.
             unsafe { room.as_mut_ptr().cast::<u8>().copy_from(argument.value, argument.size) };
             bound.first_words[place] = free as u8;
             (place, free) = (place + 1, free + room.len());
         });
+        bound.word_count = free;
         bound
     }
 
@@ -62,14 +66,11 @@ impl BoundLaunch {
         self
     }
 
-    /// Lends the arguments as the driver takes them: a list of pointers.
-    pub fn with_list<R>(&self, launch: impl FnOnce(&[*mut c_void]) -> R) -> R {
-        let mut list = [std::ptr::null_mut(); MOST_ARGUMENTS];
-        for (pointer, &first) in list.iter_mut().zip(&self.first_words[..self.entry.argument_count])
-        {
-            *pointer = self.arguments[first.into()..].as_ptr().cast_mut().cast();
-        }
-        launch(&list[..self.entry.argument_count])
+    #[inline]
+    pub fn words(&self) -> Words<'_> {
+        // SAFETY: `new` has written these words, with zeros for all padding.
+        let all = unsafe { self.arguments[..self.word_count].assume_init_ref() };
+        Words { all, starts: &self.first_words[..self.entry.argument_count] }
     }
 
     /// Runs the kernel's own code on the CPU, one thread after another.
@@ -78,10 +79,11 @@ impl BoundLaunch {
     /// The arguments are in host memory, and meet the kernel's conditions.
     pub unsafe fn run_on_cpu(&self) -> Result<()> {
         // SAFETY: `new` took this entry's arguments, and the caller guarantees its conditions.
-        self.with_list(|list| unsafe {
-            self.entry.run_on_cpu(self.geometry, self.busy_blocks, list.as_ptr().cast())
-        })
-        .map_err(|failure| fault::of_launch(self.entry.name, failure))
+        self.words()
+            .with_list(|list| unsafe {
+                self.entry.run_on_cpu(self.geometry, self.busy_blocks, list.as_ptr().cast())
+            })
+            .map_err(|failure| fault::of_launch(self.entry.name, failure))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::limits::require_within_limits;
 use super::program::{Program, Room};
-use super::tuning::{SMALL_BLOCK, Tuning};
+use super::tuning::{SMALL_BLOCK, Tuning, spread_block};
 use crate::driver::{GpuInfo, Limits};
 use crate::error::{Error, ErrorKind, Result};
 use std::cmp::Ordering;
@@ -194,32 +194,46 @@ impl ValidLaunch {
     pub(crate) fn fit_transform(
         &self,
         plan: &mut Plan,
-        loaded_bytes: usize,
-        entries: &[Entry; 3],
+        (len, loaded_bytes): (usize, usize),
+        entries: &[Entry; 4],
         context: LaunchContext,
     ) -> Result<(Shape, Geometry)> {
+        let has = |shape: Shape| context.has(&entries[shape as usize]);
+        let is_few = len <= self.resident_threads(context) * crate::base::knob!("TFEW", 100) / 100;
+        if has(Shape::Spread) && (is_few || !has(Shape::Any)) {
+            // It has no handover: blocks that wait for their turn would take places unevenly, and then keep them for long.
+            plan.spread(len);
+            let asked = self.asked_block(context.room_for(&entries[Shape::Spread as usize])?);
+            return Ok((
+                Shape::Spread,
+                self.cover(len, asked.unwrap_or([spread_block(len, self.share(context)), 1, 1])),
+            ));
+        }
         // Smaller blocks might need more of them than a grid can have.
         let is_one_covering_line = self.launch.grid.is_none()
             && matches!(self.launch.block, None | Some([32..=u32::MAX, 1, 1]));
         let (shape, preferred) = match is_one_covering_line && plan.suits_tuned_kernel() {
-            true => self.choose(plan.rows, loaded_bytes, context),
+            true => match self.choose(plan.rows, loaded_bytes, context) {
+                (Shape::TwoRows, _) if !has(Shape::TwoRows) && has(Shape::OneRow) => {
+                    (Shape::OneRow, SMALL_BLOCK)
+                }
+                chosen => chosen,
+            },
             false => (Shape::Any, self.tuning.full_block),
         };
-        let room = context
-            .program
-            .map_or(Ok(Room::ANY), |program| program.room_for(&entries[shape as usize]))?;
+        let room = context.room_for(&entries[shape as usize])?;
         // With many registers, large blocks would leave more of a multiprocessor empty.
         let fills_gpu = self.share(context) >= self.multiprocessors
             && plan.rows >= self.multiprocessors * preferred as usize
             && room.in_multiprocessor >= self.threads_per_multiprocessor;
-        let asked = self.launch.block.filter(|&block| product(block) <= room.in_block as u128);
+        let asked = self.asked_block(room);
         let block =
             asked.unwrap_or([if fills_gpu { preferred } else { preferred.min(SMALL_BLOCK) }, 1, 1]);
         let geometry = self.cover(
             match shape {
                 Shape::OneRow => plan.rows + plan.edges,
                 Shape::TwoRows => (plan.rows + plan.edges).div_ceil(2),
-                Shape::Any => plan.rows.max(plan.edges),
+                Shape::Any | Shape::Spread => plan.rows.max(plan.edges),
             },
             block,
         );
@@ -238,11 +252,21 @@ impl ValidLaunch {
         Ok((shape, geometry))
     }
 
+    /// Unless the kernel has too many registers for it.
+    #[inline]
+    fn asked_block(&self, room: Room) -> Option<[u32; 3]> {
+        self.launch.block.filter(|&block| product(block) <= room.in_block as u128)
+    }
+
     /// The kernel and the block that put about as many loads in flight as the memory needs.
     #[inline(always)]
     fn choose(&self, rows: usize, loaded_bytes: usize, context: LaunchContext) -> (Shape, u32) {
         let Tuning { full_block, long_block, kibibytes_in_flight, .. } = self.tuning;
         let (one_row, two_rows) = ((Shape::OneRow, full_block), (Shape::TwoRows, PAIRED_BLOCK));
+        let two_rows = (Shape::TwoRows, crate::base::knob!("PB", two_rows.1) as u32);
+        if crate::base::knob!("ONE", 0) > 0 {
+            return (Shape::OneRow, crate::base::knob!("ONE", 0) as u32);
+        }
         if self.launch.block.is_some() || self.launch.holds_inputs {
             return one_row;
         }
@@ -262,8 +286,14 @@ impl ValidLaunch {
         }
     }
 
+    /// That fill the multiprocessors which a launch may use.
     #[inline]
-    fn share(&self, context: LaunchContext) -> usize {
+    pub(super) fn resident_threads(&self, context: LaunchContext) -> usize {
+        (self.share(context) * self.threads_per_multiprocessor).max(1)
+    }
+
+    #[inline]
+    pub(super) fn share(&self, context: LaunchContext) -> usize {
         context.share.map_or(self.multiprocessors, |share| share as usize)
     }
 }
@@ -274,6 +304,7 @@ pub(crate) enum Shape {
     OneRow,
     TwoRows,
     Any,
+    Spread,
 }
 
 /// The conditions in which a launch will run.
@@ -289,4 +320,16 @@ pub struct LaunchContext<'a> {
     pub is_backwards: bool,
     /// Whether its arrays are taken to be in compressible memory.
     pub is_compressed: bool,
+}
+
+impl LaunchContext<'_> {
+    #[inline]
+    pub(super) fn has(&self, entry: &Entry) -> bool {
+        self.program.map_or(entry.name.kernel != "spread", |program| program.has(entry))
+    }
+
+    #[inline]
+    fn room_for(&self, entry: &Entry) -> Result<Room> {
+        self.program.map_or(Ok(Room::ANY), |program| program.room_for(entry))
+    }
 }

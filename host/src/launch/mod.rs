@@ -2,6 +2,7 @@
 
 mod bound;
 mod configuration;
+mod division;
 mod kernels;
 mod limits;
 mod operands;
@@ -12,5 +13,7 @@ mod signatures;
 mod tuning;
 
 pub use configuration::{Kernel, Launch};
-pub(crate) use {bound::*, configuration::*, limits::*, operands::*, operation::*, program::*};
+pub(crate) use {
+    bound::*, configuration::*, division::*, limits::*, operands::*, operation::*, program::*,
+};
 pub use {kernels::Kernels, program::Build};

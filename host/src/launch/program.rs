@@ -3,19 +3,17 @@
 use super::bound::BoundLaunch;
 use super::records::Records;
 use super::signatures::{Sizes, signatures};
-use crate::driver::{Allocator, Function, Module, Stream, Uses};
+use crate::base::lock;
+use crate::driver::{Allocator, Call, Function, Module, OVERLAPS_IN_GRAPHS, Stream, Uses};
 use crate::error::{Error, ErrorKind, Result};
 use cust::function::FunctionAttribute::{MaxThreadsPerBlock, NumRegisters};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, OnceLock};
-use vecadd_device::EntryName;
+use std::sync::{Arc, Mutex, OnceLock};
 use vecadd_device::cpu::Entry;
+use vecadd_device::{EntryName, Geometry};
 
 /// The package whose kernels every handle has.
 pub const LIBRARY_PACKAGE: &str = vecadd_kernels::add::add::ENTRIES[0].name.package;
-
-/// The first CUDA whose graphs can hold an overlapped launch.
-const OVERLAPS_IN_GRAPHS: (u32, u32) = (12, 3);
 
 /// Every card has this many in a multiprocessor, and gives them to a thread in eights.
 const REGISTERS: usize = 1 << 16;
@@ -44,12 +42,13 @@ impl Room {
 
 #[derive(Debug)]
 struct LoadedEntry {
-    function: Function,
+    function: Arc<Function>,
     parameters: Sizes,
     records: Arc<Records>,
     /// The digest of the last declaration that was found to be this one.
     accepted: AtomicU64,
     room: OnceLock<Room>,
+    last_geometry: Mutex<Option<Geometry>>,
     /// Whether its build has the instruction that waits for the previous launch.
     can_overlap: bool,
 }
@@ -130,8 +129,15 @@ impl Program {
         for (name, parameters) in signatures(ptx) {
             if let Some(function) = allocator.making_room(|| Function::find(module, name))? {
                 let (records, accepted, room) = (Arc::clone(&records), 0.into(), OnceLock::new());
-                let loaded =
-                    LoadedEntry { function, parameters, records, accepted, room, can_overlap };
+                let loaded = LoadedEntry {
+                    function,
+                    parameters,
+                    records,
+                    accepted,
+                    room,
+                    last_geometry: Mutex::default(),
+                    can_overlap,
+                };
                 entries.push((EntryName::key_of(package, name), Arc::new(loaded)));
             }
         }
@@ -177,8 +183,15 @@ impl Program {
         loaded.require(entry).map(|()| loaded)
     }
 
-    pub fn function(&self, entry: &Entry) -> Result<&Function> {
-        Ok(&self.find(entry)?.function)
+    /// The build keeps only those of a function's kernels that suit its weight.
+    #[inline]
+    pub fn has(&self, entry: &Entry) -> bool {
+        self.with_key(entry.key).is_some()
+    }
+
+    /// With the geometry of its latest launch.
+    pub fn function(&self, entry: &Entry) -> Result<(&Function, Option<Geometry>)> {
+        self.find(entry).map(|loaded| (&*loaded.function, *lock(&loaded.last_geometry)))
     }
 
     #[inline]
@@ -199,14 +212,16 @@ impl Program {
     /// The launch meets its kernel's conditions, in memory that this GPU reaches, until it has run.
     /// `overlap` is set only where [`overlaps_on`](Self::overlaps_on) says so.
     pub unsafe fn queue(&self, stream: &Stream, bound: &BoundLaunch, overlap: bool) -> Result<()> {
-        let LoadedEntry { function, can_overlap, .. } = self.find(bound.entry)?;
-        let overlapped = overlap && *can_overlap && bound.entry.may_overlap;
+        let LoadedEntry { function, can_overlap, last_geometry, .. } = self.find(bound.entry)?;
+        let is_overlapped = overlap && *can_overlap && bound.entry.may_overlap;
+        let call =
+            Call { function, geometry: bound.geometry, arguments: bound.words(), is_overlapped };
+        *lock(last_geometry) = Some(bound.geometry);
         // SAFETY: `BoundLaunch` holds the arguments of the entry of this name, and the caller guarantees
         // the rest. A kernel that may overlap waits before it touches memory.
-        let launch =
-            |list: &[_]| unsafe { function.queue(stream, bound.geometry, list, overlapped) };
+        let launch = || unsafe { stream.queue_kernel(call) };
         // The driver allocates the threads' local memory at a launch.
-        self.allocator.making_room(|| bound.with_list(launch))
+        self.allocator.making_room(launch)
     }
 }
 

@@ -1,9 +1,13 @@
 //! What suits each family of card. docs/contributing/tuning.md has the reasons at length.
 
 use crate::driver::GpuInfo;
+use vecadd_device::Thread;
 
 /// For a launch that is too small to fill the GPU, and wherever nothing better is known.
 pub const SMALL_BLOCK: u32 = 256;
+/// For each multiprocessor, before blocks get larger than a warp.
+const FEWEST_BLOCKS: usize = 4;
+const LARGEST_SPREAD_BLOCK: usize = 128;
 /// Of peak bandwidth for each multiprocessor. An H100 has less than this, and an H200 more.
 const FAST_MEMORY_BYTES_A_SECOND: f64 = 30e9;
 
@@ -39,4 +43,13 @@ impl Tuning {
         };
         Self { full_block, long_block, kibibytes_in_flight, starts_next_early }
     }
+}
+
+/// The block for a kernel that works with any. A small launch gets small blocks, so that all multiprocessors get nearly as many.
+#[inline]
+pub fn spread_block(threads: usize, multiprocessors: usize) -> u32 {
+    let share = threads / (crate::base::knob!("SPREAD", FEWEST_BLOCKS) * multiprocessors);
+    1 << share
+        .clamp(Thread::WARP as usize, crate::base::knob!("BLOCK", LARGEST_SPREAD_BLOCK))
+        .ilog2()
 }

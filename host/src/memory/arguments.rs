@@ -4,7 +4,8 @@ use super::array::DeviceArray;
 use super::pinned::PinnedBuffer;
 use super::view::{DeviceView, DeviceViewMut, Lent};
 use arrayvec::ArrayVec;
-use vecadd_device::tile::Whole;
+use std::ops::Range;
+use vecadd_device::tile::{Indices, Whole};
 use vecadd_device::{Input, MOST_ARGUMENTS, Output, Plain};
 
 /// Stands for a call on device arrays and views that live for `'a`.
@@ -105,6 +106,12 @@ impl<T: Plain, Place> IntoArgument<T, Place> for T {
     }
 }
 
+impl<Place> IntoArgument<Indices, Place> for Range<usize> {
+    fn into_argument(self, _: &mut Place) -> Indices {
+        Indices { start: self.start, len: self.len() }
+    }
+}
+
 impl<T: Plain, A: Slice<Element = T>> IntoArgument<Input<T>, InSlices> for A {
     fn into_argument(self, _: &mut InSlices) -> Input<T> {
         let slice = self.slice();
@@ -151,7 +158,7 @@ impl<'a, T: Plain, A: View<'a, Element = T>> IntoArgument<Whole<T>, InArrays<'a>
     }
 }
 
-/// What may be passed for all of a kernel's `Parameters`: a tuple, or one array alone. `Place` is [`InSlices`] or
+/// What may be passed for all of a kernel's `Parameters`: a tuple, or one array or range alone. `Place` is [`InSlices`] or
 /// [`InArrays`]. The trait is sealed.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is passed where the kernel takes `{Parameters}`"
@@ -181,7 +188,7 @@ macro_rules! alone {
     )*};
 }
 
-alone!([: ?Sized] &'a A, [: ?Sized] &'a mut A, [] DeviceView<'a, A>, [] DeviceViewMut<'a, A>);
+alone!([: ?Sized] &'a A, [: ?Sized] &'a mut A, [] DeviceView<'a, A>, [] DeviceViewMut<'a, A>, [] Range<A>);
 
 macro_rules! tuples {
     ($($given:ident $taken:ident)*) => {

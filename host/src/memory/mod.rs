@@ -2,6 +2,7 @@
 
 mod arguments;
 mod array;
+mod mailbox;
 mod pinned;
 mod queue;
 mod scratch;

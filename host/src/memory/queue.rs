@@ -1,12 +1,13 @@
 //! Queues: where work on device arrays waits its turn.
 
+use super::array::DeviceArray;
 use super::scratch::Scratch;
 use super::shared_gpu::SharedGpu;
 use super::turning::LastWalk;
 use super::view::{DeviceView, DeviceViewMut, Lent};
 use crate::base::DevicePointer;
 use crate::driver::{Stream, Timeline, Uses};
-use crate::error::Result;
+use crate::error::{Result, same_length};
 use std::ffi::c_void;
 use std::fmt;
 use std::sync::Arc;
@@ -105,13 +106,35 @@ impl Queue {
         unsafe { Ok(self.view(start, len)?.assume_exclusive()) }
     }
 
-    /// Lends `work` this many bytes, for the partial results of a reduction on this queue.
-    pub(crate) fn lend_scratch<R>(
+    /// See [`Scratch::lend`].
+    #[inline]
+    pub(crate) fn lend_scratch(
         &self,
-        bytes: usize,
-        work: impl FnOnce(DeviceViewMut<u8>) -> Result<R>,
-    ) -> Result<R> {
-        self.scratch.lend(&self.shared, self.stream(), bytes, work)
+        words: usize,
+        work: impl FnOnce(Option<DeviceViewMut<u32>>) -> Result<()>,
+    ) -> Result<()> {
+        if words == 0 {
+            return work(None);
+        }
+        let zeros = |words| {
+            let mut array = DeviceArray::allocate(&self.shared, words, false, None)?;
+            let view = DeviceViewMut::from(&mut array);
+            // SAFETY: the range is the view, which `submit` makes outlive the work.
+            self.submit(&[view.lent()], None, &mut |stream| unsafe {
+                stream.queue_setting(view.as_view().start(), 4 * words, 0)
+            })?;
+            Ok(array)
+        };
+        self.scratch.lend(self.stream(), words, zeros, |view| work(Some(view)))
+    }
+
+    /// Queues a copy within the GPU.
+    pub(crate) fn copy<T: Plain>(&self, from: DeviceView<T>, to: DeviceViewMut<T>) -> Result<()> {
+        same_length([("the source", from.len()), ("the destination", to.len())])?;
+        // SAFETY: the views have one length and do not overlap, and `submit` makes both outlive the copy.
+        self.submit(&[from.lent(), to.lent()], None, &mut |stream| unsafe {
+            stream.queue_copy(from.start(), to.as_view().start(), from.bytes())
+        })
     }
 
     /// Has `work` queue something on these arrays, in order with all other uses of them.

@@ -1,5 +1,6 @@
 //! What all handles on one GPU share, so that their arrays mix and their pipeline is one.
 
+use super::mailbox::Mailboxes;
 use crate::base::lock;
 use crate::driver::{Allocator, Context, GpuInfo, Stream, Timeline, require_same_process};
 use crate::error::{Error, ErrorKind, Result};
@@ -14,6 +15,7 @@ pub struct SharedGpu {
     pub context: Arc<Context>,
     pub allocator: Arc<Allocator>,
     pub pipeline: Pipeline,
+    pub mailboxes: Mailboxes,
     /// The queue that every new handle starts with.
     pub first_timeline: Arc<Timeline>,
     /// The context's default stream, on which cust copies.
@@ -31,6 +33,7 @@ impl SharedGpu {
         let allocator = Arc::new(Allocator::new(&context)?);
         let shared = Arc::new(Self {
             pipeline: Pipeline::new(&allocator)?,
+            mailboxes: Mailboxes::default(),
             first_timeline: Timeline::new(Stream::new(&context)?),
             #[cfg(feature = "cust")]
             cust_timeline: Timeline::new(Stream::default_of(&context)),

@@ -106,19 +106,6 @@ impl<'a, T: Plain> DeviceView<'a, T> {
         unsafe { slice::from_raw_parts(self.start.for_kernel(), self.len) }
     }
 
-    /// The same memory as elements of another type.
-    ///
-    /// # Safety
-    /// It is aligned for that type, and holds values of it whenever it is read.
-    pub(crate) unsafe fn cast<U: Plain>(self) -> DeviceView<'a, U> {
-        DeviceView {
-            home: self.home,
-            start: self.start,
-            len: self.bytes() / size_of::<U>(),
-            element: PhantomData,
-        }
-    }
-
     pub(crate) fn start(&self) -> DevicePointer {
         self.start
     }

@@ -7,9 +7,9 @@ use super::transform;
 use crate::backend::{Backend, Handle, Target};
 use crate::cpu::Cpu;
 use crate::element::{Dtype, Float, Number};
-use crate::error::Result;
+use crate::error::{Result, same_length};
 use crate::gpu::Gpu;
-use crate::memory::{DeviceView, DeviceViewMut};
+use crate::memory::{DeviceArray, DeviceView, DeviceViewMut};
 use duplicate::duplicate_item;
 use vecadd_device::Real;
 use vecadd_kernels::copy_scale_triad::{copy, scale, triad};
@@ -70,6 +70,17 @@ impl Each {
         on_views(self, Copy, Some(a.into()), out.into())
     }
 
+    /// Queues `factor * a` into a new device array.
+    pub fn scale_array<'a, T: Float>(
+        &self,
+        factor: T,
+        a: impl Into<DeviceView<'a, T>>,
+    ) -> Result<DeviceArray<T>> {
+        let a = a.into();
+        let mut out = self.new_output(a.len())?;
+        self.scale_array_into(factor, a, &mut out).map(|()| out)
+    }
+
     /// Queues `factor * a` into `out`.
     pub fn scale_array_into<'a, T: Float>(
         &self,
@@ -87,6 +98,18 @@ impl Each {
         a: impl Into<DeviceViewMut<'a, T>>,
     ) -> Result<()> {
         on_views(self, Scale(factor.bits()), None, a.into())
+    }
+
+    /// Queues `a + factor * b` into a new device array.
+    pub fn triad_arrays<'a, T: Float>(
+        &self,
+        a: impl Into<DeviceView<'a, T>>,
+        factor: T,
+        b: impl Into<DeviceView<'a, T>>,
+    ) -> Result<DeviceArray<T>> {
+        let (a, b) = (a.into(), b.into());
+        let mut out = self.new_output(same_length([("a", a.len()), ("b", b.len())])?)?;
+        self.triad_arrays_into(a, factor, b, &mut out).map(|()| out)
     }
 
     /// Queues `a + factor * b` into `out`.

@@ -9,6 +9,7 @@ use cust::function::FunctionAttribute::*;
 use duplicate::duplicate_item;
 use std::fmt;
 use std::time::{Duration, Instant};
+use vecadd_device::Geometry;
 use vecadd_device::cpu::{Declared, Entry};
 
 /// What the driver's compiler has made of one kernel, for one GPU. It displays as a line.
@@ -26,16 +27,21 @@ pub struct Resources {
     pub local_bytes: usize,
     /// The largest block that has enough registers.
     pub most_threads: usize,
+    /// The grid and the block of its latest launch, if it has had one.
+    pub last_launch: Option<Geometry>,
 }
 
 impl fmt::Display for Resources {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { name, registers, shared_bytes, local_bytes, most_threads } = self;
+        let Self { name, registers, shared_bytes, local_bytes, most_threads, last_launch } = self;
         write!(
             f,
             "{name}: {registers} registers, {shared_bytes} bytes of static shared memory, {local_bytes} bytes local or \
              spilled, blocks of up to {most_threads} threads"
-        )
+        )?;
+        last_launch.map_or(Ok(()), |Geometry { grid, block, .. }| {
+            write!(f, ", last launched as {grid:?} blocks of {block:?}")
+        })
     }
 }
 
@@ -67,19 +73,25 @@ impl Each {
 
 impl Gpu {
     /// The resources of each kernel that a declaration makes. A generic one makes some for each type, and a transform
-    /// or a reduction makes several.
+    /// or a reduction makes several, among which each launch chooses.
     pub fn resources<K: Declared>(&self, _declaration: K) -> Result<Vec<Resources>> {
-        K::ALL.iter().map(|entry| self.resources_of(entry)).collect()
+        let is_loaded = K::ALL.iter().any(|entry| self.program.has(entry));
+        K::ALL
+            .iter()
+            .filter(|entry| !is_loaded || self.program.has(entry))
+            .map(|entry| self.resources_of(entry))
+            .collect()
     }
 
     fn resources_of(&self, entry: &Entry) -> Result<Resources> {
-        let function = self.program.function(entry)?;
+        let (function, last_launch) = self.program.function(entry)?;
         Ok(Resources {
             name: entry.name.to_string(),
             registers: function.attribute(NumRegisters)?,
             shared_bytes: function.attribute(SharedMemorySizeBytes)?,
             local_bytes: function.attribute(LocalSizeBytes)?,
             most_threads: function.attribute(MaxThreadsPerBlock)?,
+            last_launch,
         })
     }
 }

@@ -60,7 +60,7 @@ impl Each {
 
     /// Queues the dot product into `out`, which has one element.
     ///
-    /// The queue keeps memory for the partial sums: about a thousandth of the longest input that
+    /// The queue keeps memory for the partial sums: a few thousandths of the longest input that
     /// it has had, and at least 8 KiB.
     pub fn dot_arrays_into<'a, T: Float>(
         &self,
@@ -98,12 +98,11 @@ unsafe fn run(
         unsafe {
             match out {
                 Some(out) => {
-                    reduce::run_into::<dot, T>(target, (a.input(), b.input()), out.output())
+                    reduce::run_into::<dot, T>(target, (a.input(), b.input()), (out.output(),))
                         .map(|()| 0)
                 }
-                None => {
-                    Ok(reduce::run::<dot, T>(target, (a.input(), b.input()))?.map_or(0, T::bits))
-                }
+                None => Ok(reduce::run::<dot, T>(target, (a.input(), b.input()))?
+                    .map_or(0, |(sum,)| sum.bits())),
             }
         }
     }

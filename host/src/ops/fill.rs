@@ -8,10 +8,8 @@ use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::memory::{DeviceArray, DeviceView, DeviceViewMut};
 use duplicate::duplicate_item;
-use std::mem::MaybeUninit;
-use std::slice;
 use vecadd_device::Plain;
-use vecadd_device::plain::zero;
+use vecadd_device::plain::{with_bytes, zero};
 
 #[duplicate_item(Each; [Gpu]; [Cpu]; [Backend])]
 impl Each {
@@ -39,10 +37,7 @@ impl Each {
         let mut clone = self.new_output(from.len())?;
         let mut to = DeviceViewMut::from(&mut clone);
         match self.target_for(&[from.lent(), to.lent()])? {
-            // SAFETY: they have one length and lie apart, and `submit` makes both outlive the copy.
-            Target::Queue(gpu, arrays) => gpu.queue().submit(arrays, None, &mut |stream| unsafe {
-                stream.queue_copy(from.start(), to.as_view().start(), from.bytes())
-            }),
+            Target::Queue(gpu, _) => gpu.queue().copy(from, DeviceViewMut::from(&mut to)),
             // SAFETY: the CPU's arrays are host memory.
             _ => to.upload_from(unsafe { from.on_host() }),
         }?;
@@ -55,16 +50,13 @@ impl Each {
         array: impl Into<DeviceViewMut<'a, T>>,
         value: T,
     ) -> Result<()> {
-        let (mut to, mut element) = (array.into(), MaybeUninit::<T>::zeroed());
-        // SAFETY: zeros are a value. It is set number by number, so that its padding stays zero and can be read.
-        let element = unsafe {
-            element.assume_init_mut().vecadd_zip(&value, &mut |_, _, new| new);
-            slice::from_raw_parts(element.as_ptr().cast(), size_of::<T>())
-        };
+        let mut to = array.into();
         match self.target_for(&[to.lent()])? {
             // SAFETY: the range is the view, which `submit` makes outlive the work.
             Target::Queue(gpu, arrays) => gpu.queue().submit(arrays, None, &mut |stream| unsafe {
-                queue_fill(stream, to.as_view().start(), to.as_view().bytes(), element)
+                with_bytes(&value, |element| {
+                    queue_fill(stream, to.as_view().start(), to.as_view().bytes(), element)
+                })
             }),
             _ => {
                 // SAFETY: the CPU's arrays are host memory.

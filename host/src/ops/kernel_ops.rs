@@ -7,7 +7,7 @@ use super::{launch, reduce, transform};
 use crate::error::Result;
 use crate::memory::{InSlices, IntoArguments};
 use vecadd_device::tile::{Reduction, Transform};
-use vecadd_device::{Declaration, Geometry, Plain};
+use vecadd_device::{Declaration, Geometry};
 
 /// Runs your own kernels on slices in host memory. Every [`Adder`] has these methods. A GPU must
 /// first be given the kernels, with [`with_kernels`](crate::Gpu::with_kernels).
@@ -18,9 +18,9 @@ pub trait KernelOps: Adder {
     /// Runs a function that has `#[transform]`, and returns its results in a new vector, or in a tuple of them.
     ///
     /// The arguments are a tuple, or one array alone. They have a `&[T]` for each array, a `&mut [T]` for one that is
-    /// changed in place, and a value for each `#[scalar]`. A GPU needs room for a copy of each whole array.
+    /// changed in place, a value for each `#[scalar]`, and `a..b` for a `#[range]`. A GPU needs room for a copy of each whole array.
     ///
-    /// **The length** is that of the arrays that are not whole, which must all agree. If the function takes only whole arrays,
+    /// **The length** is that of the ranges and of the arrays that are not whole, which must all agree. If the function takes only whole arrays,
     /// it is that of the first. For any other length, call [`transform_into`](Self::transform_into), whose outputs then set it.
     ///
     /// ```
@@ -76,13 +76,47 @@ pub trait KernelOps: Adder {
     /// assert_eq!(Cpu::new().reduce(widest_gap, (&[1, 5], &[2, -5]))?, Some(10));
     /// # Ok::<(), vecadd::Error>(())
     /// ```
-    fn reduce<F: Reduction<T, Value: Plain>, T>(
+    fn reduce<F: Reduction<T, Returned: Results>, T>(
         &self,
         _function: F,
         arguments: impl IntoArguments<F::Arguments, InSlices>,
-    ) -> Result<Option<F::Value>> {
+    ) -> Result<Option<<F::Returned as Results>::Values>> {
         // SAFETY: the arrays are borrowed for this call.
-        unsafe { reduce::run::<F, T>(self.target(), arguments.into_arguments(&mut InSlices)) }
+        let value =
+            unsafe { reduce::run::<F, T>(self.target(), arguments.into_arguments(&mut InSlices)) };
+        Ok(value?.map(F::Returned::values))
+    }
+
+    /// Reduces each row of a matrix, whose shape is `[rows, columns]`, and returns a vector, or a tuple of them. Each row has the
+    /// bits that [`reduce`](Self::reduce) would give it.
+    ///
+    /// Each range, and each array that is not whole, has the rows one after another. The function needs none, since it can
+    /// take its `#[row]` and its `#[column]`.
+    ///
+    /// ```
+    /// use vecadd::{Cpu, KernelOps};
+    ///
+    /// #[vecadd_device::reduce(|a, b| a + b)]
+    /// fn times_vector(entry: i32, #[column] column: usize, vector: &[i32]) -> i32 {
+    ///     entry * vector[column]
+    /// }
+    ///
+    /// let matrix = [1, 2, 3, 4, 5, 6];
+    /// assert_eq!(Cpu::new().reduce_rows(times_vector, [2, 3], (&matrix, &[100, 10, 1]))?, [123, 456]);
+    /// # Ok::<(), vecadd::Error>(())
+    /// ```
+    fn reduce_rows<F: Reduction<T, Returned: Results>, T>(
+        &self,
+        _function: F,
+        shape: [usize; 2],
+        arguments: impl IntoArguments<F::Arguments, InSlices>,
+    ) -> Result<<F::Returned as Results>::Vecs> {
+        let arguments = arguments.into_arguments(&mut InSlices);
+        let area = reduce::area_of_rows::<F, T>(shape, arguments)?;
+        // SAFETY: the arguments are borrowed for this call, and the vectors are new.
+        F::Returned::new_vecs(area.rows, |returned| unsafe {
+            reduce::run_on::<F, T>(self.target(), (arguments, returned), area)
+        })
     }
 
     /// Runs a kernel that `kernel!` declared, and returns when it has ended. The arguments are a tuple,

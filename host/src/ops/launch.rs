@@ -1,17 +1,14 @@
 //! Runs a kernel that `kernel!` declared.
 
-use super::operands::{extents, require_listed, with_copies};
+use super::operands::{copy_back, require_listed, with_copies};
 use crate::backend::{Backend, Handle, Target};
-use crate::base::{DevicePointer, HostPointer, Pointer};
 use crate::cpu::Cpu;
 use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::launch::{BoundLaunch, has_work};
 use crate::memory::{DeviceViewMut, InArrays, IntoArguments};
 use duplicate::duplicate_item;
-use std::mem::MaybeUninit;
-use std::slice;
-use vecadd_device::{Declaration, Geometry};
+use vecadd_device::{Declaration, Extent, Geometry};
 
 #[duplicate_item(Each; [Gpu]; [Cpu]; [Backend])]
 impl Each {
@@ -55,23 +52,15 @@ pub(super) unsafe fn run<K: Declaration<T>, T>(
             {
                 Ok(())
             }
-            Target::Queue(gpu, arrays) => gpu.queue_launches(&[bind(arguments)], arrays),
+            Target::Queue(gpu, arrays) => gpu.queue_launch(&bind(arguments), arrays),
             Target::Pipeline(gpu) => {
-                let (moved, mut copies) = with_copies(gpu, arguments, |array| Some(0..array.len))?;
+                let all = |array: Extent| Some(0..array.len);
+                let (moved, mut copies) = with_copies(gpu, arguments, all)?;
                 let arrays =
                     Vec::from_iter(copies.iter_mut().map(|copy| DeviceViewMut::from(copy).lent()));
-                gpu.queue_launches(&[bind(moved)], &arrays)?;
+                gpu.queue_launch(&bind(moved), &arrays)?;
                 gpu.queue().synchronize()?;
-                for (copy, slice) in
-                    copies.iter().zip(extents(arguments)).filter(|(_, slice)| slice.is_output)
-                {
-                    let to = slice::from_raw_parts_mut(
-                        HostPointer::at(slice.start).cast::<MaybeUninit<u8>>(),
-                        copy.len(),
-                    );
-                    gpu.shared().pipeline.download(DevicePointer(copy.device_ptr()), to)?;
-                }
-                Ok(())
+                copy_back(gpu, arguments, &copies, all)
             }
         }
     }

@@ -1,10 +1,13 @@
 //! What the operations have in common: the length of their arrays, device copies of slices, and untyped arrays.
 
+use crate::base::{HostPointer, Pointer};
 use crate::element::Element;
 use crate::error::{Error, ErrorKind, Result, same_length};
 use crate::gpu::Gpu;
 use crate::memory::{DeviceArray, DeviceView};
+use std::mem::MaybeUninit;
 use std::ops::Range;
+use std::slice;
 use vecadd_device::cpu::Entry;
 use vecadd_device::tile::PerElement;
 use vecadd_device::{Arguments, Declaration, Extent, Input, Output};
@@ -25,58 +28,69 @@ pub fn require_listed<K: Declaration<T>, T>() -> Result<()> {
 }
 
 /// Each array among the arguments.
-pub fn extents(arguments: impl Arguments) -> Vec<Extent> {
+fn extents(arguments: impl Arguments) -> Vec<Extent> {
     let mut found = Vec::new();
     arguments.for_each(&mut |argument| found.extend(argument.extent));
     found
 }
 
-/// The one length of all arrays that are not whole. With no such array, it is that of the first whole one.
+/// The one length of all ranges, and of all arrays that are not whole, if there are any.
+#[inline]
+pub fn common_length<F: PerElement<T>, T>(
+    arguments: impl Arguments,
+    outputs: impl Arguments,
+) -> Result<Option<usize>> {
+    let (mut len, mut are_equal) = (None, true);
+    (arguments, outputs).for_each(&mut |argument| {
+        are_equal &= argument.elements.is_none_or(|own| *len.get_or_insert(own) == own);
+    });
+    if are_equal {
+        Ok(len)
+    } else {
+        odd_length(F::ARRAYS, &with_lengths(arguments), &with_lengths(outputs)).map(Some)
+    }
+}
+
+/// The [`common_length`], or else that of the first whole array.
 #[inline]
 pub fn length_of<F: PerElement<T>, T>(
     arguments: impl Arguments,
     outputs: impl Arguments,
 ) -> Result<usize> {
-    let (mut len, mut are_equal) = (None, true);
-    (arguments, outputs).for_each(&mut |argument| {
-        if let Some(array) = argument.extent.filter(|array| !array.is_whole) {
-            are_equal &= *len.get_or_insert(array.len) == array.len;
-        }
-    });
-    match len {
-        Some(len) if are_equal => Ok(len),
-        _ => odd_length(F::NAME.function, F::ARRAYS, &extents(arguments), &extents(outputs)),
-    }
+    let mut len = common_length::<F, T>(arguments, outputs)?;
+    arguments.for_each(&mut |argument| len = len.or(argument.extent.map(|whole| whole.len)));
+    len.ok_or_else(|| {
+        let message = format!("{} takes no array, so nothing gives its length", F::NAME.function);
+        Error::new(ErrorKind::LengthMismatch, message)
+            .note("give it a `#[range]` in place of an `#[index]`")
+    })
+}
+
+/// Each array and each range, as its address and the elements that it gives.
+fn with_lengths(arguments: impl Arguments) -> Vec<(Option<usize>, Option<usize>)> {
+    let mut found = Vec::new();
+    arguments.for_each(&mut |it| found.push((it.extent.map(|array| array.start), it.elements)));
+    found.retain(|&it| it != (None, None));
+    found
 }
 
 #[cold]
-fn odd_length(
-    function: &str,
+fn odd_length<A: PartialEq>(
     names: &[&str],
-    arguments: &[Extent],
-    outputs: &[Extent],
+    arguments: &[(A, Option<usize>)],
+    outputs: &[(A, Option<usize>)],
 ) -> Result<usize> {
     let numbered: &[_] =
         if outputs.len() == 1 { &["the output"] } else { &["output 0", "output 1", "output 2"] };
     // In place, the caller has passed no output.
-    let is_apart = |out: &Extent| {
-        arguments.iter().all(|array| (array.start, array.len) != (out.start, out.len))
-    };
-    let named = names
-        .iter()
-        .zip(arguments)
-        .chain(numbered.iter().zip(outputs).filter(|(_, out)| is_apart(out)));
-    let lengths =
-        named.filter(|(_, array)| !array.is_whole).map(|(&name, array)| (name, array.len));
-    match (lengths.clone().next(), arguments.first()) {
-        (Some(_), _) => same_length(lengths),
-        (None, Some(whole)) => Ok(whole.len),
-        (None, None) => {
-            let message = format!("{function} takes no array, so nothing gives its length");
-            Err(Error::new(ErrorKind::LengthMismatch, message)
-                .note("pass it outputs, with a method that ends in `_into`"))
-        }
-    }
+    let apart = numbered.iter().zip(outputs).filter(|(_, out)| !arguments.contains(out));
+    same_length(
+        names
+            .iter()
+            .zip(arguments)
+            .chain(apart)
+            .filter_map(|(&name, &(_, len))| Some((name, len?))),
+    )
 }
 
 /// Says where the length came from, if a function that has only whole arrays fails. It is the likeliest cause.
@@ -89,7 +103,7 @@ pub fn blame_length<F: PerElement<T>, T>(
     match (F::ARRAYS.first(), arrays.first()) {
         (Some(name), Some(Extent { len, .. }))
             if error.kind() == ErrorKind::KernelFault
-                && arrays.iter().all(|array| array.is_whole) =>
+                && with_lengths(arguments).iter().all(|(_, elements)| elements.is_none()) =>
         {
             let function = F::NAME.function;
             error.note(format!("{function} takes only whole arrays, so it was called for each of the {len} elements of `{name}`; {cure}"))
@@ -123,6 +137,48 @@ pub unsafe fn with_copies<A: Arguments>(
     let mut places = places.into_iter();
     // SAFETY: each array stays as it was, or becomes a copy that the caller keeps.
     Ok((unsafe { arguments.map_arrays(&mut |_| places.next().unwrap_or_default()) }, copies))
+}
+
+/// Overwrites each range that was written with its copy, once the work on that has ended.
+///
+/// # Safety
+/// [`with_copies`] made the copies of these ranges, which are borrowed mutably where they are written.
+pub unsafe fn copy_back(
+    gpu: &Gpu,
+    arguments: impl Arguments,
+    copies: &[DeviceArray<u8>],
+    wanted: impl Fn(Extent) -> Option<Range<usize>>,
+) -> Result<()> {
+    let copied = extents(arguments).into_iter().filter_map(|array| Some((array, wanted(array)?)));
+    for ((array, range), copy) in copied.zip(copies).filter(|((array, _), _)| array.is_output) {
+        let (from, to) = (
+            DeviceView::from(copy),
+            HostPointer::at(array.start + range.start * array.element_size),
+        );
+        from.lent().wait()?;
+        // SAFETY: the caller guarantees the range, which is as long as its copy.
+        unsafe {
+            gpu.shared().pipeline.download(
+                from.start(),
+                slice::from_raw_parts_mut(to.cast::<MaybeUninit<u8>>(), from.len()),
+            )?
+        };
+    }
+    Ok(())
+}
+
+/// The arguments, less the first elements of each array that is not whole.
+///
+/// # Safety
+/// Those have that many.
+#[inline]
+pub unsafe fn skipping<A: Arguments>(arguments: A, elements: usize) -> A {
+    let rest = &mut |Extent { start, len, element_size, is_whole, .. }| match is_whole {
+        true => (start, len),
+        false => (start + elements * element_size, len - elements),
+    };
+    // SAFETY: each array becomes a part of itself.
+    unsafe { arguments.map_arrays(rest) }
 }
 
 pub fn if_whole(array: Extent) -> Option<Range<usize>> {

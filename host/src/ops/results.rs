@@ -1,4 +1,4 @@
-//! What a transform returns: nothing, one array, or a tuple of arrays.
+//! What a function returns: nothing, one array, or a tuple of arrays.
 
 use crate::backend::Handle;
 use crate::base::zeroed_vec;
@@ -7,7 +7,7 @@ use crate::memory::{DeviceArray, InArrays, InSlices, Sealed};
 use vecadd_device::tile::Operand;
 use vecadd_device::{Numbers, Output, Plain};
 
-/// The arrays that a transform returns or writes. Each of its types is a tuple, except that one member stands alone.
+/// The arrays that a transform or a reduction returns or writes. Each of its types is a tuple, except that one member stands alone.
 pub trait Results: Operand {
     /// As vectors.
     type Vecs;
@@ -64,3 +64,4 @@ results!();
 results!(A a);
 results!(A a, B b);
 results!(A a, B b, C c);
+results!(A a, B b, C c, D d);

@@ -11,7 +11,7 @@ use crate::launch::{BoundLaunch, LaunchContext, Operands, Operation, Shape, Vali
 use crate::memory::{InArrays, IntoArguments};
 use duplicate::duplicate_item;
 use vecadd_device::cpu::Entry;
-use vecadd_device::tile::{General, Operand, Paired, Plan, Transform, Tuned};
+use vecadd_device::tile::{General, Operand, Paired, Plan, Spread, Transform, Tuned};
 use vecadd_device::{Arguments, Extent};
 
 #[duplicate_item(Each; [Gpu]; [Cpu]; [Backend])]
@@ -52,7 +52,7 @@ pub(super) fn explain<F: Transform<T>, T>(error: Error, arguments: F::Arguments)
     blame_length::<F, T>(
         error,
         arguments,
-        "for another length, pass outputs of that length to a method that ends in `_into`",
+        "for another length, give it a `#[range]`, or pass outputs of that length to a method that ends in `_into`",
     )
 }
 
@@ -118,13 +118,23 @@ impl<F: Transform<T>, T> Operation for Transformed<F, T> {
         let mut plan = Plan::new::<F, T>(arguments, returned, operands.first, operands.len);
         let loaded_bytes = <(F::Arguments, F::Outputs)>::LANES * F::Arguments::BYTES;
         let entries = const {
-            &[Entry::of::<Tuned<F>, T>(), Entry::of::<Paired<F>, T>(), Entry::of::<General<F>, T>()]
+            &[
+                Entry::of::<Tuned<F>, T>(),
+                Entry::of::<Paired<F>, T>(),
+                Entry::of::<General<F>, T>(),
+                Entry::of::<Spread<F>, T>(),
+            ]
         };
-        let (shape, geometry) = launch.fit_transform(&mut plan, loaded_bytes, entries, context)?;
-        // The three take the same arguments.
+        let (shape, geometry) =
+            launch.fit_transform(&mut plan, (operands.len, loaded_bytes), entries, context)?;
+        // All take the same arguments.
         let mut bound = BoundLaunch::new::<Tuned<F>, T>(geometry, (arguments, returned, plan));
         bound.entry = &entries[shape as usize];
-        Ok(if shape == Shape::Any { bound.with_threads(operands.len) } else { bound })
+        Ok(if matches!(shape, Shape::Any | Shape::Spread) {
+            bound.with_threads(operands.len)
+        } else {
+            bound
+        })
     }
 
     unsafe fn run_on_cpu(

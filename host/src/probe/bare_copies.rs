@@ -15,11 +15,7 @@ pub fn queue_device_copy<T: Element>(
     from: DeviceView<T>,
     to: DeviceViewMut<T>,
 ) -> Result<()> {
-    require_equal(from.len(), to.len())?;
-    // SAFETY: the views have one length and do not overlap, and `submit` makes both outlive the copy.
-    queue.submit(&[from.lent(), to.lent()], None, &mut |stream| unsafe {
-        stream.queue_copy(from.start(), to.as_view().start(), from.bytes())
-    })
+    queue.copy(from, to)
 }
 
 /// Makes one copy of each pair, and waits. The uploads go on the first queue and the download on

@@ -1,17 +1,35 @@
-//! What conjugate gradients need beyond the library's triad and dot: the product with their matrix, and a new direction.
+//! An iteration of conjugate gradients, in three passes over the memory. Two of them change an array and sum at once.
 #![forbid(unsafe_code)]
 
 use vecadd_device::prelude::*;
 
-/// The product with a chain of springs, in which each point is tied to its two neighbours, and by `tie` to its own place.
-#[transform]
-pub fn forces(#[index] i: usize, shifts: &[f64], #[scalar] tie: f64) -> f64 {
+/// The product with a square net of springs, in which each point is tied to its four neighbours. It sums `shift * force`.
+#[reduce(|a, b| a + b)]
+pub fn forces(force: &mut f64, #[index] i: usize, shifts: &[f64], #[scalar] side: u32) -> f64 {
     let at = |i: usize| shifts.get(i).copied().unwrap_or(0.0);
-    (2.0 + tie) * at(i) - at(i.wrapping_sub(1)) - at(i + 1)
+    let (column, down) = (i as u32 % side, side as usize);
+    let left = if column > 0 { at(i - 1) } else { 0.0 };
+    let right = if column + 1 < side { at(i + 1) } else { 0.0 };
+    *force = 4.0 * at(i) - left - right - at(i.wrapping_sub(down)) - at(i + down);
+    at(i) * *force
 }
 
-/// Turns the direction of the search toward the residual.
+/// Takes a step's forces off the residual, and sums its squares.
+#[reduce(|a, b| a + b)]
+pub fn relieve(residual: &mut f64, force: f64, #[scalar] distance: f64) -> f64 {
+    *residual -= distance * force;
+    *residual * *residual
+}
+
+/// Takes the step, and turns the direction of the search toward the residual.
 #[transform]
-pub fn turn(direction: &mut f64, residual: f64, #[scalar] kept: f64) {
+pub fn turn(
+    shift: &mut f64,
+    direction: &mut f64,
+    residual: f64,
+    #[scalar] distance: f64,
+    #[scalar] kept: f64,
+) {
+    *shift += distance * *direction;
     *direction = residual + kept * *direction;
 }

@@ -1,4 +1,4 @@
-//! A sum, a maximum and an argmax.
+//! A sum, two sums at once, a maximum and an argmax.
 #![forbid(unsafe_code)]
 
 use vecadd_device::prelude::*;
@@ -7,6 +7,13 @@ use vecadd_device::prelude::*;
 #[reduce(|a, b| a + b)]
 pub fn sum(x: f32) -> f32 {
     x
+}
+
+/// The sums of the elements and of their squares, which give the mean and the variance.
+#[reduce(|a, b| (a.0 + b.0, a.1 + b.1))]
+pub fn moments(x: f32) -> (f64, f64) {
+    let x = f64::from(x);
+    (x, x * x)
 }
 
 /// Whether `later` takes the lead from `earlier`. As in NumPy, a NaN beats any number, and the first wins a tie.

@@ -6,9 +6,7 @@ use crate::header::*;
 use crate::kernel::{MOST_SHARED_BYTES, declared_bytes};
 use crate::ptx;
 use crate::result_cache::Launch;
-use crate::state::{
-    CAPTURE_MODE, CONTEXTS, Capture, Function, Object, Outcome, State, UserObject, Work,
-};
+use crate::state::{CAPTURE_MODE, CONTEXTS, Function, Object, Outcome, State, Work};
 use std::ffi::{CStr, c_char};
 use vecadd_device::Geometry;
 
@@ -20,7 +18,7 @@ const RELEASES: [&str; 7] =
 const GREEN: usize = 1000;
 const PAGE: usize = 2 << 20;
 
-fn dispatch(
+pub fn dispatch(
     call: &'static str,
     gpu: Option<usize>,
     body: impl FnOnce(&mut State) -> Outcome,
@@ -58,9 +56,10 @@ macro_rules! api {
         }
     )*};
 }
+pub(crate) use api;
 
 /// Stores a result through an out-pointer.
-unsafe fn put<T>(out: *mut T, value: T) -> Outcome {
+pub unsafe fn put<T>(out: *mut T, value: T) -> Outcome {
     // SAFETY: the caller's pointer is valid.
     unsafe { out.write(value) };
     Ok(())
@@ -186,31 +185,6 @@ api! { state;
     cuCtxGetDevResource(context: usize, out: *mut CUdevResource, kind: u32) => {
         put(&raw mut (*out).sm__smCount, state.config.gpus[context % GREEN - 1].green_multiprocessors.ok_or(INVALID_VALUE)?)
     };
-
-    cuStreamIsCapturing(stream: usize, out: *mut u32) => put(out, state.stream(stream)?.capture.is_some().into());
-    cuStreamBeginCapture_v2(stream: usize, mode: u32) => put(&mut state.stream(stream)?.capture, Some(Capture::default()));
-    cuStreamGetCaptureInfo_v2(stream: usize, status: *mut u32, id: usize, graph: *mut usize, dependencies: usize, count: usize) => {
-        put(status, state.stream(stream)?.capture.is_some().into()).and(put(graph, stream))
-    };
-    cuUserObjectCreate(out: *mut usize, given: usize, destructor: usize, references: u32, flags: u32) => {
-        if (references, flags) != (1, CU_USER_OBJECT_NO_DESTRUCTOR_SYNC) {
-            return Err(INVALID_VALUE);
-        }
-        let destructor = std::mem::transmute::<usize, unsafe extern "C" fn(usize)>(destructor);
-        state.current()?;
-        put(out, state.create(Object::User(UserObject(destructor, given).into()))?)
-    };
-    cuGraphRetainUserObject(graph: usize, object: usize, references: u32, flags: u32) => {
-        if (references, flags) == (1, CU_GRAPH_USER_OBJECT_MOVE) { state.give_to_graph(graph, object) } else { Err(INVALID_VALUE) }
-    };
-    cuStreamEndCapture(stream: usize, out: *mut usize) => put(out, state.end_capture(stream)?);
-    cuGraphInstantiateWithFlags(out: *mut usize, graph: usize, flags: u64) => {
-        let work = state.work_of(graph)?;
-        put(out, state.create(Object::Graph(work))?)
-    };
-    cuGraphLaunch(graph: usize, stream: usize) => state.work_of(graph)?.into_iter().try_for_each(|work| state.queue(stream, work));
-    cuGraphDestroy(graph: usize) => state.destroy(graph);
-    cuGraphExecDestroy(graph: usize) => state.destroy(graph);
 
     cuEventCreate(out: *mut usize, flags: u32) => put(out, state.create(Object::Event((0, 0), None))?);
     cuEventDestroy_v2(event: usize) => state.destroy(event);

@@ -25,6 +25,8 @@ pub const CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES: u32 = 1;
 pub const CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES: u32 = 3;
 pub const CU_FUNC_ATTRIBUTE_NUM_REGS: u32 = 4;
 pub const CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES: u32 = 8;
+pub const CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC: u8 = 1;
+pub const CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC: u8 = 1;
 pub const CU_GRAPH_USER_OBJECT_MOVE: u32 = 1;
 pub const CU_MEMORYTYPE_DEVICE: u32 = 2;
 pub const CU_MEMORYTYPE_HOST: u32 = 1;
@@ -81,4 +83,22 @@ pub struct CUlaunchConfig {
     pub hStream: usize,
     attrs: usize,
     pub numAttrs: u32,
+}
+
+#[repr(C)]
+pub struct CUDA_KERNEL_NODE_PARAMS_v1 {
+    pub func: usize,
+    pub gridDimX: [u32; 3],
+    pub blockDimX: [u32; 3],
+    pub sharedMemBytes: u32,
+    pub kernelParams: usize,
+    extra: usize,
+}
+
+#[repr(C)]
+pub struct CUgraphEdgeData {
+    pub from_port: u8,
+    pub to_port: u8,
+    pub r#type: u8,
+    _reserved: [u8; 5],
 }

@@ -138,6 +138,7 @@ impl Launch {
                 geometry,
                 arguments,
                 extents,
+                awaits_previous: kernel.access_before_wait.is_none(),
             });
         };
         state.violation(INVALID_VALUE, breach)

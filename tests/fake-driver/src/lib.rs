@@ -12,6 +12,7 @@
 mod api;
 mod codes;
 mod config;
+mod graphs;
 mod header;
 mod kernel;
 mod ptx;

@@ -22,6 +22,8 @@ pub struct Launch {
     pub geometry: Geometry,
     pub arguments: Vec<Vec<u8>>,
     pub extents: Vec<Extent>,
+    /// Whether it waits for the launch before it, before it touches memory.
+    pub awaits_previous: bool,
 }
 
 impl Launch {

@@ -43,6 +43,8 @@ pub enum Object {
         is_compressible: bool,
     },
     Graph(Vec<Work>),
+    /// A graph that is being built. Each launch has whether it is sure to run after the one before.
+    Nodes(Vec<(Launch, bool)>),
     /// Until a graph takes it over.
     User(Arc<UserObject>),
 }

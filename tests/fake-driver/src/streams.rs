@@ -168,10 +168,15 @@ impl State {
     }
 
     pub fn work_of(&mut self, graph: usize) -> Outcome<Vec<Work>> {
-        if let Object::Graph(work) = self.object(graph)? {
-            Ok(work.clone())
-        } else {
-            Err(INVALID_HANDLE)
+        match self.object(graph)? {
+            Object::Graph(work) => Ok(work.clone()),
+            Object::Nodes(nodes) if nodes.iter().all(|&(_, is_in_order)| is_in_order) => {
+                Ok(nodes.iter().map(|(launch, _)| Work::Launch(launch.clone().into())).collect())
+            }
+            Object::Nodes(_) => {
+                self.violation(INVALID_VALUE, "a graph's kernels may run out of order".into())
+            }
+            _ => Err(INVALID_HANDLE),
         }
     }
 

@@ -27,6 +27,7 @@ pub const COMPILER_FILES: &[(&str, &str)] = embed![
     "patches/trait_calls.rs",
     "src/ptx/normalise.rs",
     "src/ptx/outline.rs",
+    "src/ptx/pruning.rs",
     "src/ptx/records.rs",
     "src/rustc/cargo.rs",
     "src/rustc/floats.rs",

@@ -88,7 +88,7 @@ fn in_kernels(outline: &Outline, name: &str) -> String {
 pub fn declared_name(entry: &str) -> &str {
     let is_type = |word: &str| word.trim_start_matches(['b', 'f', 'i', 'u']).parse::<u8>().is_ok();
     match entry.split_once('_') {
-        Some(("tuned" | "paired" | "general", rest)) => rest
+        Some(("tuned" | "paired" | "general" | "reduce" | "runs" | "spread", rest)) => rest
             .split_once('_')
             .filter(|(word, _)| is_type(word))
             .map_or(rest, |(_, function)| function),

@@ -4,5 +4,6 @@ pub mod assemble;
 pub mod folder;
 pub mod normalise;
 pub mod outline;
+pub mod pruning;
 pub mod records;
 pub mod workarounds;

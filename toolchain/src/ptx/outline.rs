@@ -40,6 +40,11 @@ impl<'a> Outline<'a> {
         self.0.iter().map(|item| item.name)
     }
 
+    /// With no comments, and no space at their ends.
+    pub fn lines_of(&self, name: &str) -> &[&'a str] {
+        self.0.iter().rfind(|item| item.name == name).map_or(&[], |item| &item.lines)
+    }
+
     /// The name of the item that has this line, and the line's text.
     pub fn at_line(&self, number: usize) -> Option<(&'a str, &'a str)> {
         let item = self.0.iter().rfind(|item| item.first_line <= number)?;

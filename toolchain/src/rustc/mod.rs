@@ -12,6 +12,7 @@ pub use inputs::inputs;
 use crate::failure::{Failure, explain};
 use crate::files::Files;
 use crate::ptx::normalise::normalise;
+use crate::ptx::pruning::prune;
 use crate::ptx::workarounds::work_round;
 use std::collections::BTreeSet;
 use std::fs;
@@ -77,6 +78,6 @@ fn compile_one(
         ));
     }
     let raw = made.ptx.map_err(|said| Failure::Rejected(explain(&said, NO_STD)))?;
-    let ptx = floats::mend(&normalise(&raw)).and_then(|ptx| shared_arrays::declare(&ptx));
+    let ptx = floats::mend(&prune(&normalise(&raw))).and_then(|ptx| shared_arrays::declare(&ptx));
     Ok(work_round(&ptx.map_err(Failure::Rejected)?))
 }

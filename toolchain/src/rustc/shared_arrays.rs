@@ -1,11 +1,11 @@
-//! Declares the shared arrays that the PTX names. `shared_array!` in vecadd-device says why.
+//! Declares the shared arrays that the PTX names. `room_for!` in vecadd-device says why.
 
 use crate::ptx::assemble::declared_name;
 use crate::ptx::outline::{Outline, words};
 use std::collections::{BTreeMap, BTreeSet};
 
 const BYTES_IN_A_BLOCK: usize = 48 << 10;
-const ALIGNMENT: usize = 8;
+const ALIGNMENT: usize = 16;
 
 /// The error names a kernel whose arrays do not fit.
 pub fn declare(ptx: &str) -> Result<String, String> {

@@ -55,21 +55,20 @@ macro_rules! entry {
 #[doc(hidden)]
 #[macro_export]
 #[allow_internal_unstable(asm_experimental_arch)]
-macro_rules! shared_array {
-    ($element:ty; $len:expr) => {{
+macro_rules! room_for {
+    ($element:ty, $len:expr) => {{
         #[inline(never)]
         fn site() {}
-        let start: *mut $element;
+        let start: *mut u8;
         // SAFETY: it only takes an address, which is in shared memory.
         unsafe {
             ::core::arch::asm!(
                 "cvta.shared.u64 {}, {}_vecadd_shared_{};",
-                out(reg64) start, sym site, const ::core::mem::size_of::<[$element; $len]>(),
+                out(reg64) start, sym site, const $crate::Shared::<$element>::ROOM * $len,
                 options(pure, nomem, nostack),
             );
-            $crate::compiler::space::assume_shared(start.cast());
+            $crate::compiler::space::assume_shared(start);
         }
         start
     }};
 }
-pub use shared_array;

@@ -1,0 +1,49 @@
+//! Pinned memory in which a reduction leaves its value, so that it reaches the host with no copy.
+
+use crate::base::{DevicePointer, lock};
+use crate::driver::{Context, PinnedMemory, Timeline};
+use crate::error::Result;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
+use vecadd_device::Numbers;
+use vecadd_device::plain::{count_words, map_words};
+
+/// A value is up to four members of 248 numbers.
+const MOST_WORDS: usize = 1024;
+
+/// One for each thread that has waited at the same time. They are kept, since a free would wait for the whole GPU.
+#[derive(Debug, Default)]
+pub struct Mailboxes(Mutex<Vec<PinnedMemory>>);
+
+impl Mailboxes {
+    /// Has `queue` queue a reduction that is awaited, and gives its value. `blank` is any value of that type.
+    ///
+    /// If `queue` fails, it has queued nothing that writes the mailbox.
+    pub fn receive<V: Numbers>(
+        &self,
+        timeline: &Timeline,
+        blank: V,
+        queue: impl FnOnce(DevicePointer) -> Result<()>,
+    ) -> Result<V> {
+        let (context, spare): (&Arc<Context>, _) = (&timeline.stream.context, lock(&self.0).pop());
+        let mailbox = spare.map_or_else(|| PinnedMemory::allocate(context, 8 * MOST_WORDS), Ok)?;
+        let (start, count) = (mailbox.start(), count_words(blank));
+        // SAFETY: it is this call's alone, is aligned, and has room. From here on, only the GPU writes it.
+        let words = unsafe {
+            start.cast::<u64>().write_bytes(0, count);
+            std::slice::from_raw_parts(start.cast::<AtomicU64>(), count)
+        };
+        let have_come = || words.iter().all(|word| word.load(Ordering::Acquire) != 0);
+        // After a fault the value never comes, and the wait reports that.
+        let received = queue(start.as_seen_by_kernels()).and_then(|()| {
+            match timeline.stream.watch(have_come) {
+                true => Ok(()),
+                false => timeline.wait(),
+            }
+        });
+        let mut words = words.iter().map(|word| word.load(Ordering::Acquire) as u32);
+        let value = map_words(blank, |_| words.next().unwrap_or(0));
+        lock(&self.0).push(mailbox);
+        received.map(|()| value)
+    }
+}
