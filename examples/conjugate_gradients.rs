@@ -18,11 +18,11 @@ fn solve(backend: &Backend, load: &[f64]) -> vecadd::Result<(Vec<f64>, usize)> {
     let (mut direction, mut response) =
         (backend.clone_array(&residual)?, backend.zeros(load.len())?);
     let (mut square, mut steps) = (backend.dot_arrays(&residual, &residual)?, 0);
+    let mut work = backend.zeros(1)?;
     while square.sqrt() > TOLERANCE {
-        let work = backend.reduce_arrays(forces, (&mut response, &direction, SIDE))?;
-        let distance = square / work.unwrap_or(0.0);
-        let next =
-            backend.reduce_arrays(relieve, (&mut residual, &response, distance))?.unwrap_or(0.0);
+        backend.reduce_arrays_into(forces, (&mut response, &direction, SIDE), &mut work)?;
+        let relieved = backend.reduce_arrays(relieve, (&mut residual, &response, &work, square))?;
+        let (next, distance) = relieved.unwrap_or_default();
         backend.transform_arrays(
             turn,
             (&mut shifts, &mut direction, &residual, distance, next / square),

@@ -6,9 +6,9 @@ use std::fmt::Debug;
 use vecadd::bounds::{InArrays, IntoArguments, Reduction, Results, Transform};
 use vecadd::{Backend, Cpu, ErrorKind, Geometry, Gpu, Plain, Result};
 use vecadd_kernels::guide::conjugate_gradients::turn;
-use vecadd_kernels::guide::stencil::diffuse;
 use vecadd_kernels::guide::histogram::{BINS, histogram};
 use vecadd_kernels::guide::reduce::{Peak, argmax};
+use vecadd_kernels::guide::stencil::diffuse;
 
 fn on_both<R: PartialEq + Debug>(gpu: &Gpu, program: impl Fn(&Backend) -> Result<R>) -> R {
     let on_cpu = program(&Backend::Cpu(Cpu::new())).unwrap();
@@ -42,7 +42,8 @@ pub fn every_call_on_arrays_gives_the_cpus_bits(gpu: &Gpu) {
         let a = backend.upload(&Vec::from_iter(
             noise::<i16>(5003, 1).into_iter().map(|it| f64::from(it) / 7.0),
         ))?;
-        let mut b = backend.add_arrays(&a, &backend.triad_arrays(&a, 0.1, &backend.scale_array(0.3, &a)?)?)?;
+        let mut b = backend
+            .add_arrays(&a, &backend.triad_arrays(&a, 0.1, &backend.scale_array(0.3, &a)?)?)?;
         let (mut c, mut dot) = (backend.zeros(a.len())?, backend.upload(&[9.0, 9.0])?);
         backend.add_arrays_into(a.view(1..)?, b.view(..5002)?, c.view_mut(1..)?)?;
         backend.add_arrays_in_place(&mut b, &c)?;
@@ -51,7 +52,8 @@ pub fn every_call_on_arrays_gives_the_cpus_bits(gpu: &Gpu) {
         backend.scale_array_into(1.1, b.view(3..)?, c.view_mut(..5000)?)?;
         backend.scale_array_in_place(0.9, &mut c)?;
         let (mut front, back) = c.view_mut(..5002)?.split_at(2501)?;
-        backend.transform_arrays(turn, (b.view_mut(9..2510)?, &mut front, back.as_view(), 0.2, 0.5))?;
+        backend
+            .transform_arrays(turn, (b.view_mut(9..2510)?, &mut front, back.as_view(), 0.2, 0.5))?;
         backend.copy_array_into(front.as_view(), b.view_mut(..2501)?)?;
         backend.dot_arrays_into(&b, &c, dot.view_mut(..1)?)?;
         backend.dot_arrays_into(b.view(..0)?, c.view(..0)?, dot.view_mut(1..)?)?;
@@ -59,7 +61,11 @@ pub fn every_call_on_arrays_gives_the_cpus_bits(gpu: &Gpu) {
 
         let (mut peak, mut counts) = (backend.zeros(1)?, backend.zeros(BINS)?);
         let mut rod = timed(backend, diffuse, (&backend.upload(&[1.0, 9.0, 9.0, 1.0])?, 0.25))?;
-        backend.transform_arrays_into(diffuse, (&backend.upload(&[1.0, 7.0])?, 0.5), rod.view_mut(..1)?)?;
+        backend.transform_arrays_into(
+            diffuse,
+            (&backend.upload(&[1.0, 7.0])?, 0.5),
+            rod.view_mut(..1)?,
+        )?;
         kept(backend, argmax, &rod, &mut peak)?;
         let words = backend.upload(&[0x0101_0102u32; 10])?;
         // SAFETY: a block has a thread for each bin.
@@ -104,7 +110,9 @@ pub fn mistakes_give_the_cpus_errors(gpu: &Gpu) {
             backend.add_arrays(&two, &three).err(),
             backend.add_arrays_in_place(&mut two, &three).err(),
             backend.triad_arrays(&two, 1.0, &three).err(),
-            backend.transform_arrays(turn, (&mut two, &mut backend.zeros(2)?, &three, 1.0, 1.0)).err(),
+            backend
+                .transform_arrays(turn, (&mut two, &mut backend.zeros(2)?, &three, 1.0, 1.0))
+                .err(),
             backend.dot_arrays_into(&three, &three, &mut two).err(),
             two.upload_from(&[0.0]).err(),
             two.view(1..3).err(),

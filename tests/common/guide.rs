@@ -154,7 +154,7 @@ pub fn a_kernels_resources_and_its_time_can_be_seen(gpu: &Gpu) {
     );
     assert!((8..=64).contains(&found.registers));
     let names = Vec::from_iter(gpu.resources(sum).unwrap().into_iter().map(|found| found.name));
-    assert_eq!(names, ["reduce_sum", "runs_sum"]);
+    assert_eq!(names, ["reduce_sum"]);
 
     let (values, mut total) = (gpu.upload(&[1.0f32; 3]).unwrap(), gpu.zeros(1).unwrap());
     gpu.time(|| gpu.reduce_arrays_into(sum, &values, &mut total)).unwrap();

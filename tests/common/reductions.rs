@@ -64,12 +64,20 @@ pub fn a_reduction_changes_its_own_elements_and_no_others(gpu: &Gpu) {
             expected[own.clone()].iter_mut().zip(&force).for_each(|(x, force)| *x -= 0.3 * force);
             let square = pairwise(&Vec::from_iter(expected[own.clone()].iter().map(|x| x * x)));
 
-            let arguments =
-                (array.view_mut(own.clone()).unwrap(), &backend.upload(&force).unwrap(), 0.3);
-            assert_eq!(backend.reduce_arrays(relieve, arguments).unwrap(), Some(square), "{len}");
+            let arguments = (
+                array.view_mut(own.clone()).unwrap(),
+                &backend.upload(&force).unwrap(),
+                &backend.upload(&[2.0]).unwrap(),
+                0.6,
+            );
             assert_eq!(
-                backend.reduce(relieve, (&mut slice[own], &force, 0.3)).unwrap(),
-                Some(square)
+                backend.reduce_arrays(relieve, arguments).unwrap(),
+                Some((square, 0.3)),
+                "{len}"
+            );
+            assert_eq!(
+                backend.reduce(relieve, (&mut slice[own], &force, &[2.0], 0.6)).unwrap(),
+                Some((square, 0.3))
             );
             assert!(array.download().unwrap() == expected && slice == expected, "{len}");
         }
@@ -151,7 +159,7 @@ pub fn a_function_sees_its_row_and_its_column(gpu: &Gpu) {
 
 pub fn few_heavy_elements_are_spread_over_every_multiprocessor(gpu: &Gpu) {
     let multiprocessors = info_of(gpu).multiprocessors;
-    let (gpu, bodies) = (with_guide(gpu), bodies(33 * multiprocessors as usize));
+    let (gpu, bodies) = (with_guide(gpu), bodies(32 * multiprocessors as usize));
     let (array, launched) = (gpu.upload(&bodies).unwrap(), || {
         let all = gpu.resources(pull_of_all).unwrap().into_iter();
         Vec::from_iter(all.filter_map(|found| Some((found.name, found.last_launch?))))
@@ -159,5 +167,8 @@ pub fn few_heavy_elements_are_spread_over_every_multiprocessor(gpu: &Gpu) {
     assert_eq!(launched(), []);
     let pulls = gpu.transform_arrays(pull_of_all, (&array, &array)).unwrap().download().unwrap();
     assert!(verify_transform(pull_of_all, (&bodies, &bodies), &pulls).unwrap().passed());
-    assert_eq!(launched(), [("spread_pull_of_all".into(), Geometry::covering(bodies.len(), 32))]);
+    assert_eq!(
+        launched(),
+        [("spread_pull_of_all".into(), Geometry::line(multiprocessors, 64).with_shared_bytes(4))]
+    );
 }

@@ -45,7 +45,7 @@ fn a_launch_takes_nothing_from_the_heap() {
         let before = ALLOCATIONS.get();
         gpu.add_arrays_in_place(&mut b, &a).unwrap();
         gpu.triad_arrays_in_place(&mut b, 2.0, &a).unwrap();
-        gpu.reduce_arrays(relieve, (&mut b, &a, 0.5)).unwrap();
+        gpu.reduce_arrays(relieve, (&mut b, &a, &a, 0.5)).unwrap();
         gpu.reduce_arrays(forces, (&mut b, &a, 90)).unwrap();
         rod = gpu.transform_arrays(diffuse, (&rod, 0.5)).unwrap();
         rod = gpu.transform_arrays(diffuse, (&rod, 0.5)).unwrap();

@@ -27,7 +27,8 @@ fn violations_with(ptx: &str) -> Value {
 #[test]
 fn every_kernel_that_may_overlap_waits_before_each_load_and_store() {
     let fake = Fake::new(json!({}));
-    let kept = vecadd_kernels::entries().filter(|entry| HOPPER.contains(&format!(" {}(", entry.name)));
+    let kept =
+        vecadd_kernels::entries().filter(|entry| HOPPER.contains(&format!(" {}(", entry.name)));
     let overlapping = Vec::from_iter(kept.filter(|entry| entry.may_overlap));
     assert!(overlapping.len() >= 24);
     for entry in overlapping {

@@ -3,6 +3,7 @@
 use crate::failure::{Failure, explain};
 use crate::nvvm::scripts::{Scripts, require_supported_system, write_with_folders};
 use crate::ptx::assemble::errors_in;
+use crate::ptx::hoisting::hoist_loads;
 use crate::ptx::normalise::normalise;
 use crate::ptx::pruning::prune;
 use crate::ptx::workarounds::work_round;
@@ -103,7 +104,7 @@ fn compile_one(
         }
         _ => return Err(Failure::Rejected(in_users_files(&explain(&said, TOO_NEW), original))),
     }
-    let ptx = work_round(&prune(&normalise(&fs::read_to_string(&raw)?)));
+    let ptx = work_round(&hoist_loads(&prune(&normalise(&fs::read_to_string(&raw)?))));
     let mut ptxas = Command::new(ptxas);
     ptxas.args(build.is_linked_later.then_some("--compile-only"));
     match errors_in(&ptx, &raw, ptxas, &build.target)? {

@@ -110,14 +110,13 @@ unsafe fn time(gpu: &Gpu, job @ &Job { len, size, repeats, .. }: &Job) -> Result
             "gradients" => {
                 let [x, r, p, q] = [0, 1, 2, 3].map(|place| arrays.write::<f64>(0, place, len));
                 let (mut x, mut r, mut p, mut q) = (x?, r?, p?, q?);
-                let mut square = gpu.dot_arrays(r.as_view(), r.as_view())?;
+                let (mut square, mut work) =
+                    (gpu.dot_arrays(r.as_view(), r.as_view())?, gpu.zeros(1)?);
                 timed(&mut |_| {
-                    let distance = square
-                        / gpu
-                            .reduce_arrays(forces, (&mut q, p.as_view(), size as u32))?
-                            .unwrap_or(0.0);
-                    let next =
-                        gpu.reduce_arrays(relieve, (&mut r, q.as_view(), distance))?.unwrap_or(0.0);
+                    gpu.reduce_arrays_into(forces, (&mut q, p.as_view(), size as u32), &mut work)?;
+                    let relieved =
+                        gpu.reduce_arrays(relieve, (&mut r, q.as_view(), &work, square))?;
+                    let (next, distance) = relieved.unwrap_or_default();
                     let kept = next / std::mem::replace(&mut square, next);
                     gpu.transform_arrays(turn, (&mut x, &mut p, r.as_view(), distance, kept))
                 })

@@ -11,6 +11,7 @@ mod pack;
 mod plan;
 mod reduce;
 mod row;
+mod scout;
 mod transform;
 mod uniform;
 
@@ -20,5 +21,6 @@ pub use operand::{Items, Operand, Rows, Sink};
 pub use plan::{Path, Plan};
 pub use reduce::{Area, Packs, Runs, Singles, Sizes, Span, ValueWeight};
 pub use row::Row;
+pub use scout::add_scout;
 pub use transform::{General, Paired, Spread, Tuned, Weight};
 pub use uniform::{Indices, Whole};

@@ -34,6 +34,12 @@ pub trait Operand: Arguments {
         true
     }
 
+    /// Whether every whole array has an element of this index.
+    #[inline(always)]
+    fn is_in_each_whole(self, _index: usize) -> bool {
+        true
+    }
+
     /// Shows the address and the size of this element, in each array that moves in rows.
     #[inline(always)]
     fn each_array(self, _index: usize, _visit: &mut impl FnMut(*const u8, usize)) {}
@@ -239,6 +245,11 @@ macro_rules! tuple {
             #[inline(always)]
             fn is_aligned<N: Lanes>(self, first: usize) -> bool {
                 true $(&& self.$place.is_aligned::<N>(first))*
+            }
+
+            #[inline(always)]
+            fn is_in_each_whole(self, index: usize) -> bool {
+                true $(&& self.$place.is_in_each_whole(index))*
             }
 
             #[inline(always)]

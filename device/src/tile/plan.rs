@@ -38,7 +38,8 @@ pub struct Plan {
     pub rows: usize,
     /// Elements in the head and the tail together.
     pub edges: usize,
-    /// How many threads, from the first to start, fetch their rows into the L2 while the previous launch ends.
+    /// How many threads, from the first to start, fetch their rows into the L2 while the previous launch ends. For
+    /// [`Spread`](super::Spread), it is the bytes of each whole array that a block's scout loads.
     pub prefetched: u32,
     /// Whether aligned inputs are loaded as the last to be evicted from the L2.
     pub holds_inputs: bool,

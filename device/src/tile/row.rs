@@ -171,3 +171,15 @@ pub fn end_of_loads() {
         core::arch::asm!("");
     }
 }
+
+/// The same number, though the compiler cannot tell. So it neither unrolls a loop by it, nor fills registers
+/// with what it could work out from it beforehand.
+#[inline(always)]
+pub fn opaque(#[allow(unused_mut)] mut number: u32) -> u32 {
+    #[cfg(target_os = "cuda")]
+    // SAFETY: it copies a register.
+    unsafe {
+        core::arch::asm!("mov.u32 {}, {};", out(reg32) number, in(reg32) number);
+    }
+    number
+}

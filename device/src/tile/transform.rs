@@ -8,6 +8,7 @@ use super::hopper;
 use super::operand::{Operand, Packed, Rows, Shifted, Sink, Unaligned};
 use super::plan::{Path, Plan};
 use super::row::{end_of_loads, Lanes};
+use super::scout::with_scout;
 use crate::arguments::Arguments;
 use crate::declaration::{Declaration, EntryName};
 use crate::plain::unrolled;
@@ -33,7 +34,7 @@ pub struct General<F>(PhantomData<F>);
 
 /// As [`General`], with one element a thread, and one copy of the function. It is for few or heavy elements.
 ///
-/// The plan has no rows.
+/// The plan has no rows. If it has bytes to prefetch, the launch has a [scout](super::add_scout).
 pub struct Spread<F>(PhantomData<F>);
 
 /// One call of the function, and nothing more. It is never launched: vecadd-build weighs the function by it.
@@ -161,16 +162,20 @@ impl<F: Transform<T>, T> Work<F, T> {
     #[inline(always)]
     unsafe fn spread(&self, thread: Thread) {
         self.await_previous_launch(0, 0, false);
-        stride_on(
-            thread.index(),
-            thread.count(),
-            self.plan.edges,
-            // SAFETY: all elements are edges, and no other thread has this thread's numbers.
-            #[inline(always)]
-            |i| unsafe {
-                self.outputs.write(i, F::value(self.arguments.at(i), self.plan.first + i))
-            },
-        );
+        let work = |thread: Thread| {
+            stride_on(
+                thread.index(),
+                thread.count(),
+                self.plan.edges,
+                // SAFETY: all elements are edges, and no other thread has this thread's numbers.
+                #[inline(always)]
+                |i| unsafe {
+                    self.outputs.write(i, F::value(self.arguments.at(i), self.plan.first + i))
+                },
+            )
+        };
+        // SAFETY: the whole block is here, and the launch has a scout if the plan has bytes for one.
+        unsafe { with_scout(self.arguments, self.plan.prefetched as usize, thread, work) }
     }
 
     #[inline(always)]

@@ -6,12 +6,23 @@ use crate::arguments::{Argument, Arguments, Extent};
 use crate::array::Input;
 use crate::layout::Layouts;
 use crate::plain::Plain;
-use core::mem::size_of;
+use core::mem::{align_of, size_of};
 
 /// An array that a function may read anywhere.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
-pub struct Whole<T>(pub Input<T>);
+pub struct Whole<T>(Input<T>);
+
+impl<T: Copy> Whole<T> {
+    #[inline]
+    pub fn of(array: Input<T>) -> Self {
+        // A device array of no bytes has no address, and a slice must.
+        let start =
+            if array.len() * size_of::<T>() == 0 { align_of::<T>() as _ } else { array.address() };
+        // SAFETY: it is the same memory, or none.
+        Self(unsafe { Input::new(start, array.len()) })
+    }
+}
 
 /// A [`Whole`] while it is valid. Only the `unsafe` methods make one.
 pub struct Lent<T>(Input<T>);
@@ -19,14 +30,8 @@ pub struct Lent<T>(Input<T>);
 impl<T: Plain> Lent<T> {
     #[inline(always)]
     pub fn as_slice(&self) -> &[T] {
-        // A device array of no bytes has no address, and a slice must.
-        let start = if self.0.is_empty() || size_of::<T>() == 0 {
-            core::mem::align_of::<T>() as *const T
-        } else {
-            self.0.address()
-        };
         // SAFETY: whoever made this guarantees that the array is valid, and that nothing writes it.
-        unsafe { core::slice::from_raw_parts(start, self.0.len()) }
+        unsafe { core::slice::from_raw_parts(self.0.address(), self.0.len()) }
     }
 }
 
@@ -48,7 +53,9 @@ unsafe impl<T: Plain> Arguments for Whole<T> {
     #[inline]
     unsafe fn map_arrays(self, place: &mut impl FnMut(Extent) -> (usize, usize)) -> Self {
         // SAFETY: the caller guarantees what `place` gives.
-        Self(unsafe { self.0.map_arrays(&mut |extent| place(Extent { is_whole: true, ..extent })) })
+        Self::of(unsafe {
+            self.0.map_arrays(&mut |extent| place(Extent { is_whole: true, ..extent }))
+        })
     }
 }
 
@@ -69,11 +76,13 @@ unsafe impl Arguments for Indices {
 }
 
 macro_rules! same_for_all_elements {
-    ($([$($generic:ident)?] $operand:ty: $items:ty = $lend:expr;)*) => {$(
+    ($([$($generic:ident)?] $operand:ty: $items:ty = $lend:expr $(, $more:item)?;)*) => {$(
         impl<$($generic: Plain)?> Operand for $operand {
             type Items = $items;
             type Rows = Self;
             type ReadOnly = Self;
+
+            $($more)?
 
             #[inline(always)]
             unsafe fn load<L: Lanes>(self, _: usize) -> Self {
@@ -95,6 +104,10 @@ macro_rules! same_for_all_elements {
 
 same_for_all_elements! {
     [T] T: T = core::convert::identity;
-    [T] Whole<T>: Lent<T> = |Whole(array)| Lent(array);
+    [T] Whole<T>: Lent<T> = |Whole(array)| Lent(array),
+        #[inline(always)]
+        fn is_in_each_whole(self, index: usize) -> bool {
+            index < self.0.len()
+        };
     [] Indices: usize = |Indices { start, .. }| start;
 }

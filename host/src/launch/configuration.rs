@@ -6,14 +6,15 @@ use super::tuning::{SMALL_BLOCK, Tuning, spread_block};
 use crate::driver::{GpuInfo, Limits};
 use crate::error::{Error, ErrorKind, Result};
 use std::cmp::Ordering;
-use vecadd_device::Geometry;
 use vecadd_device::cpu::Entry;
-use vecadd_device::tile::{Handover, Plan};
+use vecadd_device::tile::{Handover, Plan, add_scout};
+use vecadd_device::{Geometry, Thread};
 
 /// A launch that fills the GPU only this many times gains most from having every thread at work.
 const WAVES_OF_A_SHORT_LAUNCH: usize = 4;
 /// For two rows a thread. Small blocks leave the fewest places empty while a block ends.
 const PAIRED_BLOCK: u32 = 128;
+const MOST_THREADS_WITH_SCOUT: usize = 512;
 const BLOCKS_ACROSS_LINK: u32 = 32;
 const MATRIX_BLOCK: [u32; 3] = [16, 16, 1];
 
@@ -188,26 +189,20 @@ impl ValidLaunch {
         Ok((rows, Geometry::new(self.launch.grid.unwrap_or(covering), block)))
     }
 
-    /// Chooses a transform's kernel and its launch, and completes the plan. A row's inputs have `loaded_bytes`, and the
-    /// `entries` are those of each shape.
+    /// Chooses a transform's kernel and its launch, and completes the plan. The `entries` are those of each shape.
     #[inline]
     pub(crate) fn fit_transform(
         &self,
         plan: &mut Plan,
-        (len, loaded_bytes): (usize, usize),
+        Load { len, row_bytes: loaded_bytes, whole_bytes }: Load,
         entries: &[Entry; 4],
         context: LaunchContext,
     ) -> Result<(Shape, Geometry)> {
         let has = |shape: Shape| context.has(&entries[shape as usize]);
         let is_few = len <= self.resident_threads(context) * crate::base::knob!("TFEW", 100) / 100;
         if has(Shape::Spread) && (is_few || !has(Shape::Any)) {
-            // It has no handover: blocks that wait for their turn would take places unevenly, and then keep them for long.
-            plan.spread(len);
-            let asked = self.asked_block(context.room_for(&entries[Shape::Spread as usize])?);
-            return Ok((
-                Shape::Spread,
-                self.cover(len, asked.unwrap_or([spread_block(len, self.share(context)), 1, 1])),
-            ));
+            let room = context.room_for(&entries[Shape::Spread as usize])?;
+            return Ok((Shape::Spread, self.fit_spread(plan, len, whole_bytes, room, context)));
         }
         // Smaller blocks might need more of them than a grid can have.
         let is_one_covering_line = self.launch.grid.is_none()
@@ -250,6 +245,32 @@ impl ValidLaunch {
             plan.reverse(geometry.grid[0]);
         }
         Ok((shape, geometry))
+    }
+
+    /// It has no handover: blocks that wait for their turn would take places unevenly, and then keep them for long.
+    fn fit_spread(
+        &self,
+        plan: &mut Plan,
+        len: usize,
+        whole_bytes: usize,
+        room: Room,
+        context: LaunchContext,
+    ) -> Geometry {
+        plan.spread(len);
+        let (warp, cache) =
+            (Thread::WARP as usize, crate::base::knob!("L1", self.tuning.kibibytes_cached) << 10);
+        let on_each = len.div_ceil(self.share(context)).max(1).next_multiple_of(warp);
+        match self.asked_block(room) {
+            Some(block) => self.cover(len, block),
+            // With more threads, or far more bytes, a scout would only take room.
+            None if on_each + warp <= room.in_block.min(MOST_THREADS_WITH_SCOUT)
+                && (1..=2 * cache).contains(&whole_bytes) =>
+            {
+                plan.prefetched = cache as u32;
+                add_scout(self.cover(len, [on_each as u32, 1, 1]))
+            }
+            None => self.cover(len, [spread_block(len, self.share(context)), 1, 1]),
+        }
     }
 
     /// Unless the kernel has too many registers for it.
@@ -296,6 +317,15 @@ impl ValidLaunch {
     pub(super) fn share(&self, context: LaunchContext) -> usize {
         context.share.map_or(self.multiprocessors, |share| share as usize)
     }
+}
+
+/// What a transform reads.
+pub(crate) struct Load {
+    pub len: usize,
+    /// Of one row's inputs.
+    pub row_bytes: usize,
+    /// Of all its whole arrays.
+    pub whole_bytes: usize,
 }
 
 /// What a thread does, and so which of a transform's kernels is launched.

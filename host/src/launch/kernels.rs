@@ -33,9 +33,10 @@ impl Kernels {
             )
             .note(reason)
         };
-        let ((_, portable), newer) =
-            self.builds.map_err(stale)?.split_last().ok_or_else(|| stale("they have no PTX"))?;
-        let newer = Vec::from_iter(newer.iter().map(|&(capability, ptx)| Build {
+        let builds = self.builds.map_err(stale)?;
+        let &(_, portable) = builds.last().ok_or_else(|| stale("they have no PTX"))?;
+        // The last may be for a new card too, and then gets all that such a build does.
+        let newer = Vec::from_iter(builds.iter().map(|&(capability, ptx)| Build {
             ptx,
             capability,
             is_partial: false,

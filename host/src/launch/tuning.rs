@@ -19,6 +19,8 @@ pub struct Tuning {
     pub long_block: u32,
     /// Of loads that a multiprocessor must have in flight to keep the memory busy.
     pub kibibytes_in_flight: usize,
+    /// Of a whole array that a multiprocessor's first-level cache can keep. It is 0 where that has not been measured.
+    pub kibibytes_cached: usize,
     /// Whether a launch lets the next one start, and fetch its inputs, before it has ended.
     pub starts_next_early: bool,
 }
@@ -41,7 +43,8 @@ impl Tuning {
             // Blackwell. Not measured: CUB's choices, which leave out the early start (NVIDIA/cccl 5249).
             10.. => (SMALL_BLOCK, SMALL_BLOCK, 64, false),
         };
-        Self { full_block, long_block, kibibytes_in_flight, starts_next_early }
+        let kibibytes_cached = if family == 9 { 216 } else { 0 };
+        Self { full_block, long_block, kibibytes_in_flight, kibibytes_cached, starts_next_early }
     }
 }
 

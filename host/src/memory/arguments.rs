@@ -148,13 +148,13 @@ impl<'a, T: Plain, A: ViewMut<'a, Element = T>> IntoArgument<Output<T>, InArrays
 
 impl<T: Plain, A: Slice<Element = T>> IntoArgument<Whole<T>, InSlices> for A {
     fn into_argument(self, call: &mut InSlices) -> Whole<T> {
-        Whole(self.into_argument(call))
+        Whole::of(self.into_argument(call))
     }
 }
 
 impl<'a, T: Plain, A: View<'a, Element = T>> IntoArgument<Whole<T>, InArrays<'a>> for A {
     fn into_argument(self, call: &mut InArrays<'a>) -> Whole<T> {
-        Whole(self.into_argument(call))
+        Whole::of(self.into_argument(call))
     }
 }
 

@@ -48,24 +48,28 @@ impl Gpu {
             };
             let mut span = division.span::<F, T>(arguments, area.part(rows, 0..area.columns));
             span.is_awaited = is_awaited.into();
-            let words = span.scratch_words(Sizes::of::<F, T>(), count_words(F::Returned::zeros()));
-            self.queue().lend_scratch(words, |scratch| {
-                let (start, len) = scratch
-                    .as_ref()
-                    .map_or((0, 0), |it| (it.as_view().start().address(), it.len()));
-                let arrays = ArrayVec::<_, MOST_ARGUMENTS>::from_iter(
-                    arrays.iter().copied().chain(scratch.map(|it| it.lent())),
-                );
-                // SAFETY: the span was made for these arrays and for this entry, and the scratch memory is as it needs.
-                unsafe {
-                    let taken = (arguments, returned, Output::new(start as *mut u32, len), span);
-                    // The three take the same arguments.
-                    let mut bound =
-                        BoundLaunch::new::<Packs<F>, T>(division.geometry(&span), taken);
-                    bound.entry = division.entry;
-                    self.queue_launch(&bound, &arrays)
-                }
-            })?;
+            let words = count_words(F::Returned::zeros());
+            self.queue().lend_scratch(
+                span.scratch_words(Sizes::of::<F, T>(), words),
+                |scratch| {
+                    let (start, len) = scratch
+                        .as_ref()
+                        .map_or((0, 0), |it| (it.as_view().start().address(), it.len()));
+                    let arrays = ArrayVec::<_, MOST_ARGUMENTS>::from_iter(
+                        arrays.iter().copied().chain(scratch.map(|it| it.lent())),
+                    );
+                    // SAFETY: the span was made for these arrays and for this entry, and the scratch memory is as it needs.
+                    unsafe {
+                        let taken =
+                            (arguments, returned, Output::new(start as *mut u32, len), span);
+                        // The three take the same arguments.
+                        let mut bound =
+                            BoundLaunch::new::<Packs<F>, T>(division.geometry(&span, words), taken);
+                        bound.entry = division.entry;
+                        self.queue_launch(&bound, &arrays)
+                    }
+                },
+            )?;
         }
         Ok(())
     }

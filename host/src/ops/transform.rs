@@ -7,7 +7,7 @@ use crate::base::{DevicePointer, HostPointer, Pointer};
 use crate::cpu::{Cpu, Synced, transform_range};
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
-use crate::launch::{BoundLaunch, LaunchContext, Operands, Operation, Shape, ValidLaunch};
+use crate::launch::{BoundLaunch, LaunchContext, Load, Operands, Operation, Shape, ValidLaunch};
 use crate::memory::{InArrays, IntoArguments};
 use duplicate::duplicate_item;
 use vecadd_device::cpu::Entry;
@@ -116,7 +116,12 @@ impl<F: Transform<T>, T> Operation for Transformed<F, T> {
     ) -> Result<BoundLaunch> {
         let (arguments, returned) = self.moved_to(operands);
         let mut plan = Plan::new::<F, T>(arguments, returned, operands.first, operands.len);
-        let loaded_bytes = <(F::Arguments, F::Outputs)>::LANES * F::Arguments::BYTES;
+        let (row_bytes, mut whole_bytes) =
+            (<(F::Arguments, F::Outputs)>::LANES * F::Arguments::BYTES, 0);
+        arguments.for_each(&mut |argument| {
+            whole_bytes +=
+                argument.extent.filter(|it| it.is_whole).map_or(0, |it| it.len * it.element_size);
+        });
         let entries = const {
             &[
                 Entry::of::<Tuned<F>, T>(),
@@ -125,16 +130,16 @@ impl<F: Transform<T>, T> Operation for Transformed<F, T> {
                 Entry::of::<Spread<F>, T>(),
             ]
         };
-        let (shape, geometry) =
-            launch.fit_transform(&mut plan, (operands.len, loaded_bytes), entries, context)?;
+        let (shape, geometry) = launch.fit_transform(
+            &mut plan,
+            Load { len: operands.len, row_bytes, whole_bytes },
+            entries,
+            context,
+        )?;
         // All take the same arguments.
         let mut bound = BoundLaunch::new::<Tuned<F>, T>(geometry, (arguments, returned, plan));
         bound.entry = &entries[shape as usize];
-        Ok(if matches!(shape, Shape::Any | Shape::Spread) {
-            bound.with_threads(operands.len)
-        } else {
-            bound
-        })
+        Ok(if shape == Shape::Any { bound.with_threads(operands.len) } else { bound })
     }
 
     unsafe fn run_on_cpu(

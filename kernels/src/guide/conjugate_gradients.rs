@@ -14,11 +14,14 @@ pub fn forces(force: &mut f64, #[index] i: usize, shifts: &[f64], #[scalar] side
     at(i) * *force
 }
 
-/// Takes a step's forces off the residual, and sums its squares.
-#[reduce(|a, b| a + b)]
-pub fn relieve(residual: &mut f64, force: f64, #[scalar] distance: f64) -> f64 {
+/// Takes a step's forces off the residual. It gives the sum of the new squares, and the step's distance.
+///
+/// `work` is the value of [`forces`]. That stays in an array, so the host need not wait for it.
+#[reduce(|a, b| (a.0 + b.0, a.1))]
+pub fn relieve(residual: &mut f64, force: f64, work: &[f64], #[scalar] square: f64) -> (f64, f64) {
+    let distance = square / work[0];
     *residual -= distance * force;
-    *residual * *residual
+    (*residual * *residual, distance)
 }
 
 /// Takes the step, and turns the direction of the search toward the residual.

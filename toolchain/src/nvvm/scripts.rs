@@ -25,6 +25,7 @@ pub const COMPILER_FILES: &[(&str, &str)] = embed![
     "patches/nvvm-0.1.1.patch",
     "patches/rustc_codegen_nvvm-0.3.0.patch",
     "patches/trait_calls.rs",
+    "src/ptx/hoisting.rs",
     "src/ptx/normalise.rs",
     "src/ptx/outline.rs",
     "src/ptx/pruning.rs",

@@ -2,6 +2,7 @@
 
 pub mod assemble;
 pub mod folder;
+pub mod hoisting;
 pub mod normalise;
 pub mod outline;
 pub mod pruning;

@@ -11,10 +11,10 @@ const WEIGHT: &str = "vecadd_weight_";
 /// The kernel with one copy, which every function has.
 const SPREAD: &str = "spread_";
 /// With no more instructions than this, and no loop or call, a function is too quick to gain by being spread.
-const LIGHT: usize = 64;
-/// The other kernels of a transform, and of a reduction. Each has the most instructions that it is kept for, and the last tells which it is.
-const UNROLLED: [&[(&str, usize)]; 2] =
-    [&[("tuned_", 320), ("paired_", 160), ("general_", 320)], &[("reduce_", 240), ("runs_", 320)]];
+const LIGHT: usize = 128;
+/// The other kernels, each with the most instructions that it is kept for.
+const OF_TRANSFORM: &[(&str, usize)] = &[("general_", 320), ("tuned_", 320), ("paired_", 160)];
+const OF_REDUCTION: &[(&str, usize)] = &[("reduce_", 240), ("runs_", 200)];
 
 pub fn prune(ptx: &str) -> String {
     let (outline, mut unwanted) = (Outline::of(ptx), HashSet::new());
@@ -24,10 +24,9 @@ pub fn prune(ptx: &str) -> String {
     {
         let (weight, is_straight) = weigh(outline.lines_of(entry));
         let named = |kernel: &str| format!("{kernel}{function}");
-        let own = UNROLLED
-            .into_iter()
-            .find(|all| all.last().is_some_and(|(last, _)| names.contains(&*named(last))));
-        let too_long = own.into_iter().flatten().filter(|&&(_, most)| weight > most);
+        let own =
+            if names.contains(&*named(OF_TRANSFORM[0].0)) { OF_TRANSFORM } else { OF_REDUCTION };
+        let too_long = own.iter().filter(|&&(_, most)| weight > most);
         unwanted.extend(too_long.map(|(kernel, _)| named(kernel)).chain([entry.into()]));
         unwanted.extend((weight <= LIGHT && is_straight).then(|| named(SPREAD)));
     }
@@ -84,10 +83,10 @@ mod tests {
         assert_eq!(kept(transform, "\t@%p1 bra END;\nEND:"), "tuned_f paired_f general_f weight_f");
         assert_eq!(kept(transform, "AGAIN:\n\t@%p1 bra AGAIN;"), all);
         assert_eq!(kept(transform, "\tcall.uni (), helper, ();"), all);
-        assert_eq!(kept(transform, &adds(100)), all);
+        assert_eq!(kept(transform, &adds(150)), all);
         assert_eq!(kept(transform, &adds(200)), "tuned_f general_f spread_f weight_f");
         assert_eq!(kept(transform, &adds(400)), "spread_f weight_f");
-        assert_eq!(kept("reduce_f runs_f", &adds(300)), "runs_f spread_f weight_f");
+        assert_eq!(kept("reduce_f runs_f", &adds(220)), "reduce_f spread_f weight_f");
         // Here `tuned_f` is a kernel of the user's.
         assert_eq!(kept("reduce_f runs_f tuned_f", &adds(400)), "tuned_f spread_f weight_f");
     }

@@ -11,6 +11,7 @@ pub use inputs::inputs;
 
 use crate::failure::{Failure, explain};
 use crate::files::Files;
+use crate::ptx::hoisting::hoist_loads;
 use crate::ptx::normalise::normalise;
 use crate::ptx::pruning::prune;
 use crate::ptx::workarounds::work_round;
@@ -79,5 +80,5 @@ fn compile_one(
     }
     let raw = made.ptx.map_err(|said| Failure::Rejected(explain(&said, NO_STD)))?;
     let ptx = floats::mend(&prune(&normalise(&raw))).and_then(|ptx| shared_arrays::declare(&ptx));
-    Ok(work_round(&ptx.map_err(Failure::Rejected)?))
+    Ok(work_round(&hoist_loads(&ptx.map_err(Failure::Rejected)?)))
 }

@@ -13,13 +13,10 @@ use syn::Result;
 const MOST_MEMBERS: usize = 4;
 /// A kernel has 16 arguments, of which two are vecadd's own.
 const MOST_PASSED: usize = 14;
-/// The first is only for a function that has an array.
-const KERNELS: [(&str, &str); 4] = [
-    ("reduce", "Packs"),
-    ("runs", "Runs"),
-    ("spread", "Singles"),
-    ("vecadd_weight", "ValueWeight"),
-];
+const PACKS: (&str, &str) = ("reduce", "Packs");
+const RUNS: (&str, &str) = ("runs", "Runs");
+const SPREAD: (&str, &str) = ("spread", "Singles");
+const WEIGHT: (&str, &str) = ("vecadd_weight", "ValueWeight");
 
 pub fn reduce(function: Function) -> Result<TokenStream> {
     let (name, arguments) = (&function.signature.ident, arguments(&function));
@@ -80,8 +77,16 @@ pub fn reduce(function: Function) -> Result<TokenStream> {
             }
         },
     );
-    let has_array = function.with_roles(&[Element, InPlace, Whole]).next().is_some();
-    let kernels = &KERNELS[usize::from(!has_array)..];
+    let has = |roles| function.with_roles(roles).next().is_some();
+    let kernels = [
+        (PACKS, has(&[Element, InPlace, Whole])),
+        (RUNS, !has(&[Element, InPlace])),
+        (SPREAD, true),
+        (WEIGHT, true),
+    ];
+    let kernels = &Vec::from_iter(
+        kernels.into_iter().filter_map(|(kernel, is_of_use)| is_of_use.then_some(kernel)),
+    );
     let rest = [
         (format_ident!("vecadd_scratch"), quote!(::vecadd_device::Output<u32>)),
         (format_ident!("vecadd_span"), quote!(::vecadd_device::tile::Span)),

@@ -4,7 +4,7 @@
 //! one carried on unchanged. All that divides a row is a power of two long, so combining within each part keeps that order.
 //!
 //! A **team** is 1 to 32 neighbouring threads of a warp. It reduces one **segment** of a row. The kernels differ only in how
-//! it does that, and `team.rs` joins the segments. No kernel has a barrier, so a block is any number of whole warps.
+//! it does that, and `team.rs` joins the segments.
 
 mod packs;
 mod runs;
@@ -51,7 +51,7 @@ macro_rules! kernels {
             const TYPES: &'static [&'static str] = F::TYPES;
             type Arguments = (F::Arguments, F::Returned, Output<u32>, Span);
 
-            /// The span was made for the arrays and for this kernel, and the grid is a line that has its threads. There is a
+            /// The span was made for the arrays and for this kernel, and the launch has its geometry. There is a
             /// result for each row, and the scratch memory is as [`Span::scratch_words`] says. What is written overlaps nothing.
             #[inline(always)]
             unsafe fn run(thread: Thread, (arguments, returned, scratch, span): Self::Arguments) {

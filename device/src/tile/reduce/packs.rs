@@ -1,19 +1,20 @@
 //! A team reduces a **step** of elements at a time: a few packs for each thread, which its threads load side by side.
 //!
 //! A team has one thread, or at least as many as a thread has packs. Only a whole warp takes several steps.
+//! The warps of a block may take a segment's steps in turns, since the memory is fastest when neighbours are read together.
 
 use super::span::WARP;
-use super::team::{tree, Work};
-use crate::plain::unrolled;
+use super::team::{each_word, from_words, tree, Work};
+use crate::plain::{count_words, unrolled};
 use crate::thread::Thread;
 use crate::tile::function::{Place, Reduction, Value};
 use crate::tile::hopper::prefetch;
 use crate::tile::operand::{Operand, Rows, Sink};
-use crate::tile::row::{end_of_loads, Lanes};
+use crate::tile::row::{end_of_loads, opaque, Lanes};
 use core::mem::MaybeUninit;
 
-/// One thread's view of a step.
-struct Step<'a, F: Reduction<T>, T> {
+/// One thread's view of a step. If that is known to be full and aligned, it needs no tests.
+struct Step<'a, F: Reduction<T>, T, const IS_FULL: bool> {
     work: &'a Work<F, T>,
     thread: Thread,
     /// The thread's number in its team.
@@ -24,12 +25,12 @@ struct Step<'a, F: Reduction<T>, T> {
     left: u32,
 }
 
-impl<F: Reduction<T>, T> Lanes for Step<'_, F, T> {
+impl<F: Reduction<T>, T, const IS_FULL: bool> Lanes for Step<'_, F, T, IS_FULL> {
     const COUNT: usize = Work::<F, T>::SIZES.lanes as usize;
     const IS_PACKED: bool = true;
 }
 
-impl<F: Reduction<T>, T> Step<'_, F, T> {
+impl<F: Reduction<T>, T, const IS_FULL: bool> Step<'_, F, T, IS_FULL> {
     const LANES: u32 = Work::<F, T>::SIZES.lanes;
     const PACKS: u32 = Work::<F, T>::SIZES.packs;
 
@@ -42,7 +43,10 @@ impl<F: Reduction<T>, T> Step<'_, F, T> {
     /// How many lanes of the pack have an element, if this is from 0 to all.
     #[inline(always)]
     fn present(&self, pack: u32) -> i32 {
-        self.left as i32 - (self.member * Self::LANES + self.before(pack)) as i32
+        match IS_FULL {
+            true => Self::LANES as i32,
+            false => self.left as i32 - (self.member * Self::LANES + self.before(pack)) as i32,
+        }
     }
 
     #[inline(always)]
@@ -91,7 +95,7 @@ impl<F: Reduction<T>, T> Step<'_, F, T> {
                 .shuffle(if is_higher { early } else { late }, self.thread.thread_idx.x ^ distance)
         };
         let (left, right) = if is_higher { (theirs, late) } else { (early, theirs) };
-        if self.before(pack) + member * Self::LANES < self.left {
+        if IS_FULL || self.before(pack) + member * Self::LANES < self.left {
             F::combine(left, right)
         } else {
             left
@@ -131,7 +135,8 @@ impl<F: Reduction<T>, T> Step<'_, F, T> {
     #[inline(always)]
     unsafe fn reduce(&self) -> Value<F, T> {
         let (arguments, packs) = (self.work.arguments, Self::PACKS as usize);
-        let is_packed = self.work.span.is_aligned != 0 && self.left % Self::LANES == 0;
+        let is_packed =
+            IS_FULL || (self.work.span.full_step != u32::MAX && self.left % Self::LANES == 0);
         let mut rows = [
             MaybeUninit::uninit(),
             MaybeUninit::uninit(),
@@ -142,9 +147,11 @@ impl<F: Reduction<T>, T> Step<'_, F, T> {
         // SAFETY: only what is present is loaded and used, and a pack that is loaded whole is aligned.
         unsafe {
             if is_packed {
-                unrolled!(n in packs => if self.present(n as u32) > 0 {
-                    rows[n % 4].write(arguments.load::<Self>(self.index_of(n as u32)));
-                });
+                // Zeros cost less than no value, which would keep its registers from one step to the next.
+                unrolled!(n in packs => rows[n % 4].write(match self.present(n as u32) > 0 {
+                    true => arguments.load::<Self>(self.index_of(n as u32)),
+                    false => arguments.load_some::<Self>(0, 0),
+                }));
             } else {
                 unrolled!(n in packs => rows[n % 4].write(arguments.load_some::<Self>(self.index_of(n as u32), self.present(n as u32))));
             }
@@ -156,8 +163,12 @@ impl<F: Reduction<T>, T> Step<'_, F, T> {
                 return self.across_team(values);
             }
         }
-        tree!(F::combine, Self::PACKS, (self.left + Self::LANES - 1) / Self::LANES, |n| values
-            [n % 4])
+        tree!(
+            F::combine,
+            Self::PACKS,
+            if IS_FULL { Self::PACKS } else { (self.left + Self::LANES - 1) / Self::LANES },
+            |n| values[n % 4]
+        )
     }
 }
 
@@ -166,36 +177,61 @@ impl<F: Reduction<T>, T> Step<'_, F, T> {
 #[inline(always)]
 pub unsafe fn reduce<F: Reduction<T>, T>(work: Work<F, T>, thread: Thread) {
     let (span, sizes) = (work.span, Work::<F, T>::SIZES);
-    let (team, member) = work.team_and_member(thread);
-    let (row, segment) = ((team / span.segments.get()) as usize, team % span.segments.get());
-    let (start, left) = work.segment(row, segment, span.length * sizes.step() / WARP);
-    let mut step = Step {
-        work: &work,
-        thread,
-        member,
-        place: span.area.place(row, start + (member * sizes.lanes) as usize),
-        left,
-    };
+    let (number, member) = work.team_and_member(thread);
+    let (team, turn, turns) =
+        (number >> span.turn_bits, number & ((1 << span.turn_bits) - 1), 1u32 << span.turn_bits);
+    let segments = span.segments.get();
+    let row = if segments == 1 { team } else { team / segments };
+    let (row, segment) = (row as usize, team - row * segments);
+    let (start, in_segment) = work.segment(row, segment, span.length * sizes.step() / WARP);
+    let mut place =
+        span.area.place(row, start + (turn * sizes.step() + member * sizes.lanes) as usize);
+    let mut left = in_segment.saturating_sub(turn * sizes.step());
     span.handover.await_previous_launch(|| {
-        unrolled!(n in sizes.packs as usize => if team < span.prefetched >> span.team_bits && step.present(n as u32) > 0 {
-            work.arguments.each_array(step.index_of(n as u32), &mut |at, _| prefetch(at))
-        });
+        if number < span.prefetched >> span.team_bits {
+            let step = Step::<F, T, false> { work: &work, thread, member, place, left };
+            unrolled!(n in sizes.packs as usize => if step.present(n as u32) > 0 {
+                work.arguments.each_array(step.index_of(n as u32), &mut |at, _| prefetch(at))
+            });
+        }
     });
 
-    let (mut own, mut steps) = (F::Returned::zeros(), 0);
-    loop {
-        // SAFETY: a warp's threads take equally many steps, and no other team has this segment.
-        let value = unsafe { step.reduce() };
-        if steps == member {
-            own = value;
+    // Each step's value goes to the first warp's thread of that number.
+    let (mut own, mut taker, stride) = (F::Returned::zeros(), turn, turns * sizes.step());
+    let words = count_words(own);
+    let handed = move || thread.dynamic_shared::<u32>(0, WARP as usize * words);
+    // SAFETY: a warp's threads take equally many steps, and no other team has those. Where warps take turns, the block is
+    // theirs alone. Each step has its own words in shared memory, which are read only after the barrier.
+    unsafe {
+        loop {
+            let value = if thread.warp_all(left >= span.full_step) {
+                Step::<F, T, true> { work: &work, thread, member, place, left }.reduce()
+            } else {
+                Step::<F, T, false> { work: &work, thread, member: opaque(member), place, left }
+                    .reduce()
+            };
+            if member == taker && turns == 1 {
+                own = value;
+            } else if member == taker {
+                each_word(value, taker as usize * words, |word, at| {
+                    handed().set_unchecked(at, word)
+                });
+            }
+            if left <= stride {
+                break;
+            }
+            (place, left, taker) = (place.after(stride as usize), left - stride, taker + turns);
         }
-        steps += u32::from(step.left > 0);
-        if step.left <= sizes.step() {
-            break;
+        let steps = (in_segment + sizes.step() - 1) / sizes.step();
+        if turns > 1 {
+            thread.sync_block();
+            if turn > 0 {
+                return;
+            }
+            if member < steps {
+                own = from_words(own, member as usize * words, |at| handed().get_unchecked(at));
+            }
         }
-        (step.place, step.left) =
-            (step.place.after(sizes.step() as usize), step.left - sizes.step());
+        work.finish(thread, own, steps, row, segment)
     }
-    // SAFETY: as above.
-    unsafe { work.finish(thread, own, steps, row, segment) }
 }

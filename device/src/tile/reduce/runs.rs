@@ -5,7 +5,8 @@ use super::team::{tree, Work};
 use crate::plain::unrolled;
 use crate::thread::Thread;
 use crate::tile::function::{value_at, Reduction};
-use crate::tile::operand::Sink;
+use crate::tile::operand::{Operand, Sink};
+use crate::tile::row::opaque;
 
 /// Takes the value of this number, as a binary counter takes a 1: `$waiting[n]` stands for 2^n values, and waits for its
 /// right-hand neighbour. After the last, `$value` stands for all. As a function, it would put them in local memory.
@@ -45,13 +46,24 @@ pub unsafe fn reduce<F: Reduction<T>, T, const IS_UNROLLED: bool>(
     let (mut groups, mut group) = ([value; 8], 0u32);
     while left > 0 {
         let (count, i) = (left.min(GROUP), place.index - area.first.index);
+        // The commonest index into a whole array is the row or the column. Told that those fit, the compiler drops its checks.
+        let all_fit = work.arguments.is_in_each_whole(place.row)
+            && work.arguments.is_in_each_whole(place.column + GROUP as usize - 1);
+        macro_rules! of_group {
+            ($do_all_fit:literal) => {
+                // SAFETY: the run is in the area, and is this thread's alone. What is assumed has just been tested.
+                tree!(F::combine, GROUP, GROUP, |n| unsafe {
+                    if $do_all_fit && !work.arguments.is_in_each_whole(place.column + n) {
+                        core::hint::unreachable_unchecked()
+                    }
+                    value_at::<F, T>(work.arguments, i + n, place.after(n))
+                })
+            };
+        }
         if IS_UNROLLED && count == GROUP {
-            // SAFETY: the run is in the area, and is this thread's alone.
-            value = tree!(F::combine, GROUP, GROUP, |n| unsafe {
-                value_at::<F, T>(work.arguments, i + n, place.after(n))
-            });
+            value = if all_fit { of_group!(true) } else { of_group!(false) };
         } else {
-            let (mut elements, mut n) = ([value; 3], 0);
+            let (mut elements, mut n) = ([value; 4], 0);
             while n < opaque(count) {
                 // SAFETY: as above.
                 value = unsafe {
@@ -68,15 +80,4 @@ pub unsafe fn reduce<F: Reduction<T>, T, const IS_UNROLLED: bool>(
     let present = (in_segment + span.length - 1) >> span.length.trailing_zeros();
     // SAFETY: every thread comes here, and no other team has this segment.
     unsafe { work.finish(thread, value, present, row, segment) }
-}
-
-/// The same number, though the compiler cannot tell. So it does not unroll the loop.
-#[inline(always)]
-fn opaque(#[allow(unused_mut)] mut number: u32) -> u32 {
-    #[cfg(target_os = "cuda")]
-    // SAFETY: it copies a register.
-    unsafe {
-        core::arch::asm!("mov.u32 {}, {};", out(reg32) number, in(reg32) number);
-    }
-    number
 }

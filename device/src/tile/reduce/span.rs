@@ -10,7 +10,7 @@ use core::ops::Range;
 
 pub const WARP: u32 = Thread::WARP;
 /// Elements of a run that are combined with no loop.
-pub const GROUP: u32 = 8;
+pub const GROUP: u32 = 16;
 
 /// Whole rows, or a part of one row. Either way its elements are consecutive.
 #[derive(Clone, Copy, Debug, Default)]
@@ -68,10 +68,10 @@ impl Sizes {
     pub const fn of<F: Reduction<T>, T>() -> Self {
         let (words, lanes) = ((F::Returned::BYTES + 3) / 4, F::Arguments::LANES);
         let (packs, levels, gathered) = match words {
-            0..=2 => (4, 8, 8),
-            3..=4 => (4, 6, 4),
-            5..=8 => (2, 4, 2),
-            _ => (1, 1, 2),
+            0..=2 => (4, 6, 8),
+            3..=4 => (4, 5, 4),
+            5..=8 => (2, 3, 2),
+            _ => (1, 0, 2),
         };
         let packs = match lanes * F::Arguments::BYTES {
             0..=32 => packs,
@@ -106,12 +106,15 @@ pub struct Span {
     pub(super) length: u32,
     /// A team has `1 << team_bits` threads.
     pub(super) team_bits: u32,
-    /// 1 if every row starts on a pack, or 0.
-    pub(super) is_aligned: u32,
+    /// A step's elements, if every row starts on a pack. If not, it is the greatest number.
+    pub(super) full_step: u32,
+    /// `1 << turn_bits` warps take turns at the steps of a segment. If they are several, they are a block.
+    pub(super) turn_bits: u32,
     pub handover: Handover,
-    /// If it is 1, the one value goes where the first result would, which is a **mailbox** in the host's memory. Each of its
-    /// words takes 64 bits there, of which the upper half becomes 1. So the host sees when all have come, with no fence.
+    /// If it is 1, the results are all one **mailbox** in the host's memory. Each word of the one value takes 64 bits
+    /// there, of which the upper half becomes 1. So the host sees when all have come, with no fence.
     pub is_awaited: u16,
+    _padding: u32,
 }
 
 // SAFETY: it is a `repr(C)` struct of integers, with no padding.
@@ -130,26 +133,34 @@ impl Span {
             segments: NonZeroU32::new(segments).unwrap_or(NonZeroU32::MIN),
             length: run,
             team_bits: team.ilog2(),
-            is_aligned: 0,
+            full_step: u32::MAX,
+            turn_bits: 0,
             handover: Handover::AtEnd,
             is_awaited: 0,
+            _padding: 0,
         }
     }
 
-    /// For [`Packs`](super::Packs), with segments of up to 32 `steps`.
-    pub fn in_packs<F: Reduction<T>, T>(arguments: F::Arguments, area: Area, steps: u32) -> Self {
+    /// For [`Packs`](super::Packs), with segments of up to 32 `steps`, among at most as many `warps`. Those are for long rows.
+    pub fn in_packs<F: Reduction<T>, T>(
+        arguments: F::Arguments,
+        area: Area,
+        steps: u32,
+        warps: u32,
+    ) -> Self {
         let sizes = Sizes::of::<F, T>();
         let is_aligned = arguments.is_aligned::<Packed<F::Arguments>>(0)
             && (area.rows == 1 || area.columns % sizes.lanes as usize == 0);
         let each = sizes.step() / WARP;
-        let (team, steps) = match area.columns.div_ceil(each as usize) {
-            1 => (1, 1),
-            threads @ 2..=32 => ((threads as u32).next_power_of_two().max(sizes.packs), 1),
-            _ => (WARP, steps),
+        let (team, steps, warps) = match area.columns.div_ceil(each as usize) {
+            1 => (1, 1, 1),
+            threads @ 2..=32 => ((threads as u32).next_power_of_two().max(sizes.packs), 1, 1),
+            _ => (WARP, steps, warps),
         };
         Self {
             length: steps,
-            is_aligned: is_aligned.into(),
+            full_step: if is_aligned { team * each } else { u32::MAX },
+            turn_bits: warps.ilog2(),
             ..Self::in_runs(area, team, steps * each)
         }
     }
@@ -161,7 +172,17 @@ impl Span {
 
     /// That the launch needs.
     pub fn threads(&self) -> usize {
-        self.segments() << self.team_bits
+        self.segments() << self.team_bits << self.turn_bits
+    }
+
+    /// The launch for values of this many words, with the `free` block if any will do.
+    pub fn geometry(&self, words: usize, free: u32) -> crate::Geometry {
+        let (block, shared_words) = if self.turn_bits > 0 {
+            (WARP << self.turn_bits, WARP as usize * words)
+        } else {
+            (free, 0)
+        };
+        crate::Geometry::covering(self.threads(), block).with_shared_bytes(4 * shared_words)
     }
 
     /// Of scratch memory, for values of this many words. Its first half must be zeros, and is left so.

@@ -6,7 +6,6 @@
 
 use super::span::{Sizes, Span, WARP};
 use crate::array::Output;
-use crate::atomic::fence_device;
 use crate::plain::{count_words, map_words, unrolled, Numbers};
 use crate::thread::Thread;
 use crate::tile::function::{Reduction, Value};
@@ -100,18 +99,14 @@ impl<F: Reduction<T>, T> Work<F, T> {
                 }
 
                 let first = segment >> group_bits << group_bits;
-                let (in_group, row_start) = (
-                    count.saturating_sub(first).min(1 << group_bits),
-                    level_start + row * count as usize,
-                );
-                let group_start = row_start + first as usize;
+                let in_group = count.saturating_sub(first).min(1 << group_bits);
+                // The places of neighbouring threads are neighbours: a team's own for a large team, and else the rows'.
+                let (of_row, apart) =
+                    if team == 1 { (1, self.span.area.rows) } else { (count as usize, 1) };
+                let place_of = |segment: u32| level_start + row * of_row + segment as usize * apart;
                 let is_last = is_leader && {
-                    each_word(
-                        value,
-                        values.add((row_start + segment as usize) * words),
-                        |word, at| *at = word,
-                    );
-                    takes_last_ticket(tickets.add(group_start), in_group)
+                    each_word(value, place_of(segment) * words, |word, at| *values.add(at) = word);
+                    takes_last_ticket(tickets.add(place_of(first)), in_group)
                 };
                 let leaders = thread.ballot(is_last);
                 if leaders == 0 {
@@ -121,8 +116,10 @@ impl<F: Reduction<T>, T> Work<F, T> {
                 present = (leaders >> (lane - member) & 1) * ((in_group + gathered - 1) / gathered);
                 if member < present {
                     let own = member * gathered;
+                    acquire(tickets.add(place_of(first)));
                     value = Self::gather(
-                        values.add((group_start + own as usize) * words),
+                        values.add(place_of(first + own) * words),
+                        apart * words,
                         in_group - own,
                     );
                 }
@@ -134,16 +131,11 @@ impl<F: Reduction<T>, T> Work<F, T> {
 
     /// Combines as many of these values as one thread takes.
     #[inline(always)]
-    unsafe fn gather(first: *mut u32, present: u32) -> Value<F, T> {
+    unsafe fn gather(first: *mut u32, words_apart: usize, present: u32) -> Value<F, T> {
         let mut values = [F::Returned::zeros(); 8];
-        fence_device();
         unrolled!(n in Self::SIZES.gathered as usize => if (n as u32) < present {
-            let mut next = first.wrapping_add(n * count_words(values[0]));
-            values[n % 8] = map_words(values[0], #[inline(always)] |_| {
-                next = next.wrapping_add(1);
-                // SAFETY: the caller guarantees that these values have been written.
-                unsafe { next.sub(1).read_volatile() }
-            })
+            // SAFETY: the caller guarantees that these values have been written.
+            values[n % 8] = from_words(values[0], n * words_apart, |at| unsafe { first.add(at).read_volatile() })
         });
         end_of_loads();
         tree!(F::combine, Self::SIZES.gathered, present, |n| values[n % 8])
@@ -154,11 +146,11 @@ impl<F: Reduction<T>, T> Work<F, T> {
         // SAFETY: the launch gives a mailbox with room for a value, or else a result for each row.
         unsafe {
             if self.span.is_awaited != 0 {
-                let mut mailbox = None;
-                self.returned
-                    .each_array(0, &mut |start, _| mailbox = mailbox.or(Some(start as *mut u64)));
-                let post = |word, at: *mut u64| at.write_volatile(1 << 32 | u64::from(word));
-                return mailbox.map_or((), |mailbox| each_word(value, mailbox, post));
+                let mut mailbox = core::ptr::null_mut::<u64>();
+                self.returned.each_array(0, &mut |start, _| mailbox = start as _);
+                return each_word(value, 0, |word, at| {
+                    mailbox.add(at).write_volatile(1 << 32 | u64::from(word))
+                });
             }
             let mut rows = F::Returned::blank();
             F::Returned::set_lane(&mut rows, 0, value);
@@ -167,32 +159,61 @@ impl<F: Reduction<T>, T> Work<F, T> {
     }
 }
 
+/// Gives `put` each word of the value, with its place. The places are consecutive.
 #[inline(always)]
-fn each_word<W>(value: impl Numbers, mut next: *mut W, put: impl Fn(u32, *mut W)) {
+pub fn each_word(value: impl Numbers, mut next: usize, put: impl Fn(u32, usize)) {
     map_words(
         value,
         #[inline(always)]
         |word| {
             put(word, next);
-            next = next.wrapping_add(1);
+            next += 1;
             word
         },
     );
 }
 
-/// Whoever takes the last one can see what the others wrote before they took theirs. It leaves the counter at 0.
+/// The reverse of [`each_word`]. `blank` is any value of that type.
+#[inline(always)]
+pub fn from_words<V: Numbers>(blank: V, mut next: usize, get: impl Fn(usize) -> u32) -> V {
+    map_words(
+        blank,
+        #[inline(always)]
+        |_| {
+            next += 1;
+            get(next - 1)
+        },
+    )
+}
+
+/// It releases all that this thread has written. The last ticket leaves the counter at 0.
 #[inline(always)]
 unsafe fn takes_last_ticket(counter: *mut u32, tickets: u32) -> bool {
     let taken: u32;
-    fence_device();
+    let last = tickets - 1;
     // SAFETY: the caller guarantees the counter. The CPU runs one thread at a time.
     unsafe {
-        #[cfg(target_os = "cuda")]
-        core::arch::asm!("atom.global.inc.u32 {}, [{}], {};", out(reg32) taken, in(reg64) counter, in(reg32) tickets - 1);
+        #[cfg(all(target_os = "cuda", feature = "sm_90"))]
+        core::arch::asm!("atom.release.gpu.global.inc.u32 {}, [{}], {};", out(reg32) taken, in(reg64) counter, in(reg32) last);
+        #[cfg(all(target_os = "cuda", not(feature = "sm_90")))]
+        core::arch::asm!("membar.gl; atom.global.inc.u32 {}, [{}], {};", out(reg32) taken, in(reg64) counter, in(reg32) last);
         #[cfg(not(target_os = "cuda"))]
         {
             taken = counter.replace((*counter + 1) % tickets);
         }
     }
-    taken == tickets - 1
+    taken == last
+}
+
+/// After the last ticket, it lets this thread see what the others released. It empties the multiprocessor's first-level cache,
+/// which is why a ticket does not do this itself.
+#[inline(always)]
+unsafe fn acquire(_counter: *mut u32) {
+    #[cfg(all(target_os = "cuda", feature = "sm_90"))]
+    // SAFETY: the caller guarantees the counter.
+    unsafe {
+        core::arch::asm!("ld.acquire.gpu.global.u32 {}, [{}];", out(reg32) _, in(reg64) _counter);
+    }
+    #[cfg(not(all(target_os = "cuda", feature = "sm_90")))]
+    crate::atomic::fence_device();
 }
