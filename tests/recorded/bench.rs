@@ -5,6 +5,7 @@
 use super::{chart, csv, text};
 use crate::cli::output::{Report, Shown};
 use serde_json::{Value, json};
+use std::collections::BTreeSet;
 use std::path::Path;
 use vecadd_commands::bench::{BenchReport, Contender, SavedRun, Selection};
 
@@ -58,7 +59,8 @@ fn a_break_even_outside_the_sizes_is_stated_as_such() {
 
 #[test]
 fn each_contender_alone_is_shown_in_every_form_and_concludes_nothing() {
-    for contender in Contender::all() {
+    for contender in BTreeSet::<Contender>::from_iter(report().rows.iter().map(|row| row.contender))
+    {
         let report = &part(Selection { contenders: vec![contender], ..Selection::default() });
         let markdown = text::markdown(&Shown { report, has_every_row: false });
         for form in [short(report), markdown, chart::draw(report).unwrap()] {

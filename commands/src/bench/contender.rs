@@ -17,13 +17,14 @@ pub enum Contender {
     CpuLoopWarm,
     CpuAllCoresWarm,
     TunedWarm,
+    TunedRepeated,
     TunedHolding,
 }
 
 use Contender::*;
 
 /// Each one in the order of the enum, with its lasting name in JSON, CSV and baselines, and its label for people.
-const NAMES: [(Contender, &str, &str); 14] = [
+const NAMES: [(Contender, &str, &str); 15] = [
     (CpuLoop, "cpu_loop", "CPU loop"),
     (CpuAllCores, "cpu_all_cores", "CPU, all cores"),
     (Simple, "simple", "simple, back to back"),
@@ -37,6 +38,7 @@ const NAMES: [(Contender, &str, &str); 14] = [
     (CpuLoopWarm, "cpu_loop_warm", "CPU loop, warm"),
     (CpuAllCoresWarm, "cpu_all_cores_warm", "CPU, all cores, warm"),
     (TunedWarm, "tuned_warm", "tuned, warm"),
+    (TunedRepeated, "tuned_repeated", "tuned, warm, in repeat"),
     (TunedHolding, "tuned_holding_inputs", "tuned, holding inputs"),
 ];
 
@@ -79,12 +81,15 @@ impl Contender {
 
     /// Whether its data stays on the GPU, and so it is timed by the GPU's clock.
     pub fn is_resident(self) -> bool {
-        matches!(self, Simple | Tuned | SimpleSingle | TunedSingle | TunedWarm | TunedHolding)
+        matches!(
+            self,
+            Simple | Tuned | SimpleSingle | TunedSingle | TunedWarm | TunedRepeated | TunedHolding
+        )
     }
 
     /// Whether it works on the same arrays again and again, so that they may stay in a cache.
     pub fn is_warm(self) -> bool {
-        matches!(self, CpuLoopWarm | CpuAllCoresWarm | TunedWarm)
+        matches!(self, CpuLoopWarm | CpuAllCoresWarm | TunedWarm | TunedRepeated)
     }
 
     pub fn does(self, op: Op) -> bool {

@@ -306,6 +306,7 @@ impl<T: Value> Fixture for Arenas<T> {
         let run = &mut || self.run_next(contender, len);
         match (timer, contender) {
             (Some(timer), SimpleSingle | TunedSingle) => timer.one_by_one(repeats, bytes, run),
+            (Some(timer), TunedRepeated) => timer.in_a_loop(repeats, bytes, run),
             (Some(timer), _) => timer.back_to_back(repeats, bytes, run),
             (None, _) => {
                 // Other contenders have had the cache meanwhile. Work that fills a whole sample

@@ -125,7 +125,7 @@ impl Replay {
     fn watch(&mut self, call: Call) {
         self.watched.push(Kept::of(call));
         let count = self.watched.len();
-        let patience = (2 * FEWEST_LAUNCHES << self.discarded_graphs.min(16)).min(MOST_WATCHED);
+        let patience = ((2 * FEWEST_LAUNCHES) << self.discarded_graphs.min(16)).min(MOST_WATCHED);
         if !count.is_power_of_two() || count < patience {
             return;
         }
@@ -134,12 +134,7 @@ impl Replay {
         if let Some(cycle) =
             (1..=count / 4).find(|&cycle| latest[cycle..] == latest[..latest.len() - cycle])
         {
-            let batch = self.watched.split_off(
-                count
-                    - crate::base::knob!("BATCH", FEWEST_LAUNCHES)
-                        .min(count / 2)
-                        .next_multiple_of(cycle),
-            );
+            let batch = self.watched.split_off(count - FEWEST_LAUNCHES.next_multiple_of(cycle));
             if batch != self.batch {
                 self.discarded_graphs += u32::from(self.graph.take().is_some());
                 self.batch = batch;

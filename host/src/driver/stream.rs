@@ -196,7 +196,7 @@ impl Stream {
     /// little sooner than the driver's own wait returns.
     pub fn watch(&self, has_happened: impl Fn() -> bool) -> bool {
         let (is_queued, start) = (self.release_held().is_ok(), Instant::now());
-        while is_queued && start.elapsed() < LONGEST_WATCH * crate::base::knob!("WATCH", 1) as u32 {
+        while is_queued && start.elapsed() < LONGEST_WATCH {
             if (0..256).any(|_| has_happened()) {
                 return true;
             }

@@ -2,16 +2,16 @@
 
 use super::configuration::{LaunchContext, ValidLaunch};
 use super::tuning::spread_block;
-use crate::base::knob;
 use crate::error::{Error, ErrorKind, Result};
 use vecadd_device::cpu::Entry;
 use vecadd_device::tile::{Area, Handover, Reduction, Sizes, Span};
 use vecadd_device::{Arguments, Geometry, Thread};
 
+const WARP: usize = Thread::WARP as usize;
 /// That take turns at a segment.
 const MOST_WARPS: usize = 8;
-/// Of a segment, each of which is one thread's to pass on.
-const MOST_STEPS: usize = Thread::WARP as usize;
+/// Of a segment. With more, a launch would end unevenly. With fewer, it would spend more on tickets.
+const MOST_STEPS: usize = 16;
 /// A GPU cannot start blocks for shorter rows fast enough, so each of many gets one warp.
 const STEPS_OF_A_SHORT_ROW: usize = 4;
 /// Times that a launch of teams fills the GPU before its runs get longer. With fewer, it would end unevenly.
@@ -20,6 +20,8 @@ const FEWEST_WAVES: usize = 4;
 const SHORT_RUN: usize = 16;
 /// A run of this length pays for its own ticket, so its thread needs no team.
 const LONG_RUN: usize = 64;
+/// One in this many of the threads that the GPU can hold fetch ahead. With more, short rows are slower.
+const PREFETCHING: usize = 3;
 /// Of one launch. This bounds its scratch memory, where it has several rows.
 const MOST_SEGMENTS: usize = 1 << 20;
 const MOST_THREADS: usize = 1 << 31;
@@ -36,6 +38,35 @@ pub struct Division {
 enum Way {
     Packs { steps: u32, warps: u32 },
     Runs { team: u32, run: u32 },
+}
+
+/// The greatest power of two up to both, or 1.
+fn at_most(count: usize, most: usize) -> u32 {
+    1 << count.clamp(1, most).ilog2()
+}
+
+impl Way {
+    #[inline]
+    fn in_packs(area: Area, sizes: Sizes, multiprocessors: usize) -> Self {
+        let in_row = area.columns.div_ceil(sizes.step() as usize).next_power_of_two();
+        let steps = at_most(area.rows * in_row / multiprocessors, MOST_STEPS);
+        let are_many_and_short = steps as usize == MOST_STEPS && in_row <= STEPS_OF_A_SHORT_ROW;
+        let warps = if are_many_and_short { 1 } else { at_most(in_row, MOST_WARPS) };
+        Self::Packs { steps: steps.max(warps), warps }
+    }
+
+    #[inline]
+    fn in_runs(area: Area, longest: usize, resident_threads: usize) -> Self {
+        let longest = longest.min(area.columns.next_power_of_two());
+        let run_for =
+            |waves| at_most(area.rows * area.columns / (waves * resident_threads), longest);
+        let in_row = |run: u32| area.columns.div_ceil(run as usize);
+        let (alone, in_team) = (run_for(1), run_for(FEWEST_WAVES));
+        if alone as usize >= LONG_RUN && area.rows.min(MOST_SEGMENTS / in_row(alone)) >= WARP {
+            return Self::Runs { team: 1, run: alone };
+        }
+        Self::Runs { team: at_most(in_row(in_team).next_power_of_two(), WARP), run: in_team }
+    }
 }
 
 impl Division {
@@ -56,57 +87,20 @@ impl Division {
         arguments.for_each(&mut |it| {
             is_streamed |= it.extent.is_some_and(|array| array.len >= elements)
         });
-        let is_few = elements <= resident_threads * knob!("FEW", 100) / 100;
         let entry = match () {
-            () if is_few && context.has(singles) => singles,
+            () if elements <= resident_threads && context.has(singles) => singles,
             () if !is_streamed && context.has(runs) => runs,
-            () if context.has(packs) => packs,
-            () if context.has(singles) => singles,
-            // It is not loaded, and the error will name it.
-            () => {
-                if is_streamed {
-                    packs
-                } else {
-                    runs
-                }
-            }
+            () if !context.has(packs) && context.has(singles) => singles,
+            // If none is loaded, the error names this one.
+            () => packs,
         };
-        let at_most = |count: usize, most: usize| 1u32 << count.clamp(1, most).ilog2();
-        let way = if std::ptr::eq(entry, packs) {
-            let in_row = area.columns.div_ceil(sizes.step() as usize).next_power_of_two();
-            let steps = at_most(
-                area.rows * in_row / (multiprocessors * knob!("BLOCKS", 1)),
-                knob!("STEPS", 16),
-            );
-            match in_row <= knob!("SHORT", STEPS_OF_A_SHORT_ROW)
-                && steps as usize == knob!("STEPS", 16)
-            {
-                true => Way::Packs { steps, warps: 1 },
-                false => {
-                    let warps = at_most(in_row, knob!("WARPS", MOST_WARPS));
-                    Way::Packs { steps: steps.max(warps), warps }
-                }
-            }
-        } else {
-            let longest = if is_streamed { SHORT_RUN } else { sizes.longest_run() as usize };
-            let run_for = |waves| {
-                at_most(
-                    elements / (waves * resident_threads),
-                    longest.min(area.columns.next_power_of_two()),
-                )
-            };
-            let in_row = |run: u32| area.columns.div_ceil(run as usize);
-            let (alone, in_team) =
-                (run_for(knob!("ALONE", 1)), run_for(knob!("WAVES", FEWEST_WAVES)));
-            match alone as usize >= LONG_RUN
-                && area.rows.min(MOST_SEGMENTS / in_row(alone)) >= Thread::WARP as usize
-            {
-                true => Way::Runs { team: 1, run: alone },
-                false => Way::Runs {
-                    team: at_most(in_row(in_team).next_power_of_two(), Thread::WARP as usize),
-                    run: in_team,
-                },
-            }
+        let way = match std::ptr::eq(entry, packs) {
+            true => Way::in_packs(area, sizes, multiprocessors),
+            false => Way::in_runs(
+                area,
+                if is_streamed { SHORT_RUN } else { sizes.longest_run() as usize },
+                resident_threads,
+            ),
         };
         // Blocks that wait for their turn would take places unevenly, which a heavy launch then keeps.
         let handover =
@@ -122,7 +116,7 @@ impl Division {
         };
         span.handover = self.handover;
         if self.handover != Handover::AtEnd {
-            span.prefetched = (self.resident_threads * knob!("PREFETCH", 33) / 100) as u32;
+            span.prefetched = (self.resident_threads / PREFETCHING) as u32;
         }
         span
     }

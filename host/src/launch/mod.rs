@@ -3,6 +3,7 @@
 mod bound;
 mod configuration;
 mod division;
+mod fitting;
 mod kernels;
 mod limits;
 mod operands;
@@ -14,6 +15,7 @@ mod tuning;
 
 pub use configuration::{Kernel, Launch};
 pub(crate) use {
-    bound::*, configuration::*, division::*, limits::*, operands::*, operation::*, program::*,
+    bound::*, configuration::*, division::*, fitting::*, limits::*, operands::*, operation::*,
+    program::*,
 };
 pub use {kernels::Kernels, program::Build};

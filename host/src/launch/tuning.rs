@@ -51,8 +51,6 @@ impl Tuning {
 /// The block for a kernel that works with any. A small launch gets small blocks, so that all multiprocessors get nearly as many.
 #[inline]
 pub fn spread_block(threads: usize, multiprocessors: usize) -> u32 {
-    let share = threads / (crate::base::knob!("SPREAD", FEWEST_BLOCKS) * multiprocessors);
-    1 << share
-        .clamp(Thread::WARP as usize, crate::base::knob!("BLOCK", LARGEST_SPREAD_BLOCK))
-        .ilog2()
+    let share = threads / (FEWEST_BLOCKS * multiprocessors);
+    1 << share.clamp(Thread::WARP as usize, LARGEST_SPREAD_BLOCK).ilog2()
 }

@@ -59,6 +59,12 @@ impl KernelTimer {
         self.in_one_batch(repeats, bytes, launch)
     }
 
+    /// As [`back_to_back`](Self::back_to_back), within [`Gpu::repeat`]. The first launches and the making of the graph count too.
+    pub fn in_a_loop(&self, repeats: usize, bytes: usize, launch: Launch) -> Result<f64> {
+        launch()?;
+        self.of_batch(repeats, bytes, &mut || self.gpu.repeat(repeats, |_| launch()))
+    }
+
     /// The seconds for `repeats` launches that each find the GPU idle.
     pub fn one_by_one(&self, repeats: usize, bytes: usize, launch: Launch) -> Result<f64> {
         (0..repeats).map(|_| self.in_one_batch(1, bytes, launch)).sum()
@@ -66,7 +72,10 @@ impl KernelTimer {
 
     /// The seconds for `repeats` launches, from the end of whatever was queued before them.
     pub fn in_one_batch(&self, repeats: usize, bytes: usize, launch: Launch) -> Result<f64> {
-        let mut batch = || (0..repeats).try_for_each(|_| launch());
+        self.of_batch(repeats, bytes, &mut || (0..repeats).try_for_each(|_| launch()))
+    }
+
+    fn of_batch(&self, repeats: usize, bytes: usize, mut batch: Launch) -> Result<f64> {
         if self.clock() == Clock::Gpu {
             let start = Instant::now();
             let seconds = self.stopwatch.time(&mut batch)?;
