@@ -63,7 +63,9 @@ def report(label: str, seconds: dict[str, float]) -> None:
     print(f"{label:34}{min(others) / ours:6.3f}x", *figures, sep="  ")
 
 
-def gives(out: Any, right: Any, tolerance: float, exact: str = "vecadd") -> Callable[[str, Timer], bool]:
+def gives(
+    out: Any, right: Any, tolerance: float, exact: str = "vecadd"
+) -> Callable[[str, Timer], bool]:
     """One turn must give `right`: within this share of its largest, or for `exact` bit for bit."""
 
     def check(name: str, time: Timer) -> bool:
@@ -77,7 +79,13 @@ def gives(out: Any, right: Any, tolerance: float, exact: str = "vecadd") -> Call
 
 
 def row_sums(native: Native) -> None:
-    for rows, columns in [(4096, 4096), (16, 1 << 20), (1 << 20, 16), (1 << 14, 1001), (1 << 22, 3)]:
+    for rows, columns in [
+        (4096, 4096),
+        (16, 1 << 20),
+        (1 << 20, 16),
+        (1 << 14, 1001),
+        (1 << 22, 3),
+    ]:
         sums = zeros(rows)[0]
         sets = [[*normal(1, rows * columns), sums] for _ in range(SETS)]
         timers = {
@@ -89,8 +97,8 @@ def row_sums(native: Native) -> None:
 
 
 def pulls(bodies: Any, out: Any) -> None:
-    towards = [bodies[None, :, axis] - bodies[:, None, axis] for axis in range(3)]
-    nearness = (sum(each * each for each in towards) + SOFTENING).rsqrt()
+    x, y, z = towards = [bodies[None, :, axis] - bodies[:, None, axis] for axis in range(3)]
+    nearness = (x * x + y * y + z * z + SOFTENING).rsqrt()
     strength = bodies[None, :, 3] * nearness * nearness * nearness
     out.copy_(torch.stack([(each * strength).sum(1) for each in towards], 1))
 
@@ -106,7 +114,12 @@ def gravity(native: Native) -> None:
 
     timers = {"vecadd": ours("pull_of_all"), "tiled kernel!": ours("pull_in_tiles")}
     race(native, "bodies, as a transform", timers, check)
-    race(native, "bodies, as rows", {"vecadd": ours("pull"), **pytorch(pulls, [[bodies, out]])}, check)
+    race(
+        native,
+        "bodies, as rows",
+        {"vecadd": ours("pull"), **pytorch(pulls, [[bodies, out]])},
+        check,
+    )
 
 
 def mean_and_variance(native: Native) -> None:
@@ -129,7 +142,12 @@ def mean_and_variance(native: Native) -> None:
         timers,
         lambda name, time: (check_sums if time is ours else check_welford)(name, time),
     )
-    race(native, "the same, over the same sums", {"vecadd": ours, **pytorch(by_sums, sets)}, check_sums)
+    race(
+        native,
+        "the same, over the same sums",
+        {"vecadd": ours, **pytorch(by_sums, sets)},
+        check_sums,
+    )
 
 
 def iteration(x: Any, r: Any, p: Any, square: Any) -> None:
@@ -150,7 +168,12 @@ def conjugate_gradients(native: Native, side: int) -> None:
 
     def afresh(time: Timer) -> Timer:
         def restarted(repeats: int) -> float:
-            for array, start in [(x, 0 * load), (r, load), (p, load), (square, (load * load).sum())]:
+            for array, start in [
+                (x, 0 * load),
+                (r, load),
+                (p, load),
+                (square, (load * load).sum()),
+            ]:
                 array.copy_(start)
             torch.cuda.synchronize()
             return time(repeats)
@@ -207,7 +230,9 @@ def small_steps(native: Native) -> None:
     rounds = [{name: time(TURNS) / TURNS for name, time in timers.items()} for _ in range(ROUNDS)]
     if not torch.equal(total, step * len(timers) * ROUNDS * (TURNS + 1)):
         raise SystemExit("error: a contender gave a wrong result for c += b")
-    report("c += b on 2^10, in a loop", {name: median(it[name] for it in rounds) for name in timers})
+    report(
+        "c += b on 2^10, in a loop", {name: median(it[name] for it in rounds) for name in timers}
+    )
 
     for power in (12, 16, 20):
         a, b, out = *(it.abs() for it in normal(2, 1 << power)), zeros(1)[0]

@@ -2,7 +2,7 @@
 //! `use vecadd_device::prelude::*;`.
 //!
 //! - [`#[transform]`](macro@transform) runs a plain function on each element of some arrays, at the speed of the GPU's memory.
-//! - [`#[reduce]`](macro@reduce) also combines the results into one, with the same bits everywhere.
+//! - [`#[reduce]`](macro@reduce) also combines the results into one, or into one for each row, with the same bits everywhere.
 //! - [`kernel!`] declares a kernel that says for itself what each [`Thread`] does. It may use
 //!   [`shared!`] memory, [barriers](Thread::sync_block), [shuffles](Thread::shuffle) and [atomics](Output::fetch_add).
 //!
@@ -74,6 +74,7 @@ pub use thread::Thread;
 /// | `x: &mut T` | this element of an array, to change in place |
 /// | `x: &[T]` | a whole array, of any length, to read anywhere |
 /// | `#[scalar] x: T` | a value that is the same for all elements |
+/// | `#[range] i: usize` | this number of a range, which a call passes as `a..b` |
 /// | `#[index] i: usize` | this element's index, for which a call passes nothing |
 ///
 /// Its result, or each member of a tuple, is this element of another array. It takes up to 6 arrays and 12 parameters,
@@ -97,7 +98,10 @@ pub use thread::Thread;
 pub use vecadd_macros::transform;
 
 /// Declares a reduction. The function computes a [`Plain`](trait@Plain) value from each element, and the attribute names a
-/// function or a closure that combines two values. The parameters and `types` are those of [`transform`], without `&mut`.
+/// function or a closure that combines two values. A value may also be a tuple of up to four.
+///
+/// The parameters and `types` are those of [`transform`], so it may change arrays too. It may also take `#[row] i: usize` and
+/// `#[column] j: usize`, for which a call passes nothing. A reduction of all elements has one row.
 ///
 /// Neighbouring values are combined in pairs, then neighbouring results in pairs, and so on, with an odd last one carried
 /// on unchanged. The earlier one is always the first argument. That order depends on the length alone, so the result has

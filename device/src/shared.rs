@@ -1,5 +1,6 @@
 //! Shared memory: arrays that the threads of one block have in common.
 
+use crate::arguments::size_within_limit;
 use crate::array::require_within;
 #[cfg(not(target_os = "cuda"))]
 use crate::cpu::{block::use_shared, shared_memory::Access};
@@ -70,7 +71,7 @@ impl<T: Plain> Shared<T> {
     #[doc(hidden)]
     pub const ROOM: usize = {
         assert!(align_of::<T>() <= 16, "a shared array's type may be aligned to at most 16 bytes");
-        match crate::size_within_limit::<T>() {
+        match size_within_limit::<T>() {
             size @ (1 | 2) => size,
             size => (size + 3) / 4 * 4,
         }
@@ -202,7 +203,7 @@ impl Thread {
             align_of::<T>() <= 16
                 && first_byte % align_of::<T>() == 0
                 && first_byte <= bytes
-                && len <= (bytes - first_byte) / crate::size_within_limit::<T>()
+                && len <= (bytes - first_byte) / size_within_limit::<T>()
         };
         #[cfg(target_os = "cuda")]
         let start = {

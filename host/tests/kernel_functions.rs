@@ -72,8 +72,12 @@ fn step_all<T: Element + Scalar>(case: Case, a: Option<&[T]>, b: &[T], out: &mut
 }
 
 unsafe fn run<K: Declaration<T>, T>(geometry: Geometry, arguments: K::Arguments) {
-    let mut list = Vec::new();
-    arguments.for_each(&mut |argument| list.push(argument.value));
+    let mut copies = Vec::new();
+    // SAFETY: an argument's bytes can be read during its visit.
+    arguments.for_each(&mut |it| {
+        copies.push(unsafe { std::slice::from_raw_parts(it.value, it.size) }.to_vec())
+    });
+    let list = Vec::from_iter(copies.iter().map(Vec::as_ptr));
     // SAFETY: these are the kernel's arguments, and the caller guarantees its conditions.
     unsafe { Entry::of::<K, T>().run_on_cpu(geometry, geometry.grid, list.as_ptr()) }.unwrap();
 }

@@ -128,7 +128,7 @@ fn a_declaration_lists_its_entries() {
     let names = rotate::ENTRIES.iter().chain(blend::ENTRIES).map(|entry| entry.name.to_string());
     assert_eq!(
         names.take(5).collect::<Vec<_>>().join(" "),
-        "tuned_rotate paired_rotate general_rotate tuned_f32_blend paired_f32_blend"
+        "tuned_rotate paired_rotate general_rotate spread_rotate tuned_f32_blend"
     );
 }
 

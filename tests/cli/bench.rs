@@ -22,7 +22,7 @@ fn tuned_baseline(gpu: &str) -> String {
 fn every_contender_is_measured_and_verified() {
     let machine = small_gpu("Fake GPU", 50.0);
     let report = machine.run("bench --sizes 2^16,1000 --dtype u8,f64,u8 --json").exits(0).json();
-    assert_eq!(rows(&report).len(), 2 * 2 * 14);
+    assert_eq!(rows(&report).len(), 2 * 2 * 15);
     assert_eq!(
         json!([report["verified"], report["gpu"]["name"], report["driver"]["cuda_version"]]),
         json!([true, "Fake GPU", "13.0"])
@@ -48,7 +48,7 @@ fn flags_choose_every_row_a_chart_or_csv() {
     machine.run("bench --sizes 100 --all-rows --plot chart.SVG").exits(0).says("tuned, one launch");
     assert!(machine.read("chart.SVG").contains("GPU, with transfers"));
     let csv = machine.run("bench --sizes 1 --csv").exits(0).stdout;
-    assert!(csv.starts_with("dtype,length,") && csv.lines().count() == 1 + 14, "{csv}");
+    assert!(csv.starts_with("dtype,length,") && csv.lines().count() == 1 + 15, "{csv}");
 }
 
 #[test]
@@ -59,11 +59,11 @@ fn each_operation_is_verified_and_counts_its_own_arrays() {
         .json();
     assert_eq!(report["verified"], true);
     for (op, arrays, count) in [
-        ("copy", 2.0, 11),
-        ("scale", 2.0, 11),
-        ("add", 3.0, 14),
-        ("triad", 3.0, 11),
-        ("dot", 2.0, 8),
+        ("copy", 2.0, 12),
+        ("scale", 2.0, 12),
+        ("add", 3.0, 15),
+        ("triad", 3.0, 12),
+        ("dot", 2.0, 9),
     ] {
         let of_op: Vec<_> = rows(&report).iter().filter(|row| row["op"] == op).collect();
         let bytes =
@@ -171,7 +171,7 @@ fn a_wrong_output_shows_in_each_gpu_row_and_gives_no_conclusion_and_no_chart() {
     let report: Value = serde_json::from_str(&machine.read("run.json")).unwrap();
     assert_eq!(report["conclusions"], json!([]));
     let wrong: Vec<bool> = rows(&report).iter().map(|row| row["mismatches"] != 0).collect();
-    assert_eq!(wrong, [[false; 2].as_slice(), &[true; 8], &[false; 2], &[true; 2]].concat());
+    assert_eq!(wrong, [[false; 2].as_slice(), &[true; 8], &[false; 2], &[true; 3]].concat());
 }
 
 #[test]
@@ -181,7 +181,7 @@ fn where_nothing_can_be_pinned_the_other_rows_remain() {
     );
     assert_eq!(
         rows(&machine.run("bench --sizes 100 --json").exits(0).says("would not pin").json()).len(),
-        13
+        14
     );
 }
 
@@ -340,7 +340,7 @@ fn only_chooses_rows_and_a_baseline_keeps_the_choice() {
     assert_eq!(rows(&machine.run("bench --baseline old.json --json").exits(0).json()).len(), 5);
     machine.run("bench --sizes 2^17 --json-file all.json").exits(0);
     machine.run("compare all.json old.json").exits(0).says("0 of 1 rows");
-    machine.run("compare all.json all.json --only kernels").exits(0).says("0 of 6 rows");
+    machine.run("compare all.json all.json --only kernels").exits(0).says("0 of 7 rows");
     with_no_gpu().run("bench --only kernels").exits(3);
 }
 

@@ -1,17 +1,23 @@
 //! Sizes that only a real GPU gets through in good time.
 
+use crate::guide::with_guide;
 use crate::scenarios::{assert_sum, noise};
 use crate::stream::ordinary;
 use crate::{open_default, open_portable};
-use vecadd::{Adder, Element, Geometry, Kernels, bf16, f16};
+use vecadd::{Adder, Cpu, Element, Geometry, KernelOps, Kernels, bf16, f16};
 use vecadd_device::{Output, Thread};
 use vecadd_host::element::Number;
 use vecadd_host::launch::Build;
 use vecadd_host::probe::{free_memory_of, info_of, jobs_by_copy_engines};
+use vecadd_kernels::guide::scan::{BLOCK, scan};
+use vecadd_kernels::guide::{conjugate_gradients::relieve, monte_carlo::hits};
 
 crate::tests![
     every_pair_of_half_floats_is_added_exactly,
-    a_dot_of_three_rounds_equals_the_cpus,
+    a_dot_of_two_levels_of_tickets_equals_the_cpus,
+    slices_of_several_pieces_are_changed_and_reduced,
+    rows_that_need_several_launches_are_all_reduced,
+    a_scan_of_far_more_blocks_than_run_at_once_is_right,
     large_pinned_buffers_go_by_both_routes,
     a_launch_takes_its_local_memory_from_the_spares,
 ];
@@ -45,11 +51,39 @@ fn every_pair_of_half_floats_is_added_exactly() {
     }
 }
 
-fn a_dot_of_three_rounds_equals_the_cpus() {
+fn a_dot_of_two_levels_of_tickets_equals_the_cpus() {
     let (gpu, [a, b]) =
         (open_default(), [1, 2].map(|salt| ordinary(40_000_001, salt, |x| x as f32)));
     let on_gpu = gpu.dot_arrays(&gpu.upload(&a).unwrap(), &gpu.upload(&b).unwrap()).unwrap();
-    assert_eq!(on_gpu.to_bits(), vecadd::Cpu::new().dot(&a, &b).unwrap().to_bits());
+    assert_eq!(on_gpu.to_bits(), Cpu::new().dot(&a, &b).unwrap().to_bits());
+}
+
+fn slices_of_several_pieces_are_changed_and_reduced() {
+    const LEN: usize = 2 * 3 * 6_000_001;
+    let (gpu, [before, force]) =
+        (with_guide(&open_default()), [1, 2].map(|salt| ordinary(LEN, salt, |x| x)));
+    for shape in [[1, LEN], [2, LEN / 2], [LEN / 3, 3]] {
+        let (mut on_gpu, mut on_cpu) = (before.clone(), before.clone());
+        let found = gpu.reduce_rows(relieve, shape, (&mut on_gpu, &force, &[2.0], 0.6)).unwrap();
+        let expected =
+            Cpu::new().reduce_rows(relieve, shape, (&mut on_cpu, &force, &[2.0], 0.6)).unwrap();
+        assert!(found == expected && on_gpu == on_cpu && on_gpu != before, "{shape:?}");
+    }
+}
+
+fn rows_that_need_several_launches_are_all_reduced() {
+    let (gpu, shape @ [rows, columns]) = (with_guide(&open_default()), [600_000, 1100]);
+    let found = gpu.reduce_rows(hits, shape, (0..rows * columns, [1, 2])).unwrap();
+    assert!(found == Cpu::new().reduce_rows(hits, shape, (0..rows * columns, [1, 2])).unwrap());
+}
+
+fn a_scan_of_far_more_blocks_than_run_at_once_is_right() {
+    let (gpu, len) = (with_guide(&open_default()), 10_000_001usize);
+    let (mut values, blocks) = (Vec::from_iter(0..len as u64), len.div_ceil(BLOCK));
+    let arguments = (&mut values, &mut vec![0; blocks + 1], &mut vec![0; 2 * blocks]);
+    // SAFETY: there is a thread for each value, in blocks of `BLOCK`, with the flags and the totals that those need.
+    unsafe { gpu.launch(scan, Geometry::covering(len, BLOCK as u32), arguments) }.unwrap();
+    assert!(values.into_iter().eq((0..len as u64).map(|i| i * (i + 1) / 2)));
 }
 
 fn large_pinned_buffers_go_by_both_routes() {

@@ -1,4 +1,4 @@
-//! When `repeat` uses graphs, and what it does if the driver fails.
+//! What small steps ask of the driver, in `repeat` and for an awaited value, and what happens if that fails.
 
 use crate::fake::Fake;
 use crate::guest::on_stream;
@@ -70,6 +70,14 @@ fn a_held_launch_that_fails_is_reported() {
         });
         assert_eq!(looped.unwrap_err().kind(), ErrorKind::Driver);
     }
+}
+
+#[test]
+fn a_value_is_awaited_where_nothing_can_be_pinned() {
+    let _fake = Fake::new(json!({ "fail": [{ "call": "cuMemAllocHost_v2", "code": 2 }] }));
+    let gpu = open_gpu(0).unwrap();
+    let halves = gpu.upload(&[0.5f64; 9000]).unwrap();
+    assert_eq!(gpu.dot_arrays(&halves, &halves).unwrap(), 2250.0);
 }
 
 #[test]

@@ -16,10 +16,20 @@ unsafe impl<T> TransparentWrapper<T> for Zeroed<T> {}
 /// A vector of zeros whose pages are not yet touched, or an error where `vec!` would abort.
 pub fn zeroed_vec<T: Plain>(len: usize) -> Result<Vec<T>> {
     let bytes = byte_size::<T>(len)?;
-    let mut zeros = bytemuck::try_zeroed_vec(len).map(Zeroed::peel_vec).map_err(|()| {
-        let message = format!("cannot allocate {bytes} bytes of host memory");
-        Error::new(ErrorKind::OutOfMemory, message)
-    })?;
+    let mut zeros =
+        bytemuck::try_zeroed_vec(len).map(Zeroed::peel_vec).map_err(|()| no_room(bytes))?;
     ask_for_huge_pages(&mut zeros);
     Ok(zeros)
+}
+
+/// `vec![value; len]`, or an error where that would abort.
+pub fn filled_vec<T: Copy>(value: T, len: usize) -> Result<Vec<T>> {
+    let (mut all, bytes) = (Vec::new(), byte_size::<T>(len)?);
+    all.try_reserve_exact(len).map_err(|_| no_room(bytes))?;
+    all.resize(len, value);
+    Ok(all)
+}
+
+fn no_room(bytes: usize) -> Error {
+    Error::new(ErrorKind::OutOfMemory, format!("cannot allocate {bytes} bytes of host memory"))
 }

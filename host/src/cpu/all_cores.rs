@@ -2,7 +2,7 @@
 
 use super::instructions::STREAMING_BYTES;
 use super::reduce::{pairwise, reduce_rows};
-use crate::base::{HostPointer, catch_panic, lock, threads};
+use crate::base::{HostPointer, catch_panic, filled_vec, lock, threads};
 use crate::error::Result;
 use crate::launch::{Operands, Operation};
 use std::ops::Range;
@@ -84,7 +84,7 @@ impl Cpu {
                     threads::for_each_chunk(area.rows, REDUCED_CHUNK / area.columns, &of_rows)
                 });
             }
-            let values = Mutex::new(vec![F::Returned::zeros(); area.rows * chunks]);
+            let values = Mutex::new(filled_vec(F::Returned::zeros(), area.rows * chunks)?);
             catch_panic(|| {
                 threads::for_each_chunk(
                     area.rows * chunks,

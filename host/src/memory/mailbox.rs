@@ -9,14 +9,20 @@ use vecadd_device::Numbers;
 use vecadd_device::plain::{count_words, map_words};
 
 /// A value is up to four members of 248 numbers.
-const MOST_WORDS: usize = 1024;
+pub const MAILBOX_WORDS: usize = 1024;
+
+/// The value that these words of a mailbox stand for. `blank` is any value of its type.
+pub fn value_in<V: Numbers>(blank: V, words: impl IntoIterator<Item = u64>) -> V {
+    let mut words = words.into_iter();
+    map_words(blank, |_| words.next().unwrap_or(0) as u32)
+}
 
 /// One for each thread that has waited at the same time. They are kept, since a free would wait for the whole GPU.
 #[derive(Debug, Default)]
 pub struct Mailboxes(Mutex<Vec<PinnedMemory>>);
 
 impl Mailboxes {
-    /// Has `queue` queue a reduction that is awaited, and gives its value. `blank` is any value of that type.
+    /// Has `queue` queue a reduction that is awaited, and gives its value.
     ///
     /// If `queue` fails, it has queued nothing that writes the mailbox.
     pub fn receive<V: Numbers>(
@@ -26,7 +32,8 @@ impl Mailboxes {
         queue: impl FnOnce(DevicePointer) -> Result<()>,
     ) -> Result<V> {
         let (context, spare): (&Arc<Context>, _) = (&timeline.stream.context, lock(&self.0).pop());
-        let mailbox = spare.map_or_else(|| PinnedMemory::allocate(context, 8 * MOST_WORDS), Ok)?;
+        let mailbox =
+            spare.map_or_else(|| PinnedMemory::allocate(context, 8 * MAILBOX_WORDS), Ok)?;
         let (start, count) = (mailbox.start(), count_words(blank));
         // SAFETY: it is this call's alone, is aligned, and has room. From here on, only the GPU writes it.
         let words = unsafe {
@@ -41,8 +48,7 @@ impl Mailboxes {
                 false => timeline.wait(),
             }
         });
-        let mut words = words.iter().map(|word| word.load(Ordering::Acquire) as u32);
-        let value = map_words(blank, |_| words.next().unwrap_or(0));
+        let value = value_in(blank, words.iter().map(|word| word.load(Ordering::Acquire)));
         lock(&self.0).push(mailbox);
         received.map(|()| value)
     }

@@ -10,4 +10,4 @@ mod shared_gpu;
 mod turning;
 mod view;
 
-pub use {arguments::*, array::*, pinned::*, queue::*, shared_gpu::*, view::*};
+pub use {arguments::*, array::*, mailbox::*, pinned::*, queue::*, shared_gpu::*, view::*};

@@ -1,12 +1,12 @@
 //! A reduction on a GPU: queued, awaited, or of host slices in pieces.
 
 use super::operands::{copy_back, if_whole, skipping, with_copies};
-use crate::base::{Pointer, catch_panic};
+use crate::base::{DevicePointer, Pointer, catch_panic};
 use crate::cpu::pairwise;
-use crate::error::Result;
+use crate::error::{ErrorKind, Result};
 use crate::gpu::Gpu;
 use crate::launch::{BoundLaunch, Division};
-use crate::memory::{DeviceArray, DeviceViewMut, Lent};
+use crate::memory::{DeviceArray, DeviceViewMut, Lent, MAILBOX_WORDS, value_in};
 use arrayvec::ArrayVec;
 use std::ops::Range;
 use vecadd_device::cpu::Entry;
@@ -22,12 +22,12 @@ impl Gpu {
     /// # Safety
     /// See above. `returned` has a result for each row, or if the value `is_awaited`, is a mailbox. All else is within `arrays`.
     #[inline]
-    pub(super) unsafe fn queue_reduction<'a, F: Reduction<T>, T>(
-        &'a self,
+    pub(super) unsafe fn queue_reduction<F: Reduction<T>, T>(
+        &self,
         (arguments, returned): (F::Arguments, F::Returned),
         area: Area,
         is_awaited: bool,
-        arrays: &[Lent<'a>],
+        arrays: &[Lent],
     ) -> Result<()> {
         let entries = const {
             &[Entry::of::<Packs<F>, T>(), Entry::of::<Runs<F>, T>(), Entry::of::<Singles<F>, T>()]
@@ -76,19 +76,30 @@ impl Gpu {
 
     /// # Safety
     /// See above. The area has one row, and the arguments are within `arrays`.
-    pub(super) unsafe fn await_reduction<'a, F: Reduction<T>, T>(
-        &'a self,
+    pub(super) unsafe fn await_reduction<F: Reduction<T>, T>(
+        &self,
         arguments: F::Arguments,
         area: Area,
-        arrays: &[Lent<'a>],
+        arrays: &[Lent],
     ) -> Result<Value<F, T>> {
         let timeline = self.queue().timeline();
         timeline.stream.require_waitable()?;
         // SAFETY: the caller guarantees the arguments, and the mailbox is this call's until the value has come.
-        self.shared().mailboxes.receive(timeline, F::Returned::zeros(), |mailbox| unsafe {
+        let queue = |mailbox: DevicePointer, arrays: &[Lent]| unsafe {
             let returned = one_result_at::<F::Returned>(|| mailbox.address());
             self.queue_reduction::<F, T>((arguments, returned), area, true, arrays)
-        })
+        };
+        let blank = F::Returned::zeros();
+        match self.shared().mailboxes.receive(timeline, blank, |mailbox| queue(mailbox, arrays)) {
+            // Where nothing can be pinned, the mailbox is in the GPU's memory.
+            Err(error) if error.kind() == ErrorKind::OutOfMemory => {
+                let mut mailbox = self.zeros::<u64>(MAILBOX_WORDS)?;
+                let view = DeviceViewMut::from(&mut mailbox);
+                queue(view.as_view().start(), &[arrays, &[view.lent()]].concat())?;
+                Ok(value_in(blank, mailbox.download()?))
+            }
+            received => received,
+        }
     }
 
     /// # Safety

@@ -38,6 +38,7 @@ functions! { |x, y|
     "fract" 0 x.fract();
     "round" 0 x.round();
     "round_ties_even" 0 x.round_ties_even();
+    "rsqrt" 2 x.rsqrt();
     "cbrt" 5 x.cbrt();
     "hypot" 4 x.hypot(y);
     "powi" 4 x.powi(3);

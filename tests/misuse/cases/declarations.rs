@@ -34,8 +34,11 @@ fn combines_nothing(x: f32) -> f32 {
 }
 
 #[reduce(|a, b| a + b)]
-fn changes_its_input(x: &mut f32) -> f32 {
-    *x
+fn gives_nothing(x: &mut f32) {}
+
+#[transform]
+fn takes_a_row(x: f32, #[row] row: usize) -> f32 {
+    x
 }
 
 kernel! {

@@ -15,10 +15,13 @@ const MOST_TOGETHER: usize = 8;
 
 /// The registers that a plain load from global memory writes, and the one that has its address.
 fn load(line: &str) -> Option<(Vec<&str>, &str)> {
-    let rest = line.trim().strip_prefix("ld.global.")?;
-    let (written, address) = rest.split_once('[')?;
-    let is_register = |word: &&str| word.starts_with('%');
-    Some((words(written).filter(is_register).collect(), words(address).find(is_register)?))
+    let (_, operands) = line.trim().strip_prefix("ld.global.")?.split_once(char::is_whitespace)?;
+    let (written, address) =
+        operands.strip_suffix("];").filter(|rest| !rest.contains(';'))?.split_once('[')?;
+    Some((
+        words(written).filter(|word| !word.is_empty()).collect(),
+        words(address).find(|word| !word.is_empty())?,
+    ))
 }
 
 /// Moves each load up to the one before it from the same address register, where only arithmetic on other registers is between.

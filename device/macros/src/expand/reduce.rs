@@ -1,6 +1,6 @@
 //! What only a reduction has.
 
-use super::{
+use super::parts::{
     arguments, call, declare, entries, implement, local, narrowed, output, results, tuples, unpack,
 };
 use crate::function::Role::{Element, InPlace, Whole};
