@@ -105,7 +105,9 @@ impl Array {
                 stamp.require_unchanged(file, &self.name)?;
                 read.with_context(|| format!("reading {}", self.name))?;
             }
-            Storage::Text(table) => table.copy(first, out),
+            Storage::Text(table) => {
+                out.copy_from_slice(&bytemuck::cast_slice(&table.bits)[first * size..][..out.len()])
+            }
             Storage::Transposed(stored) => {
                 let places = self.layout.shape.fortran_places(first);
                 match size {

@@ -11,6 +11,13 @@ pub struct ArrayType {
     pub is_complex: bool,
 }
 
+/// As in NumPy, an empty array is of floats.
+impl Default for ArrayType {
+    fn default() -> Self {
+        Self::real(Dtype::F64)
+    }
+}
+
 /// Same-kind casting goes only down this list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {

@@ -5,7 +5,7 @@ use super::array_type::ArrayType;
 use super::format::{Format, is_standard};
 use super::shape::Shape;
 use super::stamp::Stamp;
-use super::text::{self, Readings, TextOptions};
+use super::text::{self, Readings, TextFile, TextOptions};
 use super::{npy, other_formats};
 use crate::shared::{Progress, bad_input};
 use anyhow::{Context, Result};
@@ -46,18 +46,18 @@ pub fn open_both(
 ) -> Result<[Array; 2]> {
     let mut both = [open(a, options, notices, progress)?, open(b, options, notices, progress)?];
     text::narrow(both.each_mut().map(|opened| match opened {
-        Opened::Binary(array) => Err(&array.layout.shape),
+        Opened::Binary(array) => Err(array.layout.shape.len()),
         Opened::Text { readings, .. } => Ok(readings),
     }));
     let [a, b] = both.map(|opened| match opened {
         Opened::Binary(array) => Ok(array),
         Opened::Text { name, readings, is_output } => {
             let mut table = readings.into_table()?;
-            notices.append(&mut table.notices);
-            if is_output && !table.is_whole_file {
+            notices.append(&mut table.left_out.notices);
+            if is_output && table.left_out.is_any {
                 return Err(bad_input!("the sums would replace {name}, and lose its heading, comments or labels\n  write them to another file"));
             }
-            Ok(Array { name, layout: Layout::plain(table.array_type(), table.shape()), storage: Storage::Text(Box::new(table)) })
+            Ok(Array { name, layout: Layout::plain(table.array_type, table.shape()), storage: Storage::Text(Box::new(table)) })
         }
     });
     Ok([a?, b?])
@@ -129,7 +129,10 @@ fn open_text(source: Source, options: &ReadOptions, progress: &dyn Progress) -> 
     let bytes = text::read_bytes(&name, &head, &rest, stamp.size());
     // First, since a change would explain any fault.
     stamp.require_unchanged(&rest, &name)?;
-    let readings = Readings::of(&name, &text::decode(&name, &bytes?)?, &options.text, progress)?;
+    let bytes = bytes?;
+    let text = text::decode(&name, &bytes)?;
+    let readings =
+        Readings::of(TextFile { name: &name, text: &text, options: options.text, progress })?;
     // To open a pipe would wait for its writer.
     let output = options
         .output

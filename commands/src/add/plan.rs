@@ -3,7 +3,6 @@
 use super::array::Array;
 use super::array_type::{ArrayType, Kind};
 use super::shape::Shape;
-use super::text::Table;
 use crate::shared::bad_input;
 use anyhow::Result;
 
@@ -40,7 +39,7 @@ pub fn array_type(inputs: &[Array; 2], asked: Option<ArrayType>) -> Result<Array
         return exact_integer_type(inputs, asked);
     }
     let Some(asked) = asked else {
-        return match inputs.iter().find_map(|input| input.text()?.first_inexact.as_ref()) {
+        return match inputs.iter().find_map(|input| input.text()?.found.first_inexact.as_ref()) {
             Some(inexact) => Err(bad_input!("{inexact}\n  to allow rounding, give --dtype f64")),
             None => Ok(a.promote(b)),
         };
@@ -71,7 +70,7 @@ fn exact_integer_type(inputs: &[Array; 2], asked: Option<ArrayType>) -> Result<A
     }
     let [a, b] = inputs
         .each_ref()
-        .map(|input| input.text().map_or(input.layout.array_type.range(), Table::bounds));
+        .map(|input| input.text().map_or(input.layout.array_type.range(), |it| it.found.bounds));
     if candidates[0].holds([a[0] + b[0], a[1] + b[1]]) {
         return Ok(candidates[0]);
     }

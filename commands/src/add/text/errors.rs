@@ -1,89 +1,71 @@
 //! Words the ways in which a row can be wrong.
 
-use super::cells::Splitter;
-use super::layout::Layout;
-use super::lines::{Lines, words};
-use super::number::{DecimalMark, is_missing, is_name, is_number};
+use super::cells::{Content, is_missing};
+use super::layout::{Fit, Layout, Role};
+use super::lines::{is_unclosed, words};
 use crate::add::excerpt::excerpt;
 
 const WRITE_NAN: &str = "write nan where a value is missing";
 
-/// A cell, as messages name it. The column counts from 0.
-pub fn location(name: &str, line: Lines, column: usize, cell: &str) -> String {
-    format!("{name}, line {}, column {}: {}", line.number, column + 1, excerpt(cell))
-}
-
-pub enum Mistake {
-    NoNumber(String, DecimalMark),
-    Ragged,
-    OpenQuote,
-}
-
-/// Why a reading does not work. Of several, that which got furthest is told.
+/// Why a reading does not work.
 pub struct Fault {
-    pub place: [usize; 2],
+    /// Of several, the greatest is told: that which the header bears out, or else which got furthest.
+    pub rank: (Fit, usize, usize),
     pub message: String,
 }
 
-impl Fault {
+impl Layout<'_> {
+    /// The column counts from 0.
+    pub fn place(&self, line: usize, column: usize) -> String {
+        format!("{}, line {line}, column {}", self.file.name, column + 1)
+    }
+
+    /// `cell` is `None` beyond the row's end.
     #[cold]
-    pub fn new(name: &str, layout: &Layout, line: Lines, column: usize, mistake: Mistake) -> Self {
-        let (number, first) = (line.number, layout.first_row);
-        let [[cells, filled], [first_cells, first_filled]] = [line, first].map(|row| {
-            let mut counts = [0; 2];
-            Splitter::new(layout.separator).each(row.text, true, |cell| {
-                counts = [
-                    counts[0] + 1,
-                    counts[1] + usize::from(!cell.is_empty() && counts[0] >= layout.labels),
-                ];
-            });
-            counts
-        });
-        let empty = |line| {
-            format!("{name}, line {line}, column {}: the cell is empty\n  {WRITE_NAN}", column + 1)
-        };
+    pub fn fault(&self, line: &str, number: usize, column: usize, cell: Option<&str>) -> Fault {
+        let (place, first) = (self.place(number, column), self.file.line_of(self.first_row));
+        let [mut row, first_row] = [line, self.first_row].map(|it| self.separator.cells(it));
+        let (cells, expected) = (row.clone().count(), first_row.count());
+        let is_header = number > first && words(line).all(|it| Content::of(it) == Content::Name);
         // No advice may cost a row unawares.
-        let skip = match () {
-            () if number <= first.number => {
-                format!("\n  if this line is a heading, give --skip-lines {number}")
-            }
-            () if words(line.text).all(is_name) => {
-                format!("\n  only if all above it is a heading, give --skip-lines {}", number - 1)
-            }
-            () => format!("\n  only if all up to it is a heading, give --skip-lines {number}"),
-        };
-        let message = match mistake {
-            Mistake::OpenQuote => {
-                format!("{name}, line {number}, column {}: a quote is not closed", column + 1)
-            }
-            Mistake::Ragged if column < first_cells.min(cells) => empty(first.number),
-            Mistake::Ragged => format!(
-                "{name}, line {number}: the row is ragged: it has {filled} values, and line {} has {first_filled}{skip}",
-                first.number
-            ),
-            Mistake::NoNumber(cell, _) if cell.is_empty() => empty(number),
-            Mistake::NoNumber(cell, mark) => {
-                let cure = if is_missing(&cell) {
-                    format!(", but a missing value\n  {WRITE_NAN}")
-                } else if cell.contains(char::REPLACEMENT_CHARACTER) {
-                    ", and is not UTF-8\n  save the file as UTF-8".into()
-                } else if layout.header.is_some_and(|header| header.text == line.text) {
-                    "\n  this line repeats the header; delete it".into()
-                } else if is_number(&cell) {
-                    format!("\n  the decimal mark above it is a {}", mark.name())
-                } else if column == layout.labels && filled > 1 && number == first.number {
-                    format!(
-                        "\n  if this column labels the rows, give --row-labels={}{skip}",
-                        column + 1
-                    )
-                } else if is_name(&cell) {
-                    skip
-                } else {
-                    String::new()
+        let last = number - usize::from(is_header);
+        let skip =
+            &format!("\n  only if all to line {last} is a heading, give --skip-lines {last}");
+        let empty = |place| format!("{place}: the cell is empty\n  {WRITE_NAN}");
+        let message = match cell {
+            Some("") => empty(place) + if number == first && cells == 1 { skip } else { "" },
+            _ if row.any(is_unclosed) => format!("{place}: a quote is not closed"),
+            Some(cell) if self.columns.get(column) == Some(&Role::Value) => {
+                let is_first = number == first && !self.columns[..column].contains(&Role::Value);
+                let labels = "\n  if this column labels the rows, give --row-labels";
+                let cure = match Content::of(cell) {
+                    _ if is_missing(cell) => &format!(", but a missing value\n  {WRITE_NAN}"),
+                    _ if cell.contains('\u{fffd}') => ", and is not UTF-8\n  save it as UTF-8",
+                    _ if self.header == Some(line) => "\n  this line repeats the header; delete it",
+                    Content::Number => "\n  those above it have the other decimal mark",
+                    _ if is_first && cells > column + 1 => {
+                        &format!("{labels}={}{skip}", column + 1)
+                    }
+                    Content::Name | Content::Date => skip,
+                    _ => "",
                 };
-                format!("{} is not a number{cure}", location(name, line, column, &cell))
+                format!("{place}: {} is not a number{cure}", excerpt(cell))
             }
+            Some(_) if column < expected => empty(self.place(first, column)),
+            _ => format!(
+                "{place}: the row is ragged: its width is {cells}, and that of line {first} is {expected}{skip}"
+            ),
         };
-        Self { place: [number, column], message }
+        Fault { rank: (self.fit, number, column), message }
+    }
+
+    /// pandas parts cells by single spaces, and writes nothing for a missing value. In a later row, that is ragged.
+    pub fn missing_between_spaces(&self) -> Option<Fault> {
+        let (header, row) = (self.end_of_heading?, self.first_row);
+        let is_aligned = header.contains("  ") || header.starts_with(' ') && row.starts_with(' ');
+        let [names, cells] = [header, row].map(|line| line.trim_end_matches('\r').split(' '));
+        let is_spaced = !is_aligned && names.clone().count() == cells.clone().count();
+        let column = cells.zip(names).position(|it| it.0.is_empty() && !it.1.is_empty())?;
+        is_spaced.then(|| self.fault(row, self.file.line_of(row), column, Some("")))
     }
 }

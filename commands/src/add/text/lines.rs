@@ -1,78 +1,105 @@
 //! Lines, comments, and the chunks of lines that the cores share.
 
-use super::number::{is_number, starts_with_spreadsheet_error};
+use super::cells::{Separator, is_spreadsheet_error};
+use super::number::{DecimalMark, is_number};
+use crate::shared::Progress;
 use memchr::{memchr, memchr_iter};
+use std::ops::Range;
 
 /// Tests use small chunks, so that short tables cross their edges.
 const CHUNK_BYTES: usize = if cfg!(test) { 16 } else { 256 << 10 };
 /// Of a name that is wrapped in its quotes.
 const MOST_WRAPPED_LINES: usize = 20;
 
-/// A line, or several.
-#[derive(Clone, Copy, Debug)]
-pub struct Lines<'a> {
-    /// The first one's, from 1.
-    pub number: usize,
-    pub text: &'a str,
+/// What the user may say, where the files leave it open.
+#[derive(Clone, Copy, Default)]
+pub struct TextOptions {
+    pub mark: Option<DecimalMark>,
+    pub separator: Option<Separator>,
+    pub skip_lines: Option<usize>,
+    /// How many of the first columns label the rows.
+    pub row_labels: Option<usize>,
 }
 
-impl<'a> Lines<'a> {
-    /// The lines after these, up to the end of `all`, of which they are a part.
-    pub fn rest_of(self, all: &'a str) -> Self {
-        let end = self.text.as_ptr().addr() - all.as_ptr().addr() + self.text.len();
-        let number = self.number + 1 + memchr_iter(b'\n', self.text.as_bytes()).count();
-        Self { number, text: all.get(end + 1..).unwrap_or(&all[end..]) }
+/// Its methods take a part of its text.
+#[derive(Clone, Copy)]
+pub struct TextFile<'a> {
+    pub name: &'a str,
+    pub text: &'a str,
+    pub options: TextOptions,
+    pub progress: &'a dyn Progress,
+}
+
+impl<'a> TextFile<'a> {
+    /// Gives what follows the lines that the user skips, or Excel's `sep=;`, which it obeys.
+    pub fn skip_preamble(&mut self) -> &'a str {
+        // DOS ends a file with Ctrl-Z.
+        let text =
+            self.text.trim_end_matches(['\r', '\n']).strip_suffix('\x1a').unwrap_or(self.text);
+        let byte = text.strip_prefix("sep=").and_then(|rest| rest.bytes().next());
+        let declared = Separator::ALL.into_iter().find(|it| byte == Some(it.bytes()[0]));
+        (self.text, self.options.separator) = (text, self.options.separator.or(declared));
+        let skipped = self.options.skip_lines.unwrap_or(0).max(declared.is_some().into());
+        &text[text.split_inclusive('\n').take(skipped).map(str::len).sum()..]
     }
 
-    /// Cuts them at the line ends that `end_of` finds.
-    fn cut(mut self, end_of: impl Fn(&str) -> Option<usize>) -> impl Iterator<Item = Self> {
-        std::iter::from_fn(move || {
-            let all = Some(self.text).filter(|all| !all.is_empty())?;
-            let first = Self { text: &all[..end_of(all).unwrap_or(all.len())], ..self };
-            self = first.rest_of(all);
-            Some(first)
-        })
+    pub fn before(self, part: &str) -> &'a str {
+        &self.text[..part.as_ptr().addr() - self.text.as_ptr().addr()]
     }
 
-    /// Each keeps its last line's end.
-    pub fn chunks(self) -> Vec<Self> {
-        let end_of =
-            |text: &str| Some(CHUNK_BYTES + memchr(b'\n', text.as_bytes().get(CHUNK_BYTES..)?)?);
-        let with_end = |chunk: Self| {
-            let start = chunk.text.as_ptr().addr() - self.text.as_ptr().addr();
-            Self {
-                text: &self.text[start..self.text.len().min(start + chunk.text.len() + 1)],
-                ..chunk
-            }
-        };
-        self.cut(end_of).map(with_end).collect()
+    pub fn below(self, line: &str) -> &'a str {
+        &self.text[self.text.len().min(self.before(line).len() + line.len() + 1)..]
     }
 
-    /// Those that are not blank. A header whose names are wrapped in their quotes is one.
-    pub fn filled(self) -> impl Iterator<Item = Self> {
-        self.cut(|text| wrapped_end(text).or(text.find('\n'))).filter(|line| !is_blank(line.text))
+    /// Counts from 1.
+    pub fn line_of(self, part: &str) -> usize {
+        1 + memchr_iter(b'\n', self.before(part).as_bytes()).count()
     }
+
+    /// Each comes with the numbers of its lines.
+    pub fn chunks(self, mut rest: &'a str) -> Vec<(&'a str, Range<usize>)> {
+        let (mut chunks, mut first) = (Vec::new(), self.line_of(rest));
+        while let [bytes @ .., _] = rest.as_bytes() {
+            let end = bytes.get(CHUNK_BYTES..).and_then(|more| memchr(b'\n', more));
+            let end = end.map_or(bytes.len(), |end| CHUNK_BYTES + end);
+            let next = first + 1 + memchr_iter(b'\n', &bytes[..end]).count();
+            chunks.push((&rest[..end + 1], first..next));
+            (rest, first) = (&rest[end + 1..], next);
+        }
+        chunks
+    }
+}
+
+/// Those that are not blank. A header whose names are wrapped in their quotes is one.
+pub fn filled_lines(mut text: &str) -> impl Iterator<Item = &str> {
+    let lines = std::iter::from_fn(move || {
+        let first = text.split('\n').next().filter(|_| !text.is_empty())?;
+        let line = &text[..wrapped_end(first, text).unwrap_or(first.len())];
+        text = &text[text.len().min(line.len() + 1)..];
+        Some(line)
+    });
+    lines.filter(|line| !is_blank(line))
 }
 
 /// It never takes in a line of numbers.
-fn wrapped_end(text: &str) -> Option<usize> {
-    let is_odd = |line: &str| line.matches('"').count() % 2 == 1;
+fn wrapped_end(first: &str, text: &str) -> Option<usize> {
+    let has_open_quote = |line: &str| line.matches('"').count() % 2 == 1;
     let is_edge = |c: Option<char>| c.is_none_or(|c| ",;\t\r".contains(c));
-    let mut lines = text
-        .split('\n')
-        .take(MOST_WRAPPED_LINES)
-        .take_while(|line| !is_numeric(line) || is_odd(line));
-    let first = text.split('\n').next().filter(|line| is_odd(line))?;
-    let (before, name) = first.rsplit_once('"')?;
-    let last = lines.by_ref().skip(1).find(|line| is_odd(line))?;
-    let is_whole =
-        is_edge(before.chars().last()) && is_edge(last.split_once('"')?.1.chars().next());
-    (is_whole && !is_numeric(name))
-        .then(|| last.as_ptr().addr() - text.as_ptr().addr() + last.len())
+    let (before, name) = first.rsplit_once('"').filter(|_| has_open_quote(first))?;
+    let mut lines = text.split('\n').take(MOST_WRAPPED_LINES).skip(1);
+    let last = lines.find(|line| has_open_quote(line) || is_numeric(line))?;
+    let after = last.split_once('"').filter(|_| has_open_quote(last))?.1;
+    let is_whole = is_edge(before.chars().last()) && is_edge(after.chars().next());
+    let end = last.as_ptr().addr() - text.as_ptr().addr() + last.len();
+    (is_whole && !is_numeric(name)).then_some(end)
+}
+
+pub fn is_unclosed(cell: &str) -> bool {
+    cell.starts_with('"') && cell.matches('"').count() % 2 == 1
 }
 
 /// The line's words, whichever the separator may be.
-pub fn words(line: &str) -> impl Iterator<Item = &str> + Clone {
+pub fn words(line: &str) -> impl Iterator<Item = &str> {
     line.split([',', ';', '\t', ' ', '"', '\r', '#', '\u{feff}']).filter(|word| !word.is_empty())
 }
 
@@ -91,16 +118,13 @@ pub fn is_comment(line: &str) -> bool {
     let line = line.trim_start();
     let is_hidden_number =
         line.starts_with("###") && line.trim_start_matches('#').starts_with([',', ';', '\t']);
-    line.starts_with('#') && !is_hidden_number && !starts_with_spreadsheet_error(line)
+    line.starts_with('#') && !is_hidden_number && !is_spreadsheet_error(line)
 }
 
 /// Without a remark after its numbers.
 pub fn without_remark(line: &str) -> &str {
     let Some((before, after)) = line.split_once('#') else { return line };
-    let is_remark = match before.chars().last() {
-        Some(' ') => after.starts_with(|c: char| c == ' ' || c.is_lowercase()),
-        Some('\t') => after.starts_with(' '),
-        _ => false,
-    };
+    let is_remark = before.ends_with([' ', '\t']) && after.starts_with(' ')
+        || before.ends_with(' ') && after.starts_with(char::is_lowercase);
     if is_remark && words(before).last().is_some_and(is_number) { before.trim_end() } else { line }
 }

@@ -1,179 +1,203 @@
 //! Parses one chunk of a table's rows.
 
-use super::cells::{Separator, Splitter};
-use super::errors::{Fault, Mistake, location};
-use super::layout::Layout;
-use super::lines::{Lines, is_blank, is_comment, is_numeric, without_remark, words};
-use super::number::DecimalMark;
-use super::values::Values;
-use memchr::{memchr, memchr_iter};
+use super::cells::{Content, Separator};
+use super::errors::Fault;
+use super::layout::{Layout, Role};
+use super::lines::{is_blank, is_comment, is_numeric, is_unclosed, without_remark, words};
+use super::number::{DecimalMark, Number};
+use crate::add::{array_type::Kind, excerpt::excerpt};
+use lexical_parse_integer::FromLexical;
 
-#[derive(Default)]
-pub struct Chunk {
-    pub first_line: usize,
-    pub rows: usize,
-    pub values: Values,
-    /// A line for each row.
-    pub labels: String,
-    /// For each empty row, the rows and the lines above it in this chunk.
-    pub gaps: Vec<[u32; 2]>,
-    /// The numbers of the comments' lines.
-    pub comments: Vec<u32>,
-    /// Whether a number has more than a decimal point in it, as `1,234.5` has.
-    pub has_groups: bool,
-    /// Of the row that has fewest, counting empty ones.
-    pub fewest_cells: Option<usize>,
+/// A float holds every integer below this.
+const EXACT_LIMIT: u64 = 1 << f64::MANTISSA_DIGITS;
+const TOO_WIDE: &str = " does not fit a 64-bit integer with the others";
+const ROUNDED: &str = " would be rounded, since the sum is made in floats";
+
+pub enum Stop {
+    Fault(Fault),
+    /// The table must be read again, as this kind of number.
+    Needs(Kind),
 }
 
-impl Chunk {
-    /// Returns the bytes that it then holds.
-    pub fn shrink_to_fit(&mut self) -> usize {
-        self.values.bits.shrink_to_fit();
-        self.gaps.shrink_to_fit();
-        8 * (self.values.bits.len() + self.values.negative_zeros.capacity() + self.gaps.len())
-            + self.labels.capacity()
-            + 4 * self.comments.capacity()
+/// All that is learnt from some lines, but for their values.
+#[derive(Default)]
+pub struct Found {
+    pub stop: Option<Stop>,
+    /// How many words the values take. A complex number takes two.
+    pub len: usize,
+    /// Up to the last that is no row.
+    pub lines: Vec<Role>,
+    /// A line for each row.
+    pub labels: String,
+    /// Whether a number has more than a decimal mark in it, as `1,234.5` has.
+    pub has_groups: bool,
+    /// No integer is outside these.
+    pub bounds: [i128; 2],
+    /// Which integers were written as `-0`. They keep the sign if the sum is made in floats.
+    pub negative_zeros: Vec<usize>,
+    /// Says which integer would change if the sum were made in floats.
+    pub first_inexact: Option<String>,
+}
+
+impl Found {
+    pub fn append(&mut self, next: Self, first_line: usize) {
+        if !next.lines.is_empty() {
+            self.lines.resize(first_line - 1, Role::Value);
+            self.lines.extend(next.lines);
+        }
+        self.negative_zeros.extend(next.negative_zeros.iter().map(|index| self.len + index));
+        self.len += next.len;
+        self.labels += &next.labels;
+        self.has_groups |= next.has_groups;
+        self.bounds = next.bounds.into_iter().fold(self.bounds, including);
+        self.first_inexact = self.first_inexact.take().or(next.first_inexact);
+        self.stop = next.stop;
     }
+}
+
+fn including<T: Ord + Copy>([least, greatest]: [T; 2], value: T) -> [T; 2] {
+    [least.min(value), greatest.max(value)]
 }
 
 pub struct Parser<'a> {
-    name: &'a str,
-    layout: &'a Layout<'a>,
-    mark: DecimalMark,
-    splitter: Splitter,
-    buffer: String,
+    pub layout: &'a Layout<'a>,
+    pub mark: DecimalMark,
+    pub kind: Kind,
+    /// Has room for the values.
+    pub out: &'a mut [u64],
+    pub found: Found,
 }
 
-impl<'a> Parser<'a> {
-    pub fn new(name: &'a str, layout: &'a Layout, mark: DecimalMark) -> Self {
-        Self {
-            name,
-            layout,
-            mark,
-            splitter: Splitter::new(layout.separator),
-            buffer: String::new(),
+impl Parser<'_> {
+    pub fn parse(mut self, mut text: &str, first_line: usize) -> Found {
+        let (mut number, mut respelled) = (first_line, String::new());
+        let may_be_plain = self.layout.count(Role::Value) == self.layout.columns.len()
+            && (self.layout.separator, self.mark) != (Separator::Comma, DecimalMark::Comma)
+            && self.kind != Kind::Complex;
+        while self.found.stop.is_none() {
+            number += if may_be_plain { self.plain_rows(&mut text) } else { 0 };
+            let Some(line) = text.split_inclusive('\n').next() else { break };
+            text = &text[line.len()..];
+            let line = without_remark(line.trim_end_matches('\n'));
+            match self.role_of(line) {
+                Role::Value => self.found.stop = self.row(line, number, &mut respelled).err(),
+                role => {
+                    self.found.lines.resize(number - first_line, Role::Value);
+                    self.found.lines.push(role);
+                }
+            }
+            number += 1;
+        }
+        Found { has_groups: !respelled.is_empty(), ..self.found }
+    }
+
+    /// The quick way: one pass finds lines, cells and digits. It takes rows off `text` and counts them,
+    /// up to the first line with anything but plain numbers. `row` must give the same values.
+    fn plain_rows(&mut self, text: &mut &str) -> usize {
+        let (separator, columns) = (self.layout.separator.bytes()[0], self.layout.columns.len());
+        let (mut rest, mut unread, mut rows, mut bounds) = (text.as_bytes(), text.len(), 0, [0; 2]);
+        'rows: for row in self.out[self.found.len..].chunks_exact_mut(columns) {
+            for (out, column) in row.iter_mut().zip(1..) {
+                while let [b' ', after @ ..] = rest {
+                    rest = after;
+                }
+                let quote = if let [b'"', ..] = rest { &b"\""[..] } else { b"" };
+                let cell = &rest[quote.len()..];
+                let read = match self.kind {
+                    Kind::Signed => plain_integer(cell, &mut bounds),
+                    _ => plain_float(cell, self.mark),
+                };
+                let Some((bits, len)) = read else { break 'rows };
+                (*out, rest) = match (cell[len..].strip_prefix(quote), column == columns) {
+                    (Some([b'\n', after @ ..] | [b'\r', b'\n', after @ ..]), true) => (bits, after),
+                    (Some([end, after @ ..]), false) if *end == separator => (bits, after),
+                    _ => break 'rows,
+                };
+            }
+            (rows, unread) = (rows + 1, rest.len());
+        }
+        self.found.bounds = bounds.map(i128::from).into_iter().fold(self.found.bounds, including);
+        (*text, self.found.len) = (&text[text.len() - unread..], self.found.len + rows * columns);
+        rows
+    }
+
+    fn role_of(&self, line: &str) -> Role {
+        let Layout { separator, columns, header, first_row, .. } = self.layout;
+        if !is_comment(line) {
+            return if is_blank(line) { Role::Empty } else { Role::Value };
+        }
+        // Among rows, hashes alone may be a number that a spreadsheet hid.
+        let is_among_rows = header.is_some() || line.as_ptr() > first_row.as_ptr();
+        let is_hidden = is_among_rows && line.starts_with("###") && words(line).next().is_none();
+        let mut cells = separator.cells(line);
+        let is_value = |cell| matches!(Content::of(cell), Content::Number | Content::Odd);
+        let fits = |&role: &Role| cells.next().is_some_and(is_value) || role != Role::Value;
+        let is_row = columns[0] == Role::Label && columns.iter().all(fits);
+        match is_hidden || is_row && cells.all(str::is_empty) {
+            true => Role::Value,
+            false if is_numeric(line) => Role::CommentedRow,
+            false => Role::Comment,
         }
     }
 
-    pub fn parse(&mut self, Lines { number: first_line, text }: Lines) -> Result<Chunk, Fault> {
-        let [has_hash, has_quote] =
-            [b'#', b'"'].map(|byte| memchr(byte, text.as_bytes()).is_some());
-        let (mut chunk, mut start) = (Chunk { first_line, ..Chunk::default() }, 0);
-        let is_spaced = |line: &&str| {
-            self.layout.separator == Separator::Space
-                && !line.contains("  ")
-                && !(line.starts_with(' ') && self.layout.first_row.text.starts_with(' '))
+    fn row(&mut self, line: &str, number: usize, respelled: &mut String) -> Result<(), Stop> {
+        let (layout, mut cells) = (self.layout, self.layout.separator.cells(line));
+        for column in 0.. {
+            let cell = cells.next();
+            let fault = || Stop::Fault(layout.fault(line, number, column, cell));
+            let place = || layout.place(number, column) + ": " + &excerpt(cell.unwrap_or(""));
+            match (layout.columns.get(column), cell) {
+                (Some(Role::Value), Some(cell)) => {
+                    self.store(self.mark.read(cell, respelled).ok_or_else(fault)?, place)?
+                }
+                (Some(Role::Label), _) if !cell.is_some_and(is_unclosed) => {
+                    let is_last = !layout.columns[column + 1..].contains(&Role::Label);
+                    self.found.labels.extend([cell.unwrap_or(""), if is_last { "\n" } else { " " }])
+                }
+                (None, None) => break,
+                (None | Some(Role::Empty), None | Some("")) => {}
+                _ => return Err(fault()),
+            }
+        }
+        Ok(())
+    }
+
+    fn store(&mut self, value: Number, place: impl Fn() -> String) -> Result<(), Stop> {
+        let (Number { real, imaginary, integer }, found) = (value, &mut self.found);
+        if let Some(exact) = integer.filter(|it| it.unsigned_abs() > EXACT_LIMIT.into()) {
+            let is_too_wide = self.kind != Kind::Signed && i64::try_from(exact).is_err();
+            if found.first_inexact.is_none() && (is_too_wide || real as i128 != exact) {
+                found.first_inexact = Some(place() + if is_too_wide { TOO_WIDE } else { ROUNDED });
+            }
+        }
+        let bits: &[u64] = match (self.kind, integer, imaginary) {
+            (Kind::Complex, ..) => &[real, imaginary.unwrap_or(0.0)].map(f64::to_bits),
+            (_, _, Some(_)) => return Err(Stop::Needs(Kind::Complex)),
+            (Kind::Float, ..) => &[real.to_bits()],
+            (_, None, _) => return Err(Stop::Needs(Kind::Float)),
+            (_, Some(exact), _) => {
+                found.negative_zeros.extend((real.to_bits() == 1 << 63).then_some(found.len));
+                found.bounds = including(found.bounds, exact);
+                &[exact as u64]
+            }
         };
-        let spaced_header = self.layout.end_of_heading.map(|line| line.text).filter(is_spaced);
-        let ends = memchr_iter(b'\n', text.as_bytes())
-            .chain((!text.ends_with('\n')).then_some(text.len()));
-        for (above, end) in ends.enumerate() {
-            let mut line = Lines { number: first_line + above, text: &text[start..end] };
-            start = end + 1;
-            let gap = [chunk.rows as u32, above as u32];
-            if has_hash {
-                line.text = without_remark(line.text);
-                // Among rows, hashes alone may be a number that a spreadsheet hid.
-                let is_among_rows =
-                    self.layout.header.is_some() || line.number > self.layout.first_row.number;
-                let is_hidden = is_among_rows
-                    && line.text.starts_with("###")
-                    && words(line.text).next().is_none();
-                if is_comment(line.text)
-                    && !is_hidden
-                    && (self.layout.labels == 0
-                        || self.row(line, true, &mut Chunk::default()).is_err())
-                {
-                    chunk.comments.push(above as u32);
-                    chunk.gaps.extend(is_numeric(line.text).then_some(gap));
-                    continue;
-                }
-            }
-            match line.text.as_bytes().first() {
-                Some(b'-'..=b'9') => {}
-                _ if !is_blank(line.text) => {}
-                _ => {
-                    chunk.gaps.push(gap);
-                    continue;
-                }
-            }
-            if let Some(column) = spaced_header.and_then(|header| empty_under(header, line.text)) {
-                return Err(Fault::new(
-                    self.name,
-                    self.layout,
-                    line,
-                    column,
-                    Mistake::NoNumber(String::new(), self.mark),
-                ));
-            }
-            self.row(line, has_quote, &mut chunk).map_err(|(column, mistake)| {
-                Fault::new(self.name, self.layout, line, column, mistake)
-            })?;
-        }
-        chunk.has_groups = !std::mem::take(&mut self.buffer).is_empty();
-        Ok(chunk)
-    }
-
-    #[inline(always)]
-    fn row(
-        &mut self,
-        line: Lines,
-        has_quote: bool,
-        chunk: &mut Chunk,
-    ) -> Result<(), (usize, Mistake)> {
-        let Self { name, layout, mark, splitter, buffer } = self;
-        let (mut column, mut mistake) = (0, None);
-        splitter.each(
-            line.text,
-            has_quote,
-            #[inline(always)]
-            |cell| {
-                if mistake.is_some() {
-                } else if layout.is_value.get(column) == Some(&true) {
-                    match mark.read(cell, buffer) {
-                        Some(number) => {
-                            chunk.values.push(number, || location(name, line, column, cell))
-                        }
-                        None => mistake = Some((column, Mistake::NoNumber(cell.into(), *mark))),
-                    }
-                } else if column < layout.labels {
-                    chunk.labels.extend([
-                        if chunk.labels.is_empty() || chunk.labels.ends_with('\n') {
-                            ""
-                        } else {
-                            " "
-                        },
-                        cell,
-                    ]);
-                } else if !cell.is_empty() {
-                    mistake = Some((column, Mistake::Ragged));
-                }
-                column += 1;
-            },
-        );
-        // A file that was cut short may end inside its quotes.
-        if has_quote
-            && layout.labels == 0
-            && line.text.bytes().filter(|&byte| byte == b'"').count() % 2 == 1
-        {
-            mistake.get_or_insert((column - 1, Mistake::OpenQuote));
-        }
-        chunk.labels.extend((layout.labels > 0).then_some('\n'));
-        (chunk.rows, chunk.fewest_cells) =
-            (chunk.rows + 1, Some(column.min(chunk.fewest_cells.unwrap_or(column))));
-        mistake
-            .or((column < layout.is_value.len()).then_some((column, Mistake::Ragged)))
-            .map_or(Ok(()), Err)
+        self.out[found.len..][..bits.len()].copy_from_slice(bits);
+        found.len += bits.len();
+        Ok(())
     }
 }
 
-/// pandas parts cells by single spaces, and writes nothing for a missing value.
-fn empty_under(header: &str, row: &str) -> Option<usize> {
-    let [names, cells] = [header, row].map(|line| line.trim_end_matches('\r').split(' '));
-    let column = cells
-        .clone()
-        .zip(names.clone())
-        .position(|(cell, name)| cell.is_empty() && !name.is_empty())?;
-    let filled = cells.clone().filter(|cell| !cell.is_empty()).count();
-    (names.clone().count() == cells.count() && filled < names.count()).then_some(column)
+/// The bits and the length of the integer that a text starts with, unless it is `-0` or large.
+fn plain_integer(text: &[u8], bounds: &mut [i64; 2]) -> Option<(u64, usize)> {
+    let (integer, len) = i64::from_lexical_partial(text).ok()?;
+    *bounds = including(*bounds, integer);
+    let is_plain = integer.unsigned_abs() < EXACT_LIMIT && (integer != 0 || text.starts_with(b"0"));
+    is_plain.then_some((integer as u64, len))
+}
+
+/// The same for a float, unless it could be an integer that was rounded.
+fn plain_float(text: &[u8], mark: DecimalMark) -> Option<(u64, usize)> {
+    let (float, len) = mark.leading_float(text)?;
+    let is_plain = float.abs() < EXACT_LIMIT as f64 || !text[1..len].iter().all(u8::is_ascii_digit);
+    is_plain.then_some((float.to_bits(), len))
 }

@@ -1,217 +1,132 @@
-//! A table's values and its layout.
+//! A table's values under one reading, and what it keeps of its form.
 
-use super::columns::{Gap, Names};
-use super::errors::Fault;
-use super::layout::Layout;
-use super::lines::Lines;
+use super::cells::Separator;
+use super::layout::{Fit, Layout, Role};
+use super::left_out::LeftOut;
 use super::number::DecimalMark;
-use super::rows::{Chunk, Parser};
-use super::values::{ValueType, Values};
-use crate::add::array_type::ArrayType;
-use crate::add::shape::Shape;
-use crate::shared::{Progress, bad_input, host_memory, units};
+use super::rows::{Found, Parser, Stop};
+use crate::add::array_type::{ArrayType, Kind};
+use crate::add::{ordered, shape::Shape};
+use crate::shared::host_memory;
 use anyhow::Result;
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use vecadd_host::base::for_each_chunk;
-use vecadd_host::element::Dtype;
+use std::ops::{ControlFlow, Range};
+use std::sync::Mutex;
+use vecadd_host::base::{thread_count, zeroed_vec};
 
-/// Left free for the add itself.
-const RESERVE_BYTES: u128 = 16 << 20;
+type Chunks<'a> = [(&'a str, Range<usize>)];
 
 #[derive(Default)]
 pub struct Table {
-    pub(super) array_type: Option<ArrayType>,
+    pub array_type: ArrayType,
     pub rows: usize,
     pub columns: usize,
-    /// Says which integer would change if the sum were made in floats.
-    pub first_inexact: Option<String>,
-    pub notices: Vec<String>,
-    /// Whether the file has no heading, comment or label.
-    pub is_whole_file: bool,
-    /// Each with the number of rows before it. They are never joined, which would take twice the memory.
-    pub(super) chunks: Vec<(usize, Chunk)>,
-    pub(super) names: Option<Names>,
-    pub(super) empty_columns: Vec<Gap>,
-    /// The line and the values of a first row that could be a header.
-    pub(super) rising: Option<(usize, Vec<u64>)>,
+    /// Row by row.
+    pub bits: Vec<u64>,
+    pub found: Found,
+    pub left_out: LeftOut,
+    pub separator: Separator,
+    /// `None` if both marks give these values.
+    pub mark: Option<DecimalMark>,
+    pub fit: Fit,
 }
 
 impl Table {
-    /// Parses on all cores, within the memory that is free.
-    pub(super) fn read(
-        name: &str,
-        layout: &Layout,
-        mark: DecimalMark,
-        body: Lines,
-        progress: &dyn Progress,
-    ) -> Result<Result<Self, Fault>> {
-        let (chunks, free) = (body.chunks(), host_memory::available());
-        let (limit, used) = ((free - RESERVE_BYTES.min(free / 2)) as usize, AtomicUsize::new(0));
-        let take = |bytes| match used.fetch_add(bytes, Relaxed) + bytes <= limit {
-            true => Ok(()),
-            false => Err(bad_input!(
-                "{name} is too large: its numbers need more than the {} of memory that is free\n  save it as .npy, which has no limit",
-                units::bytes(limit as u128)
-            )),
+    /// Parses on all cores, as this kind of number or else as the narrowest that holds every value.
+    pub fn read(layout: &Layout, chunks: &Chunks, mark: DecimalMark, kind: Kind) -> Result<Self> {
+        let (file, columns) = (layout.file, layout.count(Role::Value));
+        let parts = if kind == Kind::Complex { 2 } else { 1 };
+        // A value takes at least a digit and a separator.
+        let most = |text: &str, lines: usize| parts * (lines * columns).min(text.len().div_ceil(2));
+        let rooms = Vec::from_iter(chunks.iter().map(|(text, lines)| most(text, lines.len())));
+        let len: usize = rooms.iter().sum();
+        host_memory::require(8 * len as u128, &format!("the numbers of {}", file.name))?;
+        // Each chunk writes to its own part, as if all its lines were rows.
+        let mut bits = zeroed_vec::<u64>(len)?;
+        let mut rest = &mut bits[..];
+        let outs = rooms.iter().filter_map(|&room| rest.split_off_mut(..room).map(Mutex::new));
+        let outs = Vec::from_iter(outs);
+        let parse = |index: usize, found: &mut Found| {
+            let out = &mut outs[index].lock().expect("only this call locks it");
+            let parser = Parser { layout, mark, kind, out, found: Found::default() };
+            *found = parser.parse(chunks[index].0, chunks[index].1.start);
+            Ok(())
         };
-        let parse = |lines: Lines| -> Result<Result<Chunk, Fault>> {
-            // A value takes at least a digit and a separator, and may be stored as a complex number.
-            let most = lines.text.len().div_ceil(2) * size_of::<[f64; 2]>();
-            take(most)?;
-            let mut parsed = Parser::new(name, layout, mark).parse(lines);
-            used.fetch_sub(most, Relaxed);
-            take(parsed.as_mut().map_or(0, Chunk::shrink_to_fit)).map(|()| parsed)
+        let task = file.progress.begin(chunks.len() as u64);
+        task.describe(format!("reading {}", file.name));
+        let lines = vec![Role::Label; chunks[0].1.start - 1];
+        let (mut found, mut lens) = (Found { lines, ..Found::default() }, Vec::new());
+        _ = ordered::for_each(chunks.len(), thread_count(), parse, |next| {
+            task.reach(lens.len() as u64);
+            lens.push(next.len);
+            found.append(std::mem::take(next), chunks[lens.len() - 1].1.start);
+            Ok(found.stop.as_ref().map_or(ControlFlow::Continue(()), |_| ControlFlow::Break(())))
+        })?;
+        close_up(&mut bits, &rooms, &lens);
+
+        let array_type = match kind {
+            Kind::Signed => {
+                ArrayType::WIDEST_INTEGERS.into_iter().find(|it| it.holds(found.bounds))
+            }
+            _ => ArrayType::of(kind, 8 * parts),
         };
-        let (results, task) = (
-            Vec::from_iter(chunks.iter().map(|_| OnceLock::new())),
-            progress.begin(chunks.len() as u64),
-        );
-        task.describe(format!("reading {name}"));
-        let first_failed = AtomicUsize::new(usize::MAX);
-        for_each_chunk(chunks.len(), 1, &|indices| {
-            for index in indices.filter(|&index| index < first_failed.load(Relaxed)) {
-                if !matches!(results[index].get_or_init(|| parse(chunks[index])), Ok(Ok(_))) {
-                    first_failed.fetch_min(index, Relaxed);
-                }
-                task.reach(index as u64);
-            }
-        });
-        let mut table =
-            Self { columns: layout.is_value.iter().filter(|&&is| is).count(), ..Self::default() };
-        for result in results.into_iter().filter_map(OnceLock::into_inner) {
-            match result? {
-                Ok(chunk) => table.rows += table.chunks.push_mut((table.rows, chunk)).1.rows,
-                Err(fault) => return Ok(Err(fault)),
-            }
-        }
-        let (cells, mut position) =
-            (table.chunks.iter().filter_map(|(_, chunk)| chunk.fewest_cells).min(), 0);
-        for column in layout.labels..cells.unwrap_or(0).max(layout.named_columns) {
-            match layout.is_value.get(column) {
-                Some(true) => position += 1,
-                _ => table.empty_columns.push(Gap { position, place: column + 1 }),
-            }
-        }
-        table.unify_types(take).map(|()| Ok(table))
-    }
-
-    pub fn array_type(&self) -> ArrayType {
-        self.array_type.unwrap_or(ArrayType::real(Dtype::F64))
-    }
-
-    /// Gives every chunk the type that holds the whole table.
-    fn unify_types(&mut self, take: impl Fn(usize) -> Result<()>) -> Result<()> {
-        let has_negative = self.values().any(|values| values.has_negative);
-        let overflow = (self.values().find_map(|values| values.first_overflow(has_negative)))
-            .filter(|_| !self.values().any(|values| values.has_non_integer));
-        let least = if overflow.is_some() { ValueType::Float } else { ValueType::Integer };
-        let widest = self.values().map(|values| values.value_type).fold(least, Ord::max);
-        let inexact = self.values().find_map(|values| values.first_inexact.as_ref());
-        self.first_inexact = overflow
-            .map(|location| format!("{location} does not fit a 64-bit integer with the others"))
-            .or(inexact.map(|location| {
-                format!("{location} would be rounded, since the sum is made in floats")
-            }));
-        let is_unsigned = self.values().any(|values| values.first_unsigned.is_some());
-        self.array_type = match widest {
-            ValueType::Integer => Some(ArrayType::WIDEST_INTEGERS[usize::from(is_unsigned)]),
-            ValueType::Float => None,
-            ValueType::Complex => Some(ArrayType::COMPLEX128),
+        let wider = if let Some(Stop::Needs(wider)) = found.stop { Some(wider) } else { None };
+        let (Some(array_type), None) = (array_type, wider) else {
+            drop((bits, found, task));
+            return Self::read(layout, chunks, mark, wider.unwrap_or(Kind::Float));
         };
-        let row_bytes = self.columns * self.array_type().size();
-        for (_, Chunk { rows, values, .. }) in &mut self.chunks {
-            take(*rows * row_bytes - size_of_val(&values.bits[..]))?;
-            values.widen(widest);
-        }
-        Ok(())
-    }
-
-    fn values(&self) -> impl Iterator<Item = &Values> {
-        self.chunks.iter().map(|(_, chunk)| &chunk.values)
-    }
-
-    pub(super) fn has_values_of(&self, other: &Self) -> bool {
-        let [own, others] =
-            [self, other].map(|table| table.values().flat_map(|values| &values.bits));
-        (self.rows, self.columns, self.array_type) == (other.rows, other.columns, other.array_type)
-            && own.eq(others)
-    }
-
-    pub(super) fn has_groups(&self) -> bool {
-        self.chunks.iter().any(|(_, chunk)| chunk.has_groups)
+        let mark = (kind != Kind::Signed || found.has_groups).then_some(mark);
+        let (rows, separator, fit) = (bits.len() / parts / columns, layout.separator, layout.fit);
+        let left_out = LeftOut::of(layout, &found, rows);
+        Ok(Self { array_type, rows, columns, bits, found, left_out, separator, mark, fit })
     }
 
     /// One row or one column is a vector, as for `numpy.loadtxt`.
     pub fn shape(&self) -> Shape {
-        Shape(match [self.rows, self.columns] {
-            [0, _] => vec![0],
-            [1, len] | [len, 1] => vec![len],
-            both => both.into(),
+        let is_vector = self.rows.min(self.columns) <= 1;
+        Shape(if is_vector {
+            vec![self.rows * self.columns]
+        } else {
+            vec![self.rows, self.columns]
         })
-    }
-
-    /// No integer of the table is outside these.
-    pub fn bounds(&self) -> [i128; 2] {
-        let largest = i128::from(self.values().fold(0, |all, values| all | values.magnitudes));
-        [if self.values().any(|values| values.has_negative) { -largest } else { 0 }, largest]
-    }
-
-    /// Each chunk's values from those with this element on, and the index of the chunk's first element.
-    fn values_from(&self, element: usize) -> impl Iterator<Item = (usize, &Values)> {
-        let first = self
-            .chunks
-            .partition_point(|(before, chunk)| (before + chunk.rows) * self.columns <= element);
-        self.chunks[first..].iter().map(|(before, chunk)| (before * self.columns, &chunk.values))
-    }
-
-    /// Fills `out` with the bytes of the elements from `first` on.
-    pub fn copy(&self, first: usize, mut out: &mut [u8]) {
-        for (start, values) in self.values_from(first) {
-            let stored = &bytemuck::cast_slice(&values.bits)
-                [first.saturating_sub(start) * self.array_type().size()..];
-            let filled;
-            (filled, out) = out.split_at_mut(stored.len().min(out.len()));
-            filled.copy_from_slice(&stored[..filled.len()]);
-            if out.is_empty() {
-                break;
-            }
-        }
     }
 
     /// Which of the `len` integers from `first` on were written as `-0`, counting from `first`.
     pub fn negative_zeros(&self, first: usize, len: usize) -> impl Iterator<Item = usize> {
-        self.values_from(first).take_while(move |&(start, _)| start < first + len).flat_map(
-            move |(start, values)| {
-                let zeros = &values.negative_zeros
-                    [values.negative_zeros.partition_point(|index| start + index < first)..];
-                zeros
-                    .iter()
-                    .map(move |index| start + index - first)
-                    .take_while(move |&index| index < len)
-            },
-        )
+        let all = &self.found.negative_zeros;
+        let [start, end] = [first, first + len].map(|edge| all.partition_point(|&it| it < edge));
+        all[start..end].iter().map(move |index| index - first)
     }
 
-    /// Each row's label. There are none if the table has none.
-    pub(super) fn labels(&self) -> impl Iterator<Item = &str> + Clone {
-        self.chunks.iter().flat_map(|(_, chunk)| chunk.labels.split_terminator('\n'))
-    }
-
-    /// The numbers of their lines.
-    pub(super) fn comments(&self) -> impl Iterator<Item = usize> {
-        self.chunks.iter().flat_map(|(_, chunk)| {
-            chunk.comments.iter().map(|&above| chunk.first_line + above as usize)
+    /// The nearest floats to a row's values.
+    pub fn row(&self, row: usize) -> impl Iterator<Item = f64> {
+        let (kind, len) = (self.array_type.kind(), self.columns * self.array_type.parts());
+        self.bits.iter().skip(row * len).take(len).map(move |&bits| match kind {
+            Kind::Signed => bits as i64 as f64,
+            Kind::Unsigned => bits as f64,
+            _ => f64::from_bits(bits),
         })
     }
 
-    pub(super) fn empty_rows(&self) -> impl Iterator<Item = Gap> {
-        self.chunks.iter().flat_map(|(before, chunk)| {
-            let gap = move |&[rows, lines]: &[u32; 2]| Gap {
-                position: before + rows as usize,
-                place: chunk.first_line + lines as usize,
-            };
-            chunk.gaps.iter().map(gap)
-        })
+    pub fn first_row_unlike(&self, other: &Self) -> Option<usize> {
+        let differs =
+            |&row: &usize| self.row(row).map(f64::to_bits).ne(other.row(row).map(f64::to_bits));
+        (0..self.rows.max(other.rows)).find(differs)
     }
+
+    pub fn line_of(&self, row: usize) -> usize {
+        let roles = self.found.lines.iter().chain(std::iter::repeat(&Role::Value));
+        (1..).zip(roles).filter(|it| *it.1 == Role::Value).nth(row).map_or(0, |it| it.0)
+    }
+}
+
+/// Moves the values together, where blank lines and comments left room unused.
+fn close_up(bits: &mut Vec<u64>, rooms: &[usize], lens: &[usize]) {
+    let (mut from, mut to) = (0, 0);
+    for (room, len) in rooms.iter().zip(lens) {
+        if from > to {
+            bits.copy_within(from..from + len, to);
+        }
+        (from, to) = (from + room, to + len);
+    }
+    bits.truncate(to);
 }

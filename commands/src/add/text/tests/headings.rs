@@ -36,7 +36,7 @@ fn a_first_row_with_a_remark_or_a_missing_value_is_refused_at_its_line() {
     ] {
         assert_refused(file, "line 2, column");
     }
-    assert!(notices("Title\nx,y\n1,2\n").ends_with("\"Title\" to \"x,y\""));
+    assert!(notices("Title\nx,y\n1,2\n").ends_with("which ends with \"x,y\""));
 }
 
 #[test]
@@ -210,10 +210,9 @@ fn titles_that_could_not_be_rows_are_skipped() {
         assert_eq!(values(&format!("{heading}\nOslo,10\nBergen,20\n")), [10.0, 20.0], "{heading}");
     }
     for file in [
-        "Title\n\nx\n10\n20\n",
-        "Title\n\"\"\nx\n10\n20\n",
+        "Title\n\n10\n20\n",
+        "Title\n\nx,y\n10,20\n",
         "Rate,1000\nx,y\n10,20\n",
-        "Run,Operator\n5,Ann\n\nx,y\n10,20\n",
         "####\n# x\n####\n10\n20\n",
     ] {
         assert_eq!(values(file), [10.0, 20.0], "{file:?}");

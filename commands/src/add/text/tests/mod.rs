@@ -8,27 +8,18 @@ mod separators;
 mod two_files;
 
 use super::{
-    DecimalMark, Readings, Separator, Table, TextOptions, decode, narrow, require_aligned,
+    DecimalMark, Readings, Separator, Table, TextFile, TextOptions, decode, narrow, require_aligned,
 };
-use crate::add::array_type::Kind;
-use crate::add::shape::Shape;
 use crate::shared::Unwatched;
 
 const CLEAN: [f64; 4] = [1234.5, -2.0, 0.004, 7.0];
 
-fn bits_of(table: &Table) -> Vec<u64> {
-    let mut bits = vec![0; table.shape().len() * table.array_type().parts()];
-    table.copy(0, bytemuck::cast_slice_mut(&mut bits));
-    bits
+fn values_of(table: &Table) -> Vec<f64> {
+    (0..table.rows).flat_map(|row| table.row(row)).collect()
 }
 
-fn values_of(table: &Table) -> Vec<f64> {
-    let value = |bits: u64| match table.array_type().kind() {
-        Kind::Signed => bits as i64 as f64,
-        Kind::Unsigned => bits as f64,
-        _ => f64::from_bits(bits),
-    };
-    bits_of(table).into_iter().map(value).collect()
+fn readings_of(name: &str, text: &str, &options: &TextOptions) -> anyhow::Result<Readings> {
+    Readings::of(TextFile { name, text, options, progress: &Unwatched })
 }
 
 /// The shape, the values and the notices, or the error.
@@ -37,21 +28,18 @@ fn read_with(
     file: impl AsRef<[u8]>,
 ) -> Result<(Vec<usize>, Vec<f64>, String), String> {
     let read = || {
-        let mut readings = Readings::of("f", &decode("f", file.as_ref())?, options, &Unwatched)?;
-        narrow([Ok(&mut readings), Err(&Shape(vec![usize::MAX]))]);
+        let mut readings = readings_of("f", &decode("f", file.as_ref())?, options)?;
+        narrow([Ok(&mut readings), Err(usize::MAX)]);
         readings.into_table()
     };
     let table = read().map_err(|error| error.to_string())?;
-    Ok((table.shape().0, values_of(&table), table.notices.join("\n")))
+    Ok((table.shape().0, values_of(&table), table.left_out.notices.join("\n")))
 }
 
 /// The sums and the notices of the pairing, or the error.
 fn add_with(options: &TextOptions, a: &str, b: &str) -> Result<(Vec<f64>, Vec<String>), String> {
     let add = || {
-        let (mut a, mut b) = (
-            Readings::of("a", a, options, &Unwatched)?,
-            Readings::of("b", b, options, &Unwatched)?,
-        );
+        let (mut a, mut b) = (readings_of("a", a, options)?, readings_of("b", b, options)?);
         narrow([Ok(&mut a), Ok(&mut b)]);
         let (a, b, mut notices) = (a.into_table()?, b.into_table()?, Vec::new());
         anyhow::ensure!(a.shape() == b.shape(), "the shapes differ");

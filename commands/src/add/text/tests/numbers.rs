@@ -3,7 +3,7 @@
 use crate::add::text::number::{DecimalMark, Number};
 
 fn real(mark: DecimalMark, cell: &str) -> Option<f64> {
-    mark.read(cell, &mut String::new()).map(|number| number.parts()[0])
+    mark.read(cell, &mut String::new()).map(|number| number.real)
 }
 
 #[test]
@@ -26,7 +26,7 @@ fn numbers_are_read_as_people_and_programs_write_them() {
     assert!(real(DecimalMark::Comma, "NaN").unwrap().is_nan());
     assert_eq!(
         DecimalMark::Point.read("(1e-3+-2.5e+1j)", &mut String::new()),
-        Some(Number::Complex(0.001, -25.0))
+        Some(Number { real: 0.001, imaginary: Some(-25.0), integer: None })
     );
 }
 

@@ -58,7 +58,7 @@ fn plain_numbers_a_headers_width_or_another_row_need_no_flag() {
     ] {
         assert_eq!(values(file), expected, "{file:?}");
     }
-    assert_refused("x,y\n1,5\n2\n", "line 3: the row is ragged");
+    assert_refused("x,y\n1,5\n2\n", "line 3, column 2: the row is ragged");
     assert_refused("Title\n\n1,5\n", "more than one way");
 }
 
