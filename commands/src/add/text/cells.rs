@@ -47,8 +47,8 @@ impl Separator {
             };
             let (cell, after) = text.split_at(end.unwrap_or(text.len()));
             rest = after.trim_start_matches(' ').strip_prefix('\t').or(after.get(1..));
-            let unquoted = trim(cell).strip_prefix('"').and_then(|it| it.strip_suffix('"'));
-            Some(trim(unquoted.unwrap_or(cell)))
+            let cell = trim(cell);
+            Some(cell.strip_prefix('"').and_then(|it| it.strip_suffix('"')).map_or(cell, trim))
         })
     }
 }

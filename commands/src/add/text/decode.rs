@@ -2,10 +2,10 @@
 
 use crate::shared::{bad_input, host_memory, units};
 use anyhow::Result;
-use memchr::{memchr, memchr_iter};
+use memchr::memchr2_iter;
 use std::borrow::Cow;
 use std::io::Read;
-use vecadd_platform::memory::ask_for_huge_pages;
+use vecadd_host::base::zeroed_vec;
 
 /// The text may have this part of the free memory. The rest is for its numbers, or for its decoded copy.
 const SHARE_OF_MEMORY: u128 = 4;
@@ -17,8 +17,7 @@ pub fn read_bytes(name: &str, head: &[u8], rest: impl Read, size: Option<u64>) -
     decode(name, head)?;
     let (limit, size) = ((host_memory::available() / SHARE_OF_MEMORY) as u64, size.unwrap_or(0));
     if size < limit {
-        let mut bytes = vec![0; size as usize];
-        ask_for_huge_pages(&mut bytes);
+        let mut bytes = zeroed_vec(size as usize)?;
         bytes.clear();
         let read = head.chain(rest).take(limit).read_to_end(&mut bytes);
         if (read.map_err(|error| bad_input!("cannot read {name}: {error}"))? as u64) < limit {
@@ -33,13 +32,12 @@ pub fn read_bytes(name: &str, head: &[u8], rest: impl Read, size: Option<u64>) -
 
 pub fn decode<'a>(name: &str, bytes: &'a [u8]) -> Result<Cow<'a, str>> {
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-    if memchr(0, text.as_bytes()).is_some() {
+    let mut odd = memchr2_iter(0, b'\r', text.as_bytes());
+    let Some(first) = odd.find(|&at| !text[at..].starts_with("\r\n")) else { return Ok(text) };
+    if text[first..].contains('\0') {
         return Err(bad_input!(
             "{name} is neither .npy nor text in UTF-8, or in UTF-16 with a byte order mark\n  if it is raw binary, give --raw-dtype, and end its name in .bin or, on Linux, pipe it to /dev/stdin"
         ));
     }
-    Ok(match memchr_iter(b'\r', text.as_bytes()).any(|at| !text[at + 1..].starts_with('\n')) {
-        true => text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n").into(),
-        false => text,
-    })
+    Ok(text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n").into())
 }

@@ -70,28 +70,33 @@ impl<'a> TextFile<'a> {
     }
 }
 
+/// Takes the first line off a text, and gives it without its end.
+pub fn take_line<'a>(text: &mut &'a str) -> Option<&'a str> {
+    let end = memchr(b'\n', text.as_bytes()).or((!text.is_empty()).then_some(text.len()))?;
+    Some(&std::mem::replace(text, text.get(end + 1..).unwrap_or(""))[..end])
+}
+
 /// Those that are not blank. A header whose names are wrapped in their quotes is one.
 pub fn filled_lines(mut text: &str) -> impl Iterator<Item = &str> {
     let lines = std::iter::from_fn(move || {
-        let first = text.split('\n').next().filter(|_| !text.is_empty())?;
-        let line = &text[..wrapped_end(first, text).unwrap_or(first.len())];
-        text = &text[text.len().min(line.len() + 1)..];
-        Some(line)
+        let (all, first) = (text, take_line(&mut text)?);
+        let more =
+            (0..wrapped_lines(first, text).unwrap_or(0)).filter_map(|_| take_line(&mut text));
+        Some(&all[..more.fold(first.len(), |len, line| len + 1 + line.len())])
     });
     lines.filter(|line| !is_blank(line))
 }
 
-/// It never takes in a line of numbers.
-fn wrapped_end(first: &str, text: &str) -> Option<usize> {
+/// How many of the lines below belong to the first. It never takes in a line of numbers.
+fn wrapped_lines(first: &str, below: &str) -> Option<usize> {
     let has_open_quote = |line: &str| line.matches('"').count() % 2 == 1;
     let is_edge = |c: Option<char>| c.is_none_or(|c| ",;\t\r".contains(c));
     let (before, name) = first.rsplit_once('"').filter(|_| has_open_quote(first))?;
-    let mut lines = text.split('\n').take(MOST_WRAPPED_LINES).skip(1);
-    let last = lines.find(|line| has_open_quote(line) || is_numeric(line))?;
+    let mut lines = below.lines().zip(1..MOST_WRAPPED_LINES);
+    let (last, count) = lines.find(|(line, _)| has_open_quote(line) || is_numeric(line))?;
     let after = last.split_once('"').filter(|_| has_open_quote(last))?.1;
     let is_whole = is_edge(before.chars().last()) && is_edge(after.chars().next());
-    let end = last.as_ptr().addr() - text.as_ptr().addr() + last.len();
-    (is_whole && !is_numeric(name)).then_some(end)
+    (is_whole && !is_numeric(name)).then_some(count)
 }
 
 pub fn is_unclosed(cell: &str) -> bool {
@@ -123,7 +128,8 @@ pub fn is_comment(line: &str) -> bool {
 
 /// Without a remark after its numbers.
 pub fn without_remark(line: &str) -> &str {
-    let Some((before, after)) = line.split_once('#') else { return line };
+    let Some(at) = memchr(b'#', line.as_bytes()) else { return line };
+    let (before, after) = (&line[..at], &line[at + 1..]);
     let is_remark = before.ends_with([' ', '\t']) && after.starts_with(' ')
         || before.ends_with(' ') && after.starts_with(char::is_lowercase);
     if is_remark && words(before).last().is_some_and(is_number) { before.trim_end() } else { line }

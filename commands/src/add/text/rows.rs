@@ -3,7 +3,9 @@
 use super::cells::{Content, Separator};
 use super::errors::Fault;
 use super::layout::{Layout, Role};
-use super::lines::{is_blank, is_comment, is_numeric, is_unclosed, without_remark, words};
+use super::lines::{
+    is_blank, is_comment, is_numeric, is_unclosed, take_line, without_remark, words,
+};
 use super::number::{DecimalMark, Number};
 use crate::add::{array_type::Kind, excerpt::excerpt};
 use lexical_parse_integer::FromLexical;
@@ -72,13 +74,14 @@ impl Parser<'_> {
     pub fn parse(mut self, mut text: &str, first_line: usize) -> Found {
         let (mut number, mut respelled) = (first_line, String::new());
         let may_be_plain = self.layout.count(Role::Value) == self.layout.columns.len()
-            && (self.layout.separator, self.mark) != (Separator::Comma, DecimalMark::Comma)
-            && self.kind != Kind::Complex;
+            && (self.layout.separator, self.mark) != (Separator::Comma, DecimalMark::Comma);
         while self.found.stop.is_none() {
-            number += if may_be_plain { self.plain_rows(&mut text) } else { 0 };
-            let Some(line) = text.split_inclusive('\n').next() else { break };
-            text = &text[line.len()..];
-            let line = without_remark(line.trim_end_matches('\n'));
+            number += match self.kind {
+                Kind::Signed if may_be_plain => self.plain_rows::<false>(&mut text),
+                Kind::Float if may_be_plain => self.plain_rows::<true>(&mut text),
+                _ => 0,
+            };
+            let Some(line) = take_line(&mut text).map(without_remark) else { break };
             match self.role_of(line) {
                 Role::Value => self.found.stop = self.row(line, number, &mut respelled).err(),
                 role => {
@@ -93,32 +96,31 @@ impl Parser<'_> {
 
     /// The quick way: one pass finds lines, cells and digits. It takes rows off `text` and counts them,
     /// up to the first line with anything but plain numbers. `row` must give the same values.
-    fn plain_rows(&mut self, text: &mut &str) -> usize {
+    #[inline(never)]
+    fn plain_rows<const IS_FLOAT: bool>(&mut self, text: &mut &str) -> usize {
         let (separator, columns) = (self.layout.separator.bytes()[0], self.layout.columns.len());
-        let (mut rest, mut unread, mut rows, mut bounds) = (text.as_bytes(), text.len(), 0, [0; 2]);
-        'rows: for row in self.out[self.found.len..].chunks_exact_mut(columns) {
-            for (out, column) in row.iter_mut().zip(1..) {
-                while let [b' ', after @ ..] = rest {
-                    rest = after;
-                }
-                let quote = if let [b'"', ..] = rest { &b"\""[..] } else { b"" };
-                let cell = &rest[quote.len()..];
-                let read = match self.kind {
-                    Kind::Signed => plain_integer(cell, &mut bounds),
-                    _ => plain_float(cell, self.mark),
-                };
-                let Some((bits, len)) = read else { break 'rows };
-                (*out, rest) = match (cell[len..].strip_prefix(quote), column == columns) {
-                    (Some([b'\n', after @ ..] | [b'\r', b'\n', after @ ..]), true) => (bits, after),
-                    (Some([end, after @ ..]), false) if *end == separator => (bits, after),
-                    _ => break 'rows,
-                };
+        let (mut rest, mut unread, mut len, mut bounds) = (text.as_bytes(), text.len(), 0, [0; 2]);
+        for (out, count) in self.out[self.found.len..].iter_mut().zip(1..) {
+            while let [b' ', after @ ..] = rest {
+                rest = after;
             }
-            (rows, unread) = (rows + 1, rest.len());
+            let (unquoted, mark) = (rest.strip_prefix(b"\""), self.mark);
+            let cell = unquoted.unwrap_or(rest);
+            let read =
+                if IS_FLOAT { plain_float(cell, mark) } else { plain_integer(cell, &mut bounds) };
+            let Some((bits, after)) = read else { break };
+            let after = if unquoted.is_some() { after.strip_prefix(b"\"") } else { Some(after) };
+            match (after, count == len + columns) {
+                (Some([b'\n', next @ ..] | [b'\r', b'\n', next @ ..]), true) => {
+                    (*out, rest, len, unread) = (bits, next, count, next.len())
+                }
+                (Some([end, next @ ..]), false) if *end == separator => (*out, rest) = (bits, next),
+                _ => break,
+            }
         }
         self.found.bounds = bounds.map(i128::from).into_iter().fold(self.found.bounds, including);
-        (*text, self.found.len) = (&text[text.len() - unread..], self.found.len + rows * columns);
-        rows
+        (*text, self.found.len) = (&text[text.len() - unread..], self.found.len + len);
+        len / columns
     }
 
     fn role_of(&self, line: &str) -> Role {
@@ -187,17 +189,18 @@ impl Parser<'_> {
     }
 }
 
-/// The bits and the length of the integer that a text starts with, unless it is `-0` or large.
-fn plain_integer(text: &[u8], bounds: &mut [i64; 2]) -> Option<(u64, usize)> {
+/// The bits of the integer that a text starts with, unless it is `-0` or large, and what follows.
+fn plain_integer<'a>(text: &'a [u8], bounds: &mut [i64; 2]) -> Option<(u64, &'a [u8])> {
     let (integer, len) = i64::from_lexical_partial(text).ok()?;
     *bounds = including(*bounds, integer);
-    let is_plain = integer.unsigned_abs() < EXACT_LIMIT && (integer != 0 || text.starts_with(b"0"));
-    is_plain.then_some((integer as u64, len))
+    let is_plain =
+        integer.unsigned_abs() < EXACT_LIMIT && (text.starts_with(b"0") | (integer != 0));
+    is_plain.then_some((integer as u64, &text[len..]))
 }
 
 /// The same for a float, unless it could be an integer that was rounded.
-fn plain_float(text: &[u8], mark: DecimalMark) -> Option<(u64, usize)> {
+fn plain_float(text: &[u8], mark: DecimalMark) -> Option<(u64, &[u8])> {
     let (float, len) = mark.leading_float(text)?;
     let is_plain = float.abs() < EXACT_LIMIT as f64 || !text[1..len].iter().all(u8::is_ascii_digit);
-    is_plain.then_some((float.to_bits(), len))
+    is_plain.then_some((float.to_bits(), &text[len..]))
 }
