@@ -68,8 +68,9 @@ fn quoted_end(reader: &mut Reader, text: &str) -> Option<usize> {
 }
 
 /// Files that were joined keep their byte order marks.
+#[inline(always)]
 fn trim(cell: &str) -> &str {
-    cell.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}')
+    cell.trim_matches(|c: char| !c.is_ascii_graphic() && (c.is_whitespace() || c == '\u{feff}'))
 }
 
 #[derive(Clone, Copy, PartialEq)]

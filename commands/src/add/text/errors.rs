@@ -1,6 +1,6 @@
 //! Words the ways in which a row can be wrong.
 
-use super::cells::{Content, is_missing};
+use super::cells::{Content, Separator, is_missing};
 use super::layout::{Fit, Layout, Role};
 use super::lines::{is_unclosed, words};
 use crate::add::excerpt::excerpt;
@@ -30,22 +30,20 @@ impl Layout<'_> {
         // No advice may cost a row unawares.
         let last = number - usize::from(is_header);
         let skip =
-            &format!("\n  only if all to line {last} is a heading, give --skip-lines {last}");
+            &format!("\n  only if all down to line {last} is a heading, give --skip-lines {last}");
         let empty = |place| format!("{place}: the cell is empty\n  {WRITE_NAN}");
         let message = match cell {
             Some("") => empty(place) + if number == first && cells == 1 { skip } else { "" },
             _ if row.any(is_unclosed) => format!("{place}: a quote is not closed"),
             Some(cell) if self.columns.get(column) == Some(&Role::Value) => {
                 let is_first = number == first && !self.columns[..column].contains(&Role::Value);
-                let labels = "\n  if this column labels the rows, give --row-labels";
+                let labels = format!("\n  if it labels its row, give --row-labels={}", column + 1);
                 let cure = match Content::of(cell) {
                     _ if is_missing(cell) => &format!(", but a missing value\n  {WRITE_NAN}"),
                     _ if cell.contains('\u{fffd}') => ", and is not UTF-8\n  save it as UTF-8",
                     _ if self.header == Some(line) => "\n  this line repeats the header; delete it",
                     Content::Number => "\n  those above it have the other decimal mark",
-                    _ if is_first && cells > column + 1 => {
-                        &format!("{labels}={}{skip}", column + 1)
-                    }
+                    _ if is_first && cells > column + 1 => &(labels + skip),
                     Content::Name | Content::Date => skip,
                     _ => "",
                 };
@@ -64,8 +62,9 @@ impl Layout<'_> {
         let (header, row) = (self.end_of_heading?, self.first_row);
         let is_aligned = header.contains("  ") || header.starts_with(' ') && row.starts_with(' ');
         let [names, cells] = [header, row].map(|line| line.trim_end_matches('\r').split(' '));
-        let is_spaced = !is_aligned && names.clone().count() == cells.clone().count();
+        let is_spaced = self.separator == Separator::Space && !is_aligned;
+        let is_as_wide = names.clone().count() == cells.clone().count();
         let column = cells.zip(names).position(|it| it.0.is_empty() && !it.1.is_empty())?;
-        is_spaced.then(|| self.fault(row, self.file.line_of(row), column, Some("")))
+        (is_spaced && is_as_wide).then(|| self.fault(row, self.file.line_of(row), column, Some("")))
     }
 }

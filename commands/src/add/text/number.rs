@@ -35,14 +35,13 @@ impl DecimalMark {
     }
 
     /// `respelled` saves an allocation for each cell that is not plain.
+    #[inline(always)]
     pub fn read(self, cell: &str, respelled: &mut String) -> Option<Number> {
-        self.read_real(cell, respelled).or_else(|| self.read_complex(cell, respelled))
+        let plain = self.read_plain(cell).or_else(|| self.read_respelled(cell, respelled));
+        plain.or_else(|| self.read_complex(cell, respelled))
     }
 
-    fn read_real(self, cell: &str, respelled: &mut String) -> Option<Number> {
-        self.read_plain(cell).or_else(|| self.read_plain(self.respell(cell, respelled)?))
-    }
-
+    #[inline(always)]
     fn read_plain(self, cell: &str) -> Option<Number> {
         let (real, _) = self.leading_float(cell.as_bytes()).filter(|it| it.1 == cell.len())?;
         let is_integer = cell.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'+' | b'-'));
@@ -51,32 +50,35 @@ impl DecimalMark {
     }
 
     /// Without its groups, as in 1,234,567 or India's 12,34,567, and with Fortran's exponent as `e`.
-    fn respell<'a>(self, cell: &str, plain: &'a mut String) -> Option<&'a str> {
+    fn read_respelled(self, cell: &str, plain: &mut String) -> Option<Number> {
         let other_mark = if self == Self::Point { ',' } else { '.' };
-        let is_group_mark = |c: char| c == other_mark || GROUP_MARKS.contains(&c);
-        let unsigned = cell.trim_start_matches(['+', '-', '−']);
-        let whole = unsigned.split(|c: char| !c.is_ascii_digit() && !is_group_mark(c)).next()?;
-        let group_mark = whole.chars().find(|&c| is_group_mark(c));
-        let mut lens = whole.split(|c| Some(c) == group_mark).map(str::len);
-        let (first, last) = (lens.next()?, lens.next_back());
-        let has_groups_of = |size| (1..=size).contains(&first) && lens.clone().all(|it| it == size);
-        if last.is_some_and(|last| last != 3 || whole.starts_with('0'))
-            || last.is_some() && !has_groups_of(3) && !has_groups_of(2)
-        {
-            return None;
-        }
+        let is_group_mark = |c: &char| *c == other_mark || GROUP_MARKS.contains(c);
+        let digits = |text: &str| text.bytes().take_while(u8::is_ascii_digit).count();
+        let unsigned = cell.strip_prefix(['+', '-', '−']).unwrap_or(cell);
+        let (first, mut rest) = unsigned.split_at(digits(unsigned));
+        let sign = &cell[..cell.len() - unsigned.len()];
         plain.clear();
-        let end_of_whole = cell.len() - unsigned.len() + whole.len();
-        for (at, c) in cell.char_indices() {
+        plain.extend([if sign == "−" { "-" } else { sign }, first]);
+        let (mark, mut size) = (rest.chars().next().filter(is_group_mark), None);
+        while let Some(after) = mark.and_then(|mark| rest.strip_prefix(mark)) {
+            let group;
+            (group, rest) = after.split_at(digits(after));
+            let is_last = rest.chars().next() != mark;
+            let expected = if is_last { 3 } else { *size.get_or_insert(group.len().clamp(2, 3)) };
+            if group.len() != expected || !(1..=expected).contains(&first.len()) || first < "1" {
+                return None;
+            }
+            plain.push_str(group);
+        }
+        for c in rest.chars() {
             match c {
-                _ if at < end_of_whole && Some(c) == group_mark => {}
                 '∞' => plain.push_str("inf"),
                 '−' => plain.push('-'),
                 'd' | 'D' => plain.push('e'),
                 _ => plain.push(c),
             }
         }
-        Some(plain)
+        self.read_plain(plain)
     }
 
     /// `1+2j` or `2j`, in the brackets of `numpy.savetxt` or with the `i` of a spreadsheet.
@@ -85,7 +87,7 @@ impl DecimalMark {
         let both = bare.strip_suffix(['j', 'i'])?.replace("+-", "-");
         let mut signs = both.rmatch_indices(['+', '-']).map(|(at, _)| at);
         let split = signs.find(|&at| !both[..at].ends_with(['e', 'E'])).unwrap_or(0);
-        let mut part = |text| Some(self.read_real(text, respelled)?.real);
+        let mut part = |text| Some(self.read_respelled(text, respelled)?.real);
         let real = if split == 0 { 0.0 } else { part(&both[..split])? };
         Some(Number { real, imaginary: Some(part(&both[split..])?), integer: None })
     }

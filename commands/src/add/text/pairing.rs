@@ -57,22 +57,17 @@ pub fn require_aligned(both: [(&str, &Table); 2], notices: &mut Vec<String>) -> 
 
 fn labels_as_names(table: &Table) -> Names {
     let labels = table.found.labels.lines();
-    let described = format!("column 1 has {}", excerpt(&labels.clone().take(10).join(", ")));
-    Names {
-        all: labels.map(Box::from).zip((0..).map(Some)).collect(),
-        described,
-        is_skipped: false,
-    }
+    let described = format!("the labels are {}", excerpt(&labels.clone().take(10).join(", ")));
+    let all = labels.map(Box::from).zip((0..).map(Some)).collect();
+    Names { all, described, is_skipped: false }
 }
 
 /// The two places of each name that both have once. A unit may be repeated.
 fn shared_names(names: [&Names; 2], key: fn(&str) -> String) -> Vec<(usize, usize)> {
     let [a, b] = names.map(|it| it.all.iter().map(|it| key(&it.0)).zip(0..).into_group_map());
-    let pairs = a.iter().filter_map(|(name, in_a)| match (&in_a[..], &b.get(name)?[..]) {
-        (&[in_a], &[in_b]) if !name.is_empty() => Some((in_a, in_b)),
-        _ => None,
-    });
-    pairs.sorted().collect()
+    let once = |places: &Vec<usize>| places.iter().copied().exactly_one().ok();
+    let named = a.iter().filter(|(name, _)| !name.is_empty());
+    named.filter_map(|(name, in_a)| once(in_a).zip(once(b.get(name)?))).sorted().collect()
 }
 
 /// Gaps that only one table has are spacers. If each has one that the other lacks, they may be missing values.

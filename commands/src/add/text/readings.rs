@@ -45,8 +45,7 @@ impl Readings {
     }
 
     fn try_marks(&mut self, layout: &Layout, body: &str) -> Result<()> {
-        if let (Separator::Space, Some(fault)) = (layout.separator, layout.missing_between_spaces())
-        {
+        if let Some(fault) = layout.missing_between_spaces() {
             self.faults.push(fault);
             return Ok(());
         }
@@ -57,14 +56,12 @@ impl Readings {
                 self.faults.push(fault);
                 continue;
             }
-            let shown = table.mark;
+            let (mark, fit) = (table.mark, table.fit);
             match self.tables.iter_mut().find(|it| it.first_row_unlike(&table).is_none()) {
-                Some(it) => {
-                    (it.mark, it.fit) = (shown.filter(|_| it.mark == shown), it.fit.max(table.fit))
-                }
+                Some(it) => (it.mark, it.fit) = (mark.filter(|_| it.mark == mark), fit.max(it.fit)),
                 None => self.tables.push(table),
             }
-            if shown.is_none() {
+            if mark.is_none() {
                 break;
             }
         }
@@ -175,8 +172,7 @@ fn layouts<'a>(file: TextFile<'a>, sample: &[&'a str]) -> Vec<Layout<'a>> {
     let mut all = Vec::from_iter(separators.into_iter().filter_map(find));
     // A single column may not take as its heading what is a spoiled row of several.
     let top = all.iter().map(|it| it.first_row.as_ptr()).min();
-    let hides_row =
-        |it: &Layout| it.separator == Separator::None && Some(it.first_row.as_ptr()) > top;
-    all.retain(|it| !hides_row(it) || file.options.mark == Some(Comma));
+    let is_low = |it: &Layout| it.separator == Separator::None && Some(it.first_row.as_ptr()) > top;
+    all.retain(|it| !is_low(it) || file.options.mark == Some(Comma));
     all
 }

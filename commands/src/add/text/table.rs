@@ -63,17 +63,14 @@ impl Table {
         })?;
         close_up(&mut bits, &rooms, &lens);
 
-        let array_type = match kind {
-            Kind::Signed => {
-                ArrayType::WIDEST_INTEGERS.into_iter().find(|it| it.holds(found.bounds))
-            }
-            _ => ArrayType::of(kind, 8 * parts),
-        };
-        let wider = if let Some(Stop::Needs(wider)) = found.stop { Some(wider) } else { None };
-        let (Some(array_type), None) = (array_type, wider) else {
+        let integers = ArrayType::WIDEST_INTEGERS.into_iter().find(|it| it.holds(found.bounds));
+        let overflow = integers.is_none().then_some(&Stop::Needs(Kind::Float));
+        if let Some(&Stop::Needs(wider)) = found.stop.as_ref().or(overflow) {
             drop((bits, found, task));
-            return Self::read(layout, chunks, mark, wider.unwrap_or(Kind::Float));
-        };
+            return Self::read(layout, chunks, mark, wider);
+        }
+        let floats = ArrayType { is_complex: kind == Kind::Complex, ..ArrayType::default() };
+        let array_type = integers.filter(|_| kind == Kind::Signed).unwrap_or(floats);
         let mark = (kind != Kind::Signed || found.has_groups).then_some(mark);
         let (rows, separator, fit) = (bits.len() / parts / columns, layout.separator, layout.fit);
         let left_out = LeftOut::of(layout, &found, rows);
@@ -82,12 +79,8 @@ impl Table {
 
     /// One row or one column is a vector, as for `numpy.loadtxt`.
     pub fn shape(&self) -> Shape {
-        let is_vector = self.rows.min(self.columns) <= 1;
-        Shape(if is_vector {
-            vec![self.rows * self.columns]
-        } else {
-            vec![self.rows, self.columns]
-        })
+        let Self { rows, columns, .. } = *self;
+        Shape(if rows.min(columns) <= 1 { vec![rows * columns] } else { vec![rows, columns] })
     }
 
     /// Which of the `len` integers from `first` on were written as `-0`, counting from `first`.
@@ -108,9 +101,8 @@ impl Table {
     }
 
     pub fn first_row_unlike(&self, other: &Self) -> Option<usize> {
-        let differs =
-            |&row: &usize| self.row(row).map(f64::to_bits).ne(other.row(row).map(f64::to_bits));
-        (0..self.rows.max(other.rows)).find(differs)
+        let bits = |row| [self, other].map(|table| table.row(row).map(f64::to_bits));
+        (0..self.rows.max(other.rows)).map(bits).position(|[own, others]| own.ne(others))
     }
 
     pub fn line_of(&self, row: usize) -> usize {
