@@ -29,8 +29,7 @@ impl Layout<'_> {
         let is_header = number > first && words(line).all(|it| Content::of(it) == Content::Name);
         // No advice may cost a row unawares.
         let last = number - usize::from(is_header);
-        let skip =
-            &format!("\n  only if all down to line {last} is a heading, give --skip-lines {last}");
+        let skip = &format!("\n  only if line {last} ends a heading, give --skip-lines {last}");
         let empty = |place| format!("{place}: the cell is empty\n  {WRITE_NAN}");
         let message = match cell {
             Some("") => empty(place) + if number == first && cells == 1 { skip } else { "" },
@@ -50,9 +49,7 @@ impl Layout<'_> {
                 format!("{place}: {} is not a number{cure}", excerpt(cell))
             }
             Some(_) if column < expected => empty(self.place(first, column)),
-            _ => format!(
-                "{place}: the row is ragged: its width is {cells}, and that of line {first} is {expected}{skip}"
-            ),
+            _ => format!("{place}: the row is ragged: line {first} has width {expected}{skip}"),
         };
         Fault { rank: (self.fit, number, column), message }
     }

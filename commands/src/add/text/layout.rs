@@ -31,11 +31,9 @@ pub enum Fit {
 /// One of the file's first lines.
 struct Seen<'a> {
     line: &'a str,
+    cells: Vec<Content>,
     /// Up to the last cell that is filled.
-    contents: Vec<Content>,
     width: usize,
-    /// With the empty ones.
-    cells: usize,
     /// How many cells at the start have no name. pandas calls an index so when it is read back.
     unnamed: usize,
     /// The first cell, if it is a whole number.
@@ -44,29 +42,28 @@ struct Seen<'a> {
 
 impl<'a> Seen<'a> {
     fn of(line: &'a str, separator: Separator) -> Self {
-        let (mut all, mut contents) = (separator.cells(without_remark(line)), Vec::new());
+        let (mut all, mut cells) = (separator.cells(without_remark(line)), Vec::new());
         for cell in all.clone() {
-            let is_word = contents.get(MOST_LABELS) == Some(&Name) && !cell.is_empty();
-            contents.push(if is_word { Name } else { Content::of(cell) });
+            let is_word = cells.get(MOST_LABELS) == Some(&Name) && !cell.is_empty();
+            cells.push(if is_word { Name } else { Content::of(cell) });
         }
         // Alone on its line, `about 1.5` is too like a value to be a header.
         let is_fraction = |word: &str| word.contains('.') && is_number(word.trim_matches('.'));
-        if contents == [Name] && separator == Separator::None && words(line).any(is_fraction) {
-            contents[0] = Odd;
+        if cells == [Name] && separator == Separator::None && words(line).any(is_fraction) {
+            cells[0] = Odd;
         }
-        let (cells, width) = (contents.len(), contents.iter().rposition(|&it| it != Empty));
-        contents.truncate(width.map_or(0, |last| last + 1));
+        let width = cells.iter().rposition(|&it| it != Empty).map_or(0, |last| last + 1);
         let unnamed = all.clone().take_while(|it| it.is_empty() || it.starts_with("Unnamed: "));
         let index = all.next().and_then(|cell| cell.parse().ok());
-        Self { line, width: contents.len(), contents, cells, unnamed: unnamed.count(), index }
+        Self { line, width, cells, unnamed: unnamed.count(), index }
     }
 
     fn at(&self, column: usize) -> Content {
-        self.contents.get(column).copied().unwrap_or(Empty)
+        self.cells.get(column).copied().unwrap_or(Empty)
     }
 
     fn has(&self, content: Content) -> bool {
-        self.contents.contains(&content)
+        self.cells.contains(&content)
     }
 
     fn is_names(&self) -> bool {
@@ -100,7 +97,7 @@ impl<'a> Layout<'a> {
         let (above, rows) = lines.split_at(first + usize::from(is_numbered));
         let is_given = separator == Separator::None || file.options.separator.is_some();
         let own = char::from(separator.bytes()[0]);
-        rows.iter().find(|row| is_given || row.cells > 1 && row.line.contains(own))?;
+        rows.iter().find(|row| is_given || row.cells.len() > 1 && row.line.contains(own))?;
 
         let (top, width) = (&rows[0], rows[0].width.max(1));
         let counts_from = |start| (start..).zip(rows).all(|(n, row)| row.index == Some(n));
@@ -110,15 +107,15 @@ impl<'a> Layout<'a> {
         let is_quoted = rows.iter().all(|row| row.width > 1 && has_one_quoted(row.line));
 
         // The first of the table's width, since a second such line could be a row.
-        let fits = |it: &&Seen| it.is_names() && (width..=top.cells).contains(&it.width);
+        let fits = |it: &&Seen| it.is_names() && (width..=top.cells.len()).contains(&it.width);
         let exact = if is_numbered { above.last() } else { above.iter().find(fits) };
         let is_next = |it: &Seen| file.below(it.line).as_ptr() == top.line.as_ptr();
         let nearest = above.last().filter(|it| it.is_names() && (is_next(it) || is_quoted));
         let has_labels = is_quoted || is_text(rows, 0) || is_counted && width > 2;
         // R's last column may be empty.
-        let is_short = |it: &Seen| it.width + 1 == width || is_quoted && it.width + 1 == top.cells;
-        let short =
-            nearest.filter(|it| is_short(it) && it.unnamed == 0 && has_labels && asked != Some(0));
+        let widths = width..=if is_quoted { top.cells.len() } else { width };
+        let short = nearest.filter(|it| widths.contains(&(it.width + 1)) && it.unnamed == 0);
+        let short = short.filter(|_| has_labels && asked != Some(0));
         let wide = nearest.filter(|it| it.width > width && separator != Separator::Space);
         let header = exact.or(short).or(wide);
         let is_header_short = header.zip(short).is_some_and(|(a, b)| std::ptr::eq(a, b));
@@ -138,14 +135,13 @@ impl<'a> Layout<'a> {
             _ => Role::Value,
         };
         let named = header.map_or(0, |header| header.width + usize::from(is_header_short));
-        let cells = rows.iter().map(|row| row.cells).min()?.max(named).max(width);
-        // A name with a blank line under it may as well be a title.
-        let is_named =
-            |it: &Seen| !it.line.contains([',', ';', '\t']) && (is_next(it) || above.len() > 1);
+        let cells = rows.iter().map(|row| row.cells.len()).min()?.max(named).max(width);
+        // A lone name with a blank line under it may as well be a title.
+        let is_name = |it: &Seen| !it.line.contains([',', ';', '\t']) && (is_next(it) || first > 1);
         let fit = match header {
             _ if model.has(Odd) && labels == 0 => Fit::None,
             Some(it) if it.width > 1 && rows.iter().any(|row| row.width == it.width) => Fit::Exact,
-            Some(it) if is_header_short || width == 1 && is_named(it) => Fit::Likely,
+            Some(it) if is_header_short || width == 1 && is_name(it) => Fit::Likely,
             _ => Fit::None,
         };
         Some(Self {
@@ -181,15 +177,14 @@ fn count_labels(rows: &[Seen], unnamed: usize) -> usize {
 
 /// Whether a line could be a row, even a spoiled one, and so is no title. The `model` is a row further down.
 fn could_be_row(lines: &[Seen], place: usize, model: &Seen, labels: Option<usize>) -> bool {
-    let (line, below) = (&lines[place], &lines[place + 1..]);
+    let (above, line, below) = (&lines[..place], &lines[place], &lines[place + 1..]);
     let is_header = |other: &Seen| other.is_names() && other.width == model.width;
     if !line.has(Name) {
         // A year or a date may be the title of a wider table.
         let is_title = line.has(Date) || below.first().is_some_and(is_header);
         return !(is_title && line.width == 1 && model.width > 1);
     }
-    let is_under_names =
-        lines[..place].last().is_some_and(|it| it.is_names() && it.width == line.width);
+    let is_under_names = above.last().is_some_and(|it| it.is_names() && it.width == line.width);
     let is_labelled_row = line.width == model.width && (model.has(Name) || model.has(Date));
     let is_like_row = line.width == model.width || line.at(0) == Number || labels > Some(0);
     line.has(Number)

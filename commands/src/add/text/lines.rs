@@ -34,8 +34,7 @@ impl<'a> TextFile<'a> {
     /// Gives what follows the lines that the user skips, or Excel's `sep=;`, which it obeys.
     pub fn skip_preamble(&mut self) -> &'a str {
         // DOS ends a file with Ctrl-Z.
-        let text =
-            self.text.trim_end_matches(['\r', '\n']).strip_suffix('\x1a').unwrap_or(self.text);
+        let text = self.text.trim_end().strip_suffix('\x1a').unwrap_or(self.text);
         let byte = text.strip_prefix("sep=").and_then(|rest| rest.bytes().next());
         let declared = Separator::ALL.into_iter().find(|it| byte == Some(it.bytes()[0]));
         (self.text, self.options.separator) = (text, self.options.separator.or(declared));
@@ -80,9 +79,9 @@ pub fn take_line<'a>(text: &mut &'a str) -> Option<&'a str> {
 pub fn filled_lines(mut text: &str) -> impl Iterator<Item = &str> {
     let lines = std::iter::from_fn(move || {
         let (all, first) = (text, take_line(&mut text)?);
-        let more =
-            (0..wrapped_lines(first, text).unwrap_or(0)).filter_map(|_| take_line(&mut text));
-        Some(&all[..more.fold(first.len(), |len, line| len + 1 + line.len())])
+        let more = wrapped_lines(first, text).unwrap_or(0);
+        let lens = (0..more).filter_map(|_| take_line(&mut text)).map(|line| 1 + line.len());
+        Some(&all[..first.len() + lens.sum::<usize>()])
     });
     lines.filter(|line| !is_blank(line))
 }

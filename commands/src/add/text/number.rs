@@ -27,9 +27,8 @@ impl DecimalMark {
     pub fn leading_float(self, text: &[u8]) -> Option<(f64, usize)> {
         const POINT: Options = Options::new();
         const COMMA: Options = Options::builder().decimal_point(b',').build_strict();
-        let options = if self == Self::Point { &POINT } else { &COMMA };
-        let (float, len) =
-            f64::from_lexical_partial_with_options::<STANDARD>(text, options).ok()?;
+        let parse = f64::from_lexical_partial_with_options::<STANDARD>;
+        let (float, len) = parse(text, if self == Self::Point { &POINT } else { &COMMA }).ok()?;
         // Such a comma parts off an empty cell.
         (!matches!(text[..len], [] | [b',', ..] | [.., b','])).then_some((float, len))
     }

@@ -71,18 +71,16 @@ impl Readings {
     /// An error, unless the file is empty.
     fn without_rows(mut self, file: TextFile, sample: &[&str]) -> Result<Self> {
         let (name, furthest) = (file.name, self.faults.iter().rev().max_by_key(|it| it.rank));
-        let message = match (furthest, sample, file.options.skip_lines) {
+        let message = match (furthest, sample, file.options.skip_lines, file.options.row_labels) {
             (Some(fault), ..) => &fault.message,
-            (_, [_, ..], _) if file.options.row_labels > Some(0) => {
-                &format!("--row-labels leaves no numbers in {name}")
-            }
-            (_, [line, ..], _) => &format!(
+            (_, [_, ..], _, Some(1..)) => &format!("--row-labels leaves no numbers in {name}"),
+            (_, [line, ..], ..) => &format!(
                 "{name}, line {}: {} is not a number, and no row of numbers is among the first {LINES_SAMPLED} lines\n  \
                  separate columns by commas, semicolons, tabs or spaces; for a longer heading, give --skip-lines",
                 file.line_of(line),
                 excerpt(line.trim())
             ),
-            (.., Some(count @ 1..)) => &format!("--skip-lines {count} leaves no numbers in {name}"),
+            (.., Some(n @ 1..), _) => &format!("--skip-lines {n} leaves no numbers in {name}"),
             _ => {
                 let notices = &mut self.tables.push_mut(Table::default()).left_out.notices;
                 notices.push(format!("{name} holds no numbers, so it is an empty array"));

@@ -73,14 +73,12 @@ pub struct Parser<'a> {
 impl Parser<'_> {
     pub fn parse(mut self, mut text: &str, first_line: usize) -> Found {
         let (mut number, mut respelled) = (first_line, String::new());
-        let may_be_plain = self.layout.count(Role::Value) == self.layout.columns.len()
-            && (self.layout.separator, self.mark) != (Separator::Comma, DecimalMark::Comma);
+        let may_be_plain = self.layout.columns[0] != Role::Empty
+            && self.layout.columns[1..].iter().all(|&role| role == Role::Value)
+            && (self.layout.separator, self.mark) != (Separator::Comma, DecimalMark::Comma)
+            && self.kind != Kind::Complex;
         while self.found.stop.is_none() {
-            number += match self.kind {
-                Kind::Signed if may_be_plain => self.plain_rows::<false>(&mut text),
-                Kind::Float if may_be_plain => self.plain_rows::<true>(&mut text),
-                _ => 0,
-            };
+            number += if may_be_plain { self.plain_rows(&mut text) } else { 0 };
             let Some(line) = take_line(&mut text).map(without_remark) else { break };
             match self.role_of(line) {
                 Role::Value => self.found.stop = self.row(line, number, &mut respelled).err(),
@@ -95,31 +93,42 @@ impl Parser<'_> {
     }
 
     /// The quick way: one pass finds lines, cells and digits. It takes rows off `text` and counts them,
-    /// up to the first line with anything but plain numbers. `row` must give the same values.
+    /// up to the first that has more than plain numbers after a plain label. `row` must read them alike.
     #[inline(never)]
-    fn plain_rows<const IS_FLOAT: bool>(&mut self, text: &mut &str) -> usize {
-        let (separator, columns) = (self.layout.separator.bytes()[0], self.layout.columns.len());
+    fn plain_rows(&mut self, text: &mut &str) -> usize {
+        let Self { layout, mark, kind, ref mut out, ref mut found } = *self;
+        let (separator, labels) = (layout.separator.bytes()[0], layout.columns[0] == Role::Label);
+        let (columns, mut label) = (layout.columns.len() - usize::from(labels), &[][..]);
+        let is_in_label = |it: &&u8| matches!(it, b' ' | b'!' | b'$'..=b'~') && **it != separator;
         let (mut rest, mut unread, mut len, mut bounds) = (text.as_bytes(), text.len(), 0, [0; 2]);
-        for (out, count) in self.out[self.found.len..].iter_mut().zip(1..) {
-            while let [b' ', after @ ..] = rest {
-                rest = after;
+        for (out, count) in out[found.len..].iter_mut().zip(1..) {
+            if labels && count == len + 1 {
+                (label, rest) = match rest.split_at(rest.iter().take_while(is_in_label).count()) {
+                    (label @ [_, ..], [end, next @ ..]) if *end == separator => (label, next),
+                    _ => break,
+                };
             }
-            let (unquoted, mark) = (rest.strip_prefix(b"\""), self.mark);
-            let cell = unquoted.unwrap_or(rest);
-            let read =
-                if IS_FLOAT { plain_float(cell, mark) } else { plain_integer(cell, &mut bounds) };
+            let cell = &rest[rest.iter().take_while(|&&byte| byte == b' ').count()..];
+            let (is_quoted, cell) = cell.strip_prefix(b"\"").map_or((false, cell), |it| (true, it));
+            let read = match kind {
+                Kind::Float => plain_float(cell, mark),
+                _ => plain_integer(cell, &mut bounds),
+            };
             let Some((bits, after)) = read else { break };
-            let after = if unquoted.is_some() { after.strip_prefix(b"\"") } else { Some(after) };
+            let after = if is_quoted { after.strip_prefix(b"\"") } else { Some(after) };
             match (after, count == len + columns) {
-                (Some([b'\n', next @ ..] | [b'\r', b'\n', next @ ..]), true) => {
-                    (*out, rest, len, unread) = (bits, next, count, next.len())
-                }
                 (Some([end, next @ ..]), false) if *end == separator => (*out, rest) = (bits, next),
+                (Some([b'\n', next @ ..] | [b'\r', b'\n', next @ ..]), true) => {
+                    (*out, rest, len, unread) = (bits, next, count, next.len());
+                    if labels {
+                        found.labels.extend([str::from_utf8(label).unwrap_or("").trim(), "\n"]);
+                    }
+                }
                 _ => break,
             }
         }
-        self.found.bounds = bounds.map(i128::from).into_iter().fold(self.found.bounds, including);
-        (*text, self.found.len) = (&text[text.len() - unread..], self.found.len + len);
+        found.bounds = bounds.map(i128::from).into_iter().fold(found.bounds, including);
+        (*text, found.len) = (&text[text.len() - unread..], found.len + len);
         len / columns
     }
 

@@ -33,10 +33,7 @@ fn a_fault_is_named_with_its_place() {
         ("1,\n3,4\n", "line 1, column 2: the cell is empty"),
         (",2\n3,4\n", "line 1, column 1: the cell is empty"),
         ("1\n\"\"\n3\n", "line 2, column 1: the cell is empty"),
-        (
-            "1,2\n3,4,5\n",
-            "line 2, column 3: the row is ragged: its width is 3, and that of line 1 is 2",
-        ),
+        ("1,2\n3,4,5\n", "line 2, column 3: the row is ragged: line 1 has width 2"),
         (
             "1,5;2\n3.5;4\n",
             "line 2, column 1: \"3.5\" is not a number\n  those above it have the other decimal mark",

@@ -17,6 +17,9 @@ fn a_damaged_first_row_is_not_taken_for_a_heading() {
     {
         assert_refused(file, "is not a number");
     }
+    for first in ["about 1.5", "１２．５"] {
+        assert_refused(&format!("{first}\n4\n"), "line 1, column 1");
+    }
     assert_refused("id,2024\n3,4\n", "--skip-lines 1");
     let options = flags("--skip-lines 1");
     assert_eq!(read_with(&options, "0,1\n3,-4\n").unwrap().1, [3.0, -4.0]);
@@ -89,6 +92,27 @@ fn no_row_is_lost_to_the_heading() {
     assert_eq!(values("item,n\n# of users,5\nRevenue,6\n# a remark\nCost,7\n"), [5.0, 6.0, 7.0]);
     assert_refused("1.5,2.5,outlier\n3.5,4.5\n", "line 1");
     assert_refused("k,x\nOslo,6\nRome,7\n2\n", "line ");
+}
+
+#[test]
+fn a_blank_row_does_not_turn_a_header_into_a_title() {
+    for (file, line) in [
+        ("x\n\npending\n5\n6\n", 3),
+        ("x\n\"\"\npending\n5\n6\n", 2),
+        ("x\n\npending\n1,5\n2,5\n", 3),
+        ("x\npending\n\n1,5\n2,5\n", 2),
+        ("x,y\n\nclosed,closed\n5,6\n", 3),
+        ("x,y\n,\n\nclosed,closed\n5,6\n", 4),
+        ("x y\n\nclosed closed\n5 6\n", 3),
+        ("x,y,z\nclosed,closed,\n5,6,\n", 2),
+        ("Run,Operator\n5,Ann\n\nx,y\n10,20\n", 2),
+    ] {
+        assert_refused(file, &format!("f, line {line}, column"));
+        assert_refused(file, &format!("--skip-lines {line}"));
+    }
+    for file in ["Title\n\nx\n10\n20\n", "Title\n\"\"\nx\n10\n20\n"] {
+        assert_eq!(read_with(&flags("--skip-lines 2"), file).unwrap().1, [10.0, 20.0]);
+    }
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The columns that label the rows.
 
-use super::{CLEAN, assert_refused, flags, notices, read_with, values};
+use super::{CLEAN, add, assert_refused, flags, notices, read_with, values};
 use crate::add::text::TextOptions;
 
 #[test]
@@ -73,4 +73,34 @@ fn labels_are_advised_only_for_a_first_column_that_is_no_numbers() {
         let error = read_with(&TextOptions::default(), file).expect_err(file);
         assert!(error.contains("--row-labels") == has_labels, "{error}");
     }
+}
+
+#[test]
+fn words_and_dates_label_the_rows_in_any_column() {
+    for (file, columns) in [
+        ("x,y,city\n1234.5,-2,Oslo\n0.004,7,\"Rome, Italy\"\n", "column 3"),
+        ("x;city;y\n1234,5;Oslo;-2\n0,004;Rome;7\n", "column 2"),
+        ("x y city\n1234.5 -2 Oslo\n0.004 7 Rome\n", "column 3"),
+        (",x,y,note\n0,1234.5,-2,checked\n1,0.004,7,checked\n", "column 1 and column 4"),
+        ("x,y,day\n1234.5,-2,2024-03-01\n0.004,7,2024-03-02\n", "column 3"),
+        ("day,x,y\n01.03.2024,1234.5,-2\n3/2/2024,0.004,7\n", "column 1"),
+        ("day,x,y\n1 Mar 2024,1234.5,-2\n2024/03/02,0.004,7\n", "column 1"),
+    ] {
+        assert_eq!(values(file), CLEAN, "{file:?}");
+        assert!(notices(file).contains(&format!("left out {columns} as row labels")), "{file:?}");
+    }
+    let file = "x,city\n1,Oslo\n2,Rome\n";
+    assert_eq!(add(file, "town,x\nOslo,10\nRome,20\n").unwrap(), [11.0, 22.0]);
+    assert!(add(file, "x,city\n20,Rome\n10,Oslo\n").unwrap_err().contains("labels differ"));
+    assert_refused("x,y\n1,closed\n2,closed\n3,4\n", "line 2, column 2");
+    assert_refused("1,Oslo\n2,Rome\n", "line 1, column 2");
+    assert_refused("x,city\n1,\"Oslo\n2,Rome\"\n3,Bern\n", "line 2");
+}
+
+#[test]
+fn a_row_of_totals_is_a_row_and_the_notice_names_it() {
+    let file = "city,x\nOslo,1\nRome,2\nTotal,3\n";
+    assert_eq!(add(file, file).unwrap(), [2.0, 4.0, 6.0]);
+    assert!(notices(file).ends_with("from \"Oslo\" to \"Total\""));
+    assert_refused("item,n\n# of users,NA\nCost,7\n", "line 2, column 2");
 }

@@ -3,6 +3,7 @@ mod formats;
 mod headings;
 mod labels;
 mod numbers;
+mod plain_rows;
 mod random;
 mod separators;
 mod two_files;
