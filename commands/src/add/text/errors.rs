@@ -30,9 +30,10 @@ impl Layout<'_> {
         // No advice may cost a row unawares.
         let last = number - usize::from(is_header);
         let skip = &format!("\n  only if line {last} ends a heading, give --skip-lines {last}");
+        let may_be_title = number < first || number == first && cells == 1;
         let empty = |place| format!("{place}: the cell is empty\n  {WRITE_NAN}");
         let message = match cell {
-            Some("") => empty(place) + if number == first && cells == 1 { skip } else { "" },
+            Some("") => empty(place) + if may_be_title { skip } else { "" },
             _ if row.any(is_unclosed) => format!("{place}: a quote is not closed"),
             Some(cell) if self.columns.get(column) == Some(&Role::Value) => {
                 let is_first = number == first && !self.columns[..column].contains(&Role::Value);

@@ -1,7 +1,7 @@
 //! Finds a table's header, its first row and its row labels, given the separator.
 
 use super::cells::Content::{self, Date, Empty, Name, Number, Odd};
-use super::cells::Separator;
+use super::cells::{Separator, is_missing};
 use super::lines::{TextFile, without_remark, words};
 use super::number::is_number;
 
@@ -141,6 +141,7 @@ impl<'a> Layout<'a> {
         let fit = match header {
             _ if model.has(Odd) && labels == 0 => Fit::None,
             Some(it) if it.width > 1 && rows.iter().any(|row| row.width == it.width) => Fit::Exact,
+            _ if !rows.iter().all(|row| row.has(Number)) => Fit::None,
             Some(it) if is_header_short || width == 1 && is_name(it) => Fit::Likely,
             _ => Fit::None,
         };
@@ -180,15 +181,16 @@ fn could_be_row(lines: &[Seen], place: usize, model: &Seen, labels: Option<usize
     let (above, line, below) = (&lines[..place], &lines[place], &lines[place + 1..]);
     let is_header = |other: &Seen| other.is_names() && other.width == model.width;
     if !line.has(Name) {
-        // A year or a date may be the title of a wider table.
+        // A year, a date or an empty cell may be the title of a wider table.
         let is_title = line.has(Date) || below.first().is_some_and(is_header);
-        return !(is_title && line.width == 1 && model.width > 1);
+        return !(is_title && line.width <= 1 && line.width < model.width);
     }
     let is_under_names = above.last().is_some_and(|it| it.is_names() && it.width == line.width);
     let is_labelled_row = line.width == model.width && (model.has(Name) || model.has(Date));
     let is_like_row = line.width == model.width || line.at(0) == Number || labels > Some(0);
-    line.has(Number)
-        && (is_under_names || is_labelled_row || is_like_row && !below.iter().any(is_header))
+    let lacks_value = line.at(1) != Name && words(line.line).last().is_some_and(is_missing);
+    let is_placed = is_under_names || is_like_row && !below.iter().any(is_header);
+    line.has(Number) && (is_placed || is_labelled_row) || is_labelled_row && lacks_value
 }
 
 /// Whether the first line names columns by number, beside an index that has no name, as pandas' `,0,1` does.

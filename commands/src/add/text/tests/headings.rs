@@ -90,6 +90,7 @@ fn no_row_is_lost_to_the_heading() {
         assert_refused(file, "--skip-lines 2");
     }
     assert_eq!(values("item,n\n# of users,5\nRevenue,6\n# a remark\nCost,7\n"), [5.0, 6.0, 7.0]);
+    assert_refused("Oslo,NA\nRome,5\nBern,6\n", "line 1");
     assert_refused("1.5,2.5,outlier\n3.5,4.5\n", "line 1");
     assert_refused("k,x\nOslo,6\nRome,7\n2\n", "line ");
 }
@@ -235,6 +236,7 @@ fn titles_that_could_not_be_rows_are_skipped() {
     }
     for file in [
         "Title\n\n10\n20\n",
+        "\"\"\nx\n10\n20\n",
         "Title\n\nx,y\n10,20\n",
         "Rate,1000\nx,y\n10,20\n",
         "####\n# x\n####\n10\n20\n",
