@@ -5,9 +5,6 @@ use super::cells::{Separator, is_missing};
 use super::lines::{TextFile, without_remark, words};
 use super::number::is_number;
 
-/// A line that still has words after so many cells is no row, and is not looked at further.
-const MOST_LABELS: usize = 256;
-
 /// What a column or a line is.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
@@ -42,11 +39,8 @@ struct Seen<'a> {
 
 impl<'a> Seen<'a> {
     fn of(line: &'a str, separator: Separator) -> Self {
-        let (mut all, mut cells) = (separator.cells(without_remark(line)), Vec::new());
-        for cell in all.clone() {
-            let is_word = cells.get(MOST_LABELS) == Some(&Name) && !cell.is_empty();
-            cells.push(if is_word { Name } else { Content::of(cell) });
-        }
+        let mut all = separator.cells(without_remark(line));
+        let mut cells = Vec::from_iter(all.clone().map(Content::of));
         // Alone on its line, `about 1.5` is too like a value to be a header.
         let is_fraction = |word: &str| word.contains('.') && is_number(word.trim_matches('.'));
         if cells == [Name] && separator == Separator::None && words(line).any(is_fraction) {

@@ -44,7 +44,7 @@ impl DecimalMark {
     fn read_plain(self, cell: &str) -> Option<Number> {
         let (real, _) = self.leading_float(cell.as_bytes()).filter(|it| it.1 == cell.len())?;
         let is_integer = cell.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'+' | b'-'));
-        let integer = is_integer.then(|| cell.parse().unwrap_or_else(|_| real as i128));
+        let integer = is_integer.then(|| cell.parse().unwrap_or(real as i128));
         Some(Number { real, imaginary: None, integer })
     }
 

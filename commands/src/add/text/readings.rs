@@ -15,6 +15,8 @@ use itertools::Itertools;
 /// The first row must be among so many lines, not counting comments and blank ones.
 const LINES_SAMPLED: usize = 200;
 const BYTES_SAMPLED: usize = 1 << 20;
+/// A line that starts with so many words and no number is no row, and is not looked at further.
+const WORDS_SAMPLED: usize = 10_000;
 
 /// The readings under which a whole file is a table of numbers. Each gives other values, and there is at least one.
 #[derive(Default)]
@@ -166,8 +168,10 @@ fn sample<'a>(file: TextFile, text: &'a str) -> Vec<&'a str> {
 
 fn layouts<'a>(file: TextFile<'a>, sample: &[&'a str]) -> Vec<Layout<'a>> {
     let separators = file.options.separator.map_or(Separator::ALL.to_vec(), |it| vec![it]);
+    let mut first_words = sample.iter().flat_map(|line| words(line).take(WORDS_SAMPLED));
+    let has_number = first_words.any(|it| is_numeric(it.trim().trim_matches(['(', ')'])));
     let find = |separator| Layout::find(file, sample, separator);
-    let mut all = Vec::from_iter(separators.into_iter().filter_map(find));
+    let mut all = Vec::from_iter(separators.into_iter().filter(|_| has_number).filter_map(find));
     // A single column may not take as its heading what is a spoiled row of several.
     let top = all.iter().map(|it| it.first_row.as_ptr()).min();
     let is_low = |it: &Layout| it.separator == Separator::None && Some(it.first_row.as_ptr()) > top;

@@ -46,6 +46,15 @@ fn a_fault_is_named_with_its_place() {
 }
 
 #[test]
+fn a_long_line_of_words_is_refused_and_a_wide_header_is_not() {
+    let names = (0..20_000).map(|_| "name").collect::<Vec<_>>().join(",");
+    assert_refused(&names, "no row of numbers");
+    assert_eq!(values(&format!("{names}\n{}", names.replace("name", "7"))), [7.0; 20_000]);
+    assert_eq!(values("(1,5+2,5j);(0,5j)\n"), [1.5, 2.5, 0.0, 0.5]);
+    assert_eq!(values("inf\n-inf\n"), [f64::INFINITY, f64::NEG_INFINITY]);
+}
+
+#[test]
 fn an_empty_cell_between_single_spaces_is_refused_under_a_header() {
     assert_refused("x y z\n1.5  7.5\n 4.5 8.5\n", "line 2, column 2: the cell is empty");
     assert_refused(" x y\n0 1.0 \n1  2.0\n", "line 2, column 3: the cell is empty");
