@@ -86,15 +86,15 @@ pub enum Content {
 
 impl Content {
     pub fn of(cell: &str) -> Self {
-        let inside = cell.trim_start_matches("Err:").trim_matches(|c: char| !c.is_alphanumeric());
-        let is_spoiled = inside.starts_with(char::is_numeric)
-            && (cell.matches(char::is_alphabetic).nth(3).is_none() || cell.contains(".#"));
+        let inside = || cell.trim_start_matches("Err:").chars().find(|c| c.is_alphanumeric());
+        let is_wordless = || cell.matches(char::is_alphabetic).count() < 4 || cell.contains(".#");
         match cell {
             "" => Self::Empty,
             _ if is_number(cell) => Self::Number,
             _ if is_date(cell) => Self::Date,
-            _ if is_spoiled || is_missing(cell) => Self::Odd,
-            _ if is_spreadsheet_error(cell) || cell.starts_with("###") => Self::Odd,
+            _ if inside().is_some_and(char::is_numeric) && is_wordless() => Self::Odd,
+            _ if is_missing(cell) || is_spreadsheet_error(cell) => Self::Odd,
+            _ if cell.starts_with("###") => Self::Odd,
             _ => Self::Name,
         }
     }

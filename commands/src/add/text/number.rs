@@ -94,6 +94,6 @@ impl DecimalMark {
 
 /// With either decimal mark.
 pub fn is_number(cell: &str) -> bool {
-    let read = |mark: DecimalMark| mark.read(cell, &mut String::new());
-    read(DecimalMark::Point).or_else(|| read(DecimalMark::Comma)).is_some()
+    let is_with = |mark: DecimalMark| mark.read(cell, &mut String::new()).is_some();
+    is_with(DecimalMark::Point) || is_with(DecimalMark::Comma)
 }

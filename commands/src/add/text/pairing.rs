@@ -6,7 +6,7 @@ use super::table::Table;
 use crate::add::excerpt::excerpt;
 use crate::shared::bad_input;
 use anyhow::Result;
-use itertools::{EitherOrBoth, Itertools};
+use itertools::Itertools;
 
 /// Each table comes with its file's name.
 pub fn require_aligned(both: [(&str, &Table); 2], notices: &mut Vec<String>) -> Result<()> {
@@ -84,7 +84,7 @@ fn require_no_shift(both: [(&str, &Table); 2], are_rows: [bool; 2]) -> Result<()
     let mut unmatched = a.merge_join_by(b, |a, b| a.0.cmp(&b.0)).filter(|it| !it.is_both());
     let Some(first) = unmatched.next() else { return Ok(()) };
     let Some(other) = unmatched.find(|it| it.is_left() != first.is_left()) else { return Ok(()) };
-    let [first, other] = [first, other].map(|gap: EitherOrBoth<_>| {
+    let [first, other] = [first, other].map(|gap| {
         let (side, (_, place)) = (usize::from(gap.is_right()), gap.into_left());
         let (axis, what) = if are_rows[side] { ("line", "row") } else { ("column", "column") };
         format!("{}, {axis} {place} is an empty {what}", both[side].0)

@@ -114,19 +114,18 @@ impl Readings {
         if self.tables.len() == 1 {
             return Ok(self.tables.swap_remove(0));
         }
-        let (row, mut message) = self.in_doubt;
-        message += " can be read in more than one way";
+        let ((row, line), mut cures) = (self.in_doubt, String::new());
         for table in &self.tables {
             let more = table.row(row).nth(8).map_or("", |_| " and so on");
-            message += &format!("\n  for {}{more}, give", table.row(row).take(8).join(" and "));
+            cures += &format!("\n  for {}{more}, give", table.row(row).take(8).join(" and "));
             if self.tables.iter().any(|it| it.separator != table.separator) {
-                message += &format!(" --separator {:?}", table.separator).to_lowercase();
+                cures += &format!(" --separator {:?}", table.separator).to_lowercase();
             }
             if let Some(mark) = table.mark {
-                message += &format!(" --decimal-{mark:?}").to_lowercase();
+                cures += &format!(" --decimal-{mark:?}").to_lowercase();
             }
         }
-        Err(bad_input!("{message}"))
+        Err(bad_input!("{line} can be read in more than one way{cures}"))
     }
 }
 

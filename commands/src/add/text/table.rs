@@ -43,8 +43,8 @@ impl Table {
         // Each chunk writes to its own part, as if all its lines were rows.
         let mut bits = zeroed_vec::<u64>(len)?;
         let mut rest = &mut bits[..];
-        let outs = rooms.iter().filter_map(|&room| rest.split_off_mut(..room).map(Mutex::new));
-        let outs = Vec::from_iter(outs);
+        let outs = rooms.iter().filter_map(|&room| rest.split_off_mut(..room));
+        let outs = Vec::from_iter(outs.map(Mutex::new));
         let parse = |index: usize, found: &mut Found| {
             let out = &mut outs[index].lock().expect("only this call locks it");
             let parser = Parser { layout, mark, kind, out, found: Found::default() };
@@ -71,8 +71,11 @@ impl Table {
         }
         let floats = ArrayType { is_complex: kind == Kind::Complex, ..ArrayType::default() };
         let array_type = integers.filter(|_| kind == Kind::Signed).unwrap_or(floats);
-        let mark = (kind != Kind::Signed || found.has_groups).then_some(mark);
         let (rows, separator, fit) = (bits.len() / parts / columns, layout.separator, layout.fit);
+        // Between commas, only a quoted cell can have a comma.
+        let marks = ['.', if separator == Separator::Comma { '"' } else { ',' }];
+        let has_mark = || marks.iter().any(|&mark| chunks.iter().any(|it| it.0.contains(mark)));
+        let mark = Some(mark).filter(|_| (kind != Kind::Signed || found.has_groups) && has_mark());
         let left_out = LeftOut::of(layout, &found, rows);
         Ok(Self { array_type, rows, columns, bits, found, left_out, separator, mark, fit })
     }
