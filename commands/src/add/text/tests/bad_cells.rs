@@ -33,16 +33,25 @@ fn a_fault_is_named_with_its_place() {
         ("1,\n3,4\n", "line 1, column 2: the cell is empty"),
         (",2\n3,4\n", "line 1, column 1: the cell is empty"),
         ("1\n\"\"\n3\n", "line 2, column 1: the cell is empty"),
-        ("1,2\n3,4,5\n", "line 2: the row is ragged: it has 3 values, and line 1 has 2"),
+        ("1,2\n3,4,5\n", "line 2, column 3: the row is ragged: line 1 has width 2"),
         (
             "1,5;2\n3.5;4\n",
-            "line 2, column 1: \"3.5\" is not a number\n  the decimal mark above it is a comma",
+            "line 2, column 1: \"3.5\" is not a number\n  those above it have the other decimal mark",
         ),
         ("words\nonly\n", "no row of numbers"),
         ("1\n\0\n", "neither .npy nor text"),
     ] {
         assert_refused(file, words);
     }
+}
+
+#[test]
+fn a_long_line_of_words_is_refused_and_a_wide_header_is_not() {
+    let names = (0..20_000).map(|_| "name").collect::<Vec<_>>().join(",");
+    assert_refused(&names, "no row of numbers");
+    assert_eq!(values(&format!("{names}\n{}", names.replace("name", "7"))), [7.0; 20_000]);
+    assert_eq!(values("(1,5+2,5j);(0,5j)\n"), [1.5, 2.5, 0.0, 0.5]);
+    assert_eq!(values("inf\n-inf\n"), [f64::INFINITY, f64::NEG_INFINITY]);
 }
 
 #[test]

@@ -50,6 +50,7 @@ fn plain_numbers_a_headers_width_or_another_row_need_no_flag() {
         ("Wert in m\n1,25\n", &[1.25]),
         ("x y\n1 200\n", &[1.0, 200.0]),
         ("n\n1 200\n", &[1200.0]),
+        ("Title\n0,2.5\n1,5\n", &[0.0, 2.5, 1.0, 5.0]),
         ("1,25\n2\n", &[1.25, 2.0]),
         ("1,25\n2,-5\n", &[1.0, 25.0, 2.0, -5.0]),
         ("1,234\n0.5\n", &[1234.0, 0.5]),
@@ -58,7 +59,7 @@ fn plain_numbers_a_headers_width_or_another_row_need_no_flag() {
     ] {
         assert_eq!(values(file), expected, "{file:?}");
     }
-    assert_refused("x,y\n1,5\n2\n", "line 3: the row is ragged");
+    assert_refused("x,y\n1,5\n2\n", "line 3, column 2: the row is ragged");
     assert_refused("Title\n\n1,5\n", "more than one way");
 }
 
