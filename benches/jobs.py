@@ -243,7 +243,9 @@ def small_steps(native: Native) -> None:
 def loading(native: Native) -> None:
     load = "f = ctypes.CDLL(sys.argv[1]).vecadd_load; f.restype = ctypes.c_double; print(f())"
     command = [sys.executable, "-c", f"import ctypes, sys; {load}", native.ours._name]
-    seconds = subprocess.check_output(command, env={**os.environ, "CUDA_CACHE_DISABLE": "1"})
+    # Another file of PTX may have more kernels than the guide's.
+    settings = {name: value for name, value in os.environ.items() if name != "VECADD_PEER_PTX"}
+    seconds = subprocess.check_output(command, env=settings | {"CUDA_CACHE_DISABLE": "1"})
     print(f"loading the guide's 20 kernels, with no cache: {float(seconds):.2f} s")
 
 

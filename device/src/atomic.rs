@@ -74,6 +74,8 @@ impl<T: Scalar> Output<T> {
     #[track_caller]
     pub unsafe fn store_release(self, index: usize, value: T) {
         fence_device();
+        #[cfg(not(target_os = "cuda"))]
+        crate::cpu::block::pass_fence();
         // SAFETY: the place is within the array. On a GPU, a volatile store of a number is a relaxed atomic one.
         unsafe { self.place_of(index).write_volatile(value) }
     }

@@ -147,3 +147,27 @@ fn no_elements_are_no_work_and_a_launch_that_no_gpu_takes_is_refused() {
         assert_eq!(launch(geometry), Err(ErrorKind::InvalidLaunch), "{geometry:?}");
     }
 }
+
+kernel! {
+    /// There must be one block of two threads.
+    unsafe fn hand_over(thread: Thread, flag: Output<u32>) {
+        let tile = shared![u32; 1];
+        // SAFETY: the second thread reads the tile only once it has seen the flag.
+        unsafe {
+            if thread.index() == 0 {
+                tile.set(0, 7);
+                flag.store_release(0, 1);
+            } else if flag.load_acquire(0) == 1 {
+                flag.store_release(0, tile.get(0));
+            }
+        }
+    }
+}
+
+#[test]
+fn a_release_hands_shared_memory_over_with_no_race() {
+    let mut flag = [0];
+    // SAFETY: it is one block of two threads.
+    unsafe { Cpu::new().launch(hand_over, Geometry::line(1, 2), (&mut flag,)) }.unwrap();
+    assert_eq!(flag, [7]);
+}

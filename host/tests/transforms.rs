@@ -4,7 +4,7 @@ use vecadd::{
     Adder, Cpu, Element, ErrorKind, KernelOps, Launch, bf16, f16, verify_transform,
     verify_transform_within,
 };
-use vecadd_device::transform;
+use vecadd_device::{reduce, transform};
 use vecadd_host::cpu::Simulator;
 use vecadd_host::verifier::compare;
 
@@ -222,4 +222,17 @@ fn differences_read_as_a_sentence() {
         found.to_string(),
         "element 1 is 2.0, not 1.0; 1 wrong in all, by at most 1024 in the last place"
     );
+}
+
+type Wide = [u64; 31];
+
+#[reduce(|a, b| (a.0, b.1, a.2, b.3))]
+fn ends(#[range] i: usize) -> (Wide, Wide, Wide, Wide) {
+    [[i as u64; 31]; 4].into()
+}
+
+#[test]
+fn the_largest_value_fits_a_threads_stack() {
+    let (first, last, ..) = Cpu::new().reduce(ends, 5..140_000).unwrap().unwrap();
+    assert_eq!((first, last), ([5; 31], [139_999; 31]));
 }

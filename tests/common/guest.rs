@@ -286,6 +286,8 @@ pub fn in_forked_child(work: impl FnOnce()) {
 #[cfg(unix)]
 pub fn a_forked_child_adds_on_the_cpu_and_is_refused_the_gpu(gpu: &Gpu) {
     let array = gpu.upload(&[1u8; 100]).unwrap();
+    let floats = gpu.upload(&[2f32]).unwrap();
+    assert_eq!(gpu.dot_arrays(&floats, &floats).unwrap(), 4.0);
     let mut pending = Some(gpu.add_arrays(&array, &array).unwrap());
     add_slices::<f32>(&vecadd::Cpu::new(), 1 << 22);
     in_forked_child(|| {
@@ -293,6 +295,8 @@ pub fn a_forked_child_adds_on_the_cpu_and_is_refused_the_gpu(gpu: &Gpu) {
         for error in [
             gpu.add(&[1u8], &[1]).err(),
             gpu.add_arrays(&array, &array).err(),
+            gpu.dot_arrays(&floats, &floats).err(),
+            gpu.repeat(1, |_| vecadd::Result::Ok(())).err(),
             gpu.upload(&[1u8]).err(),
             gpu.pinned::<u8>(1).err(),
             gpu.new_queue().err(),

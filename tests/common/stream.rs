@@ -135,6 +135,13 @@ pub fn a_dot_is_captured_and_replayed(gpu: &Gpu) {
     let graph = theirs.capture(|| {
         handle.dot_arrays_into(part, part, &mut out).unwrap();
         assert_eq!(handle.dot_arrays(part, part).unwrap_err().kind(), ErrorKind::Capturing);
+        let of_slices = vecadd::KernelOps::reduce_rows(
+            &handle,
+            vecadd_kernels::dot::dot,
+            [2, 1],
+            (&[1f64; 2], &[1f64; 2]),
+        );
+        assert_eq!(of_slices.unwrap_err().kind(), ErrorKind::Capturing);
     });
     assert_eq!(handle.dot_arrays(&ones, &ones).unwrap(), 3e6);
     theirs.launch(&graph);

@@ -15,7 +15,7 @@ macro_rules! entry {
 
 /// Aligned as a shared array's type may need.
 #[repr(C, align(16))]
-pub struct Aligned<T>(T);
+pub struct Aligned([u8; 16]);
 
 /// A shared array is a `static`, which cannot have a generic type. So there is one for each size, and only one is kept.
 #[doc(hidden)]
@@ -24,13 +24,16 @@ macro_rules! room_for {
     ($element:ty, $len:expr) => {
         $crate::room_for!(
             $element, $len;
-            1 2 4 8 12 16 20 24 28 32 36 40 44 48 52 56 60 64 68 72 76 80 84 88 92 96 100 104 108 112 116 120 124 128 132 136 140
-            144 148 152 156 160 164 168 172 176 180 184 188 192 196 200 204 208 212 216 220 224 228 232 236 240 244 248
+            u8: 1;
+            u16: 2;
+            u32: 4 12 20 28 36 44 52 60 68 76 84 92 100 108 116 124 132 140 148 156 164 172 180 188 196 204 212 220 228 236 244;
+            u64: 8 24 40 56 72 88 104 120 136 152 168 184 200 216 232 248;
+            $crate::compiler::Aligned: 16 32 48 64 80 96 112 128 144 160 176 192 208 224 240
         )
     };
-    ($element:ty, $len:expr; $($size:literal)*) => {
+    ($element:ty, $len:expr; $($unit:ty: $($size:literal)*);*) => {
         match $crate::Shared::<$element>::ROOM {
-            $($size => $crate::compiler::shared_array![$crate::compiler::Aligned<[u8; $size * $len]>; 1].cast::<u8>(),)*
+            $($($size => $crate::compiler::shared_array![$unit; $size * $len / ::core::mem::size_of::<$unit>()].cast::<u8>(),)*)*
             _ => ::core::ptr::null_mut(),
         }
     };

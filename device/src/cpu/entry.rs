@@ -45,13 +45,13 @@ pub struct Entry {
 }
 
 impl Entry {
-    /// Of all its arguments.
-    pub const MOST_BYTES: usize = 512;
+    /// Of all its arguments: the user's, and what vecadd adds for a function.
+    pub const MOST_BYTES: usize = 512 + 64;
 
     /// The entry of the kernel `K`, for elements of `T`.
     pub const fn of<K: Declaration<T>, T>() -> Self {
         assert!(
-            size_of::<K::Arguments>() <= Self::MOST_BYTES,
+            size_of::<K::Arguments>() <= if K::IS_GENERAL { 512 } else { Self::MOST_BYTES },
             "a kernel's parameters may take 512 bytes in all"
         );
         Self {

@@ -66,7 +66,8 @@ impl<F: Reduction<T>, T> Loop for Reduce<'_, F, T> {
                         unsafe { value_at::<F, T>(arguments, first.index + n, first.after(n)) };
                 }
                 let of_block = match count {
-                    BLOCK => of_whole_block(&values, F::combine),
+                    // For a large value, its arrays could fill a thread's stack.
+                    BLOCK if F::Returned::BYTES <= LINE => of_whole_block(&values, F::combine),
                     _ => pairwise(&mut values[..count], F::combine),
                 };
                 let level = block.trailing_ones() as usize;

@@ -21,7 +21,7 @@ const SHORT_RUN: usize = 16;
 /// A run of this length pays for its own ticket, so its thread needs no team.
 const LONG_RUN: usize = 64;
 /// One in this many of the threads that the GPU can hold fetch ahead. With more, short rows are slower.
-const PREFETCHING: usize = 3;
+const PREFETCHING: usize = 4;
 /// Of one launch. This bounds its scratch memory, where it has several rows.
 const MOST_SEGMENTS: usize = 1 << 20;
 const MOST_THREADS: usize = 1 << 31;
@@ -90,7 +90,7 @@ impl Division {
         let entry = match () {
             () if elements <= resident_threads && context.has(singles) => singles,
             () if !is_streamed && context.has(runs) => runs,
-            () if !context.has(packs) && context.has(singles) => singles,
+            () if !(is_streamed && context.has(packs)) && context.has(singles) => singles,
             // If none is loaded, the error names this one.
             () => packs,
         };

@@ -1,7 +1,7 @@
 //! Pinned memory in which a reduction leaves its value, so that it reaches the host with no copy.
 
 use crate::base::{DevicePointer, lock};
-use crate::driver::{Context, PinnedMemory, Timeline};
+use crate::driver::{Context, PinnedMemory, Timeline, require_same_process};
 use crate::error::Result;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
@@ -31,6 +31,7 @@ impl Mailboxes {
         blank: V,
         queue: impl FnOnce(DevicePointer) -> Result<()>,
     ) -> Result<V> {
+        require_same_process()?;
         let (context, spare): (&Arc<Context>, _) = (&timeline.stream.context, lock(&self.0).pop());
         let mailbox =
             spare.map_or_else(|| PinnedMemory::allocate(context, 8 * MAILBOX_WORDS), Ok)?;

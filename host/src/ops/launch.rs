@@ -54,6 +54,7 @@ pub(super) unsafe fn run<K: Declaration<T>, T>(
             }
             Target::Queue(gpu, arrays) => gpu.queue_launch(&bind(arguments), arrays),
             Target::Pipeline(gpu) => {
+                gpu.queue().stream().require_waitable()?;
                 let all = |array: Extent| Some(0..array.len);
                 let (moved, mut copies) = with_copies(gpu, arguments, all)?;
                 let arrays =

@@ -109,6 +109,7 @@ impl Gpu {
         (arguments, returned): (F::Arguments, F::Returned),
         area: Area,
     ) -> Result<()> {
+        self.queue().stream().require_waitable()?;
         // As a power of two, it does not change the order.
         let most = |bytes: usize| {
             PIECE_BYTES.checked_div(bytes).map_or(usize::MAX, |count| 1 << count.ilog2())

@@ -16,16 +16,30 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_ascii_alphanumeric() && !"_$%.".contains(c))
 }
 
+/// Each line, and whether it is the user's inline PTX, which may look like anything.
+pub fn marking_inline<'a>(
+    lines: impl Iterator<Item = &'a str>,
+) -> impl Iterator<Item = (&'a str, bool)> {
+    let mut is_inline = false;
+    lines.map(move |line| {
+        is_inline = line.trim() == "// begin inline asm"
+            || (is_inline && line.trim() != "// end inline asm");
+        (line, is_inline)
+    })
+}
+
 impl<'a> Outline<'a> {
     pub fn of(ptx: &'a str) -> Self {
         let mut items: Vec<Item> = Vec::new();
-        for (number, line) in (1..).zip(ptx.lines()) {
+        for (number, (line, is_inline)) in (1..).zip(marking_inline(ptx.lines())) {
             let is_name = |word: &&str| {
                 word.starts_with(|c: char| c != '.' && !c.is_ascii_digit())
                     && !word.starts_with("func_retval")
             };
             // Each item starts with a directive in the first column.
-            if let Some(name) = words(line).find(is_name).filter(|_| line.starts_with('.')) {
+            if let Some(name) =
+                words(line).find(is_name).filter(|_| line.starts_with('.') && !is_inline)
+            {
                 let is_entry = words(line).any(|word| word == ".entry");
                 items.push(Item { name, is_entry, first_line: number, lines: Vec::new() });
             }

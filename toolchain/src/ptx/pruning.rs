@@ -3,7 +3,7 @@
 //! Most kernels have many copies of the function, to keep many loads in flight. A heavy function gains nothing by that,
 //! and the driver would take seconds to compile it.
 
-use crate::ptx::outline::{Outline, words};
+use crate::ptx::outline::{Outline, marking_inline, words};
 use std::collections::HashSet;
 
 /// An entry with one call of a function, which the attributes add for this. It is never kept.
@@ -31,7 +31,10 @@ pub fn prune(ptx: &str) -> String {
         unwanted.extend((weight <= LIGHT && is_straight).then(|| named(SPREAD)));
     }
     let mut is_in_unwanted = false;
-    let kept = ptx.split_inclusive('\n').filter(|&line| {
+    let kept = marking_inline(ptx.split_inclusive('\n')).filter(|&(line, is_inline)| {
+        if is_inline {
+            return !is_in_unwanted;
+        }
         let is_about_one = !line.starts_with('\t') || line.contains(".globl");
         let is_named =
             |word: &str| unwanted.contains(word.trim_start_matches("vecadd_record_layouts_"));
@@ -41,7 +44,7 @@ pub fn prune(ptx: &str) -> String {
             (is_in_unwanted || (names_one && line.contains(".entry "))) && !line.starts_with('}');
         !is_dropped
     });
-    kept.collect()
+    kept.map(|(line, _)| line).collect()
 }
 
 /// Its instructions, and whether it has no call and no branch backwards.
@@ -84,6 +87,8 @@ mod tests {
         assert_eq!(kept(transform, "AGAIN:\n\t@%p1 bra AGAIN;"), all);
         assert_eq!(kept(transform, "\tcall.uni (), helper, ();"), all);
         assert_eq!(kept(transform, &adds(150)), all);
+        let inline = "\t// begin inline asm\n\t{\n.reg .b32 t;\n}\n\t// end inline asm\n";
+        assert_eq!(kept(transform, &(inline.to_owned() + &adds(150))), all);
         assert_eq!(kept(transform, &adds(200)), "tuned_f general_f spread_f weight_f");
         assert_eq!(kept(transform, &adds(400)), "spread_f weight_f");
         assert_eq!(kept("reduce_f runs_f", &adds(220)), "reduce_f spread_f weight_f");

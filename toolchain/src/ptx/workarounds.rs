@@ -2,6 +2,8 @@
 //!
 //! Neither is ours to patch, and the assembler that counts is the one in the user's driver.
 
+use crate::ptx::outline::marking_inline;
+
 /// The array that `Thread::dynamic_shared` names, which neither compiler can declare.
 const DYNAMIC_SHARED: &str = "vecadd_dynamic_shared";
 
@@ -26,11 +28,8 @@ type Statement<'a> = (&'a str, Vec<&'a str>);
 
 /// Each line, with its statement unless that is inline PTX.
 fn lines(ptx: &str) -> impl Iterator<Item = (&str, Option<Statement<'_>>)> {
-    let mut is_inline = false;
-    ptx.lines().map(move |line| {
-        let text = line.trim();
-        is_inline = text == "// begin inline asm" || (is_inline && text != "// end inline asm");
-        let text = text.strip_suffix(';').filter(|_| !is_inline);
+    marking_inline(ptx.lines()).map(|(line, is_inline)| {
+        let text = line.trim().strip_suffix(';').filter(|_| !is_inline);
         let parts = text.and_then(|text| text.split_once(char::is_whitespace));
         (
             line,

@@ -5,7 +5,7 @@ use crate::ptx::outline::{Outline, words};
 use std::collections::{BTreeMap, BTreeSet};
 
 const BYTES_IN_A_BLOCK: usize = 48 << 10;
-const ALIGNMENT: usize = 16;
+const ALIGNMENT: usize = 8;
 
 /// The error names a kernel whose arrays do not fit.
 pub fn declare(ptx: &str) -> Result<String, String> {
@@ -14,7 +14,9 @@ pub fn declare(ptx: &str) -> Result<String, String> {
     let mut totals = BTreeMap::<_, usize>::new();
     for (array, bytes) in BTreeSet::<(_, usize)>::from_iter(words(ptx).filter_map(with_size)) {
         let bytes = bytes.max(1).next_multiple_of(ALIGNMENT);
-        declarations += &format!(".shared .align {ALIGNMENT} .b8 {array}[{bytes}];\n");
+        // A type that needs 16 has a multiple of 16 bytes.
+        let alignment = if bytes % 16 == 0 { 16 } else { ALIGNMENT };
+        declarations += &format!(".shared .align {alignment} .b8 {array}[{bytes}];\n");
         outline
             .entries_that_reach(array)
             .for_each(|entry| *totals.entry(entry).or_default() += bytes);

@@ -72,6 +72,14 @@ impl<F: Reduction<T>, T> Work<F, T> {
         row: usize,
         mut segment: u32,
     ) {
+        if self.span.team_bits == 0 && self.span.segments.get() == 1 {
+            // A very short row would feel even what is worked out before the loop.
+            if present > 0 {
+                // SAFETY: the row is this thread's alone.
+                unsafe { self.deliver(row, value) }
+            }
+            return;
+        }
         let (lane, team) = (thread.thread_idx.x % WARP, 1 << self.span.team_bits);
         let (member, words) = (lane & (team - 1), count_words(value));
         let group_bits = self.span.team_bits + Self::SIZES.gathered.trailing_zeros();
