@@ -73,8 +73,8 @@ fn step_all<T: Element + Scalar>(case: Case, a: Option<&[T]>, b: &[T], out: &mut
 
 unsafe fn run<K: Declaration<T>, T>(geometry: Geometry, arguments: K::Arguments) {
     let mut copies = Vec::new();
-    // SAFETY: an argument's bytes can be read during its visit.
     arguments.for_each(&mut |it| {
+        // SAFETY: an argument's bytes can be read during its visit.
         copies.push(unsafe { std::slice::from_raw_parts(it.value, it.size) }.to_vec())
     });
     let list = Vec::from_iter(copies.iter().map(Vec::as_ptr));
