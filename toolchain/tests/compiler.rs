@@ -72,6 +72,8 @@ fn the_primitives_assemble_and_a_row_of_any_types_stays_in_registers() {
         let entry = |name| {
             ptx.split_once(&format!(".entry {name}(")).unwrap().1.split_once("\n}").unwrap().0
         };
+        let barriers = entry("share_structs").matches("bar.sync").count();
+        assert_eq!(barriers, 1, "threads that wait at two copies of a barrier never meet");
         for name in
             ["tuned_of_structs", "general_of_structs", "tuned_swap_channels", "reduce_mix_bytes"]
         {

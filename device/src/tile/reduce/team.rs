@@ -141,9 +141,11 @@ impl<F: Reduction<T>, T> Work<F, T> {
     #[inline(always)]
     unsafe fn gather(first: *mut u32, words_apart: usize, present: u32) -> Value<F, T> {
         let mut values = [F::Returned::zeros(); 8];
-        unrolled!(n in Self::SIZES.gathered as usize => if (n as u32) < present {
-            // SAFETY: the caller guarantees that these values have been written.
-            values[n % 8] = from_words(values[0], n * words_apart, |at| unsafe { first.add(at).read_volatile() })
+        // Past the last value, that one is read again. With a branch for each, libNVVM's output varies from run to run.
+        unrolled!(n in Self::SIZES.gathered as usize => {
+            let start = (n as u32).min(present - 1) as usize * words_apart;
+            // SAFETY: the caller guarantees that `present` values, and at least one, have been written.
+            values[n % 8] = from_words(values[0], start, |at| unsafe { first.add(at).read_volatile() })
         });
         end_of_loads();
         tree!(F::combine, Self::SIZES.gathered, present, |n| values[n % 8])
