@@ -4,7 +4,7 @@ use crate::arguments::Arguments;
 use crate::thread::Thread;
 use crate::tile::function::{Place, Reduction};
 use crate::tile::hopper::Handover;
-use crate::tile::operand::{Operand, Packed};
+use crate::tile::operand::Operand;
 use core::num::NonZeroU32;
 use core::ops::Range;
 
@@ -149,7 +149,7 @@ impl Span {
         warps: u32,
     ) -> Self {
         let sizes = Sizes::of::<F, T>();
-        let is_aligned = arguments.is_aligned::<Packed<F::Arguments>>(0)
+        let is_aligned = arguments.is_aligned::<crate::tile::operand::Packed<F::Arguments>>(0)
             && (area.rows == 1 || area.columns % sizes.lanes as usize == 0);
         let each = sizes.step() / WARP;
         let (team, steps, warps) = match area.columns.div_ceil(each as usize) {
