@@ -1,17 +1,24 @@
-//! The work behind the `vecadd` command. Everything here returns values and prints nothing; the
-//! binary parses the flags and renders the results.
+//! The `vecadd` command. Each subcommand has a folder, with its flags, its work and its reports.
+//!
+//! A debug build does not optimise this crate, so loops over elements belong in `vecadd-arrays`.
 //!
 //! This crate's interface is internal to vecadd and changes without notice.
 #![allow(missing_docs, reason = "most public items are reports, whose fields docs/ describes")]
 
-pub mod add;
+mod add;
+mod args;
 pub mod bench;
 pub mod check;
-pub mod compare;
-pub mod devices;
-pub mod new;
-pub mod run;
-pub mod shared;
+mod cli;
+mod compare;
+mod devices;
+mod dispatch;
+mod embedded;
+mod new;
+mod run;
+mod shared;
+mod toolchain;
 
-/// The version of every JSON document. Within it, fields are added but never changed or removed.
-pub const SCHEMA: u32 = 1;
+pub use cli::out_of_memory::ReportingAllocator;
+pub use dispatch::main;
+pub use embedded::{Embedded, Starter};

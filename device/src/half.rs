@@ -18,7 +18,7 @@ pub fn narrow_bf16(value: f32) -> bf16 {
     bf16::from_bits(if value.is_nan() {
         0x7fff
     } else {
-        ((bits + 0x7fff + (bits >> 16 & 1)) >> 16) as u16
+        (bits.wrapping_add(0x7fff + (bits >> 16 & 1)) >> 16) as u16
     })
 }
 

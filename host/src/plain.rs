@@ -3,7 +3,7 @@
 //! The kernel is `plain_add`, in kernels/src/plain.rs. `cargo run` runs this beside the fast path, and
 //! docs/tour.md walks through it.
 
-use crate::verifier::{Verification, verify_against};
+use crate::verifier::{Verification, verify_same_lengths};
 use cust::error::{CudaError, CudaResult};
 use cust::memory::DeviceSlice;
 use cust::prelude::*;
@@ -55,7 +55,7 @@ impl PlainAdd {
         let time = start.elapsed();
 
         // 7. Verify. The CPU adds each pair too, and its sum must have the same bits.
-        Ok((verify_against(sum, |i| (a[i], b[i])), time))
+        Ok((verify_same_lengths(a, b, sum), time))
     }
 
     /// The steps that `vecadd bench` times. All six arrays must have one length, from 1 to [`LONGEST`].

@@ -103,8 +103,12 @@ fn check_all(engine: &impl Adder) {
 
 #[test]
 fn the_kernels_apply_it_at_any_alignment_and_in_place() {
-    check_all(&Simulator::new(Launch::default()).unwrap());
-    check_all(&Simulator::new(Launch::default().grid([3, 2, 1]).block([5, 1, 2])).unwrap());
+    for launch in [Launch::default(), Launch::default().grid([3, 2, 1]).block([5, 1, 2])] {
+        let simulator = Simulator::new(launch).unwrap();
+        check_all(
+            &simulator.knowing(rotate::ENTRIES).knowing(blend::ENTRIES).knowing(spread::ENTRIES),
+        );
+    }
 }
 
 #[test]
@@ -169,7 +173,7 @@ fn a_panic_is_an_error_on_one_thread_on_many_and_in_the_verifier() {
     for len in [3, 1_000_000] {
         let (x, mut y) = (vec![6; len], vec![3; len]);
         y[len - 2] = 0;
-        let simulator = Simulator::new(Launch::default()).unwrap();
+        let simulator = Simulator::new(Launch::default()).unwrap().knowing(quotient::ENTRIES);
         for error in [
             Cpu::new().transform(quotient, (&x, &y)).unwrap_err(),
             simulator.transform(quotient, (&x, &y)).unwrap_err(),

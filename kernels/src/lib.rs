@@ -42,6 +42,7 @@ pub fn entries() -> impl Iterator<Item = &'static vecadd_device::cpu::Entry> {
 
 /// The entries of the examples' PTX that have a declaration.
 #[cfg(not(target_os = "cuda"))]
+#[inline] // So that only the tests, which call it, compile these kernels for the host.
 pub fn lesson_entries() -> impl Iterator<Item = &'static vecadd_device::cpu::Entry> {
     use guide::{adam, bodies, conjugate_gradients, monte_carlo, reduce, scan::scan};
     use guide::{histogram::histogram, matmul::matmul, softmax::softmax, stencil::diffuse};

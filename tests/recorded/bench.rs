@@ -2,12 +2,13 @@
 //!
 //! It is a module of the binary, since the renderers are private to it.
 
-use super::{chart, csv, text};
+use crate::bench::render::{chart, csv, text};
+use crate::bench::{BenchReport, SavedRun, Selection};
 use crate::cli::output::{Report, Shown};
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
 use std::path::Path;
-use vecadd_commands::bench::{BenchReport, Contender, SavedRun, Selection};
+use vecadd_arrays::measure::Contender;
 
 /// From `vecadd bench --sizes 2^10,2^24 --json`.
 const RECORDING: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/recorded/h200-bench.json");
@@ -73,7 +74,7 @@ fn each_contender_alone_is_shown_in_every_form_and_concludes_nothing() {
 #[test]
 fn a_gpus_name_stays_text_in_every_form() {
     let (name, mut report) = ("=1+1,\"</text><script>&\u{2}", report());
-    report.machine.gpu.as_mut().unwrap().name = vecadd_commands::shared::Name::of(name);
+    report.machine.gpu.as_mut().unwrap().name = vecadd_arrays::Name::of(name);
     let text = csv::render(&report).unwrap();
     let mut reader = ::csv::Reader::from_reader(text.as_bytes());
     let header = "dtype,length,contender,seconds,spread,samples,gb_per_s,percent_of_peak,speedup_over_cpu_loop,mismatches,gpu,cpu,op,clock,created,fill,compressed,least_seconds,greatest_seconds";

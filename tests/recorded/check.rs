@@ -7,14 +7,15 @@ mod sound_machines;
 #[path = "xids.rs"]
 mod xids;
 
-use super::{Options, github, junit, prometheus};
+use super::Options;
+use crate::check::render::{github, junit, prometheus};
+use crate::check::{CheckReport, Finding, GpuReport, Machine, Observations, Status};
 use crate::cli::output::Report;
+use crate::shared::nvml::{Health, Sample, Slowdown};
 use clap::{Args, FromArgMatches};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use vecadd_commands::check::{CheckReport, Finding, GpuReport, Machine, Observations, Status};
-use vecadd_commands::shared::nvml::{Health, Sample, Slowdown};
-use vecadd_commands::shared::{Exit, Name};
+use vecadd_arrays::{Exit, Name};
 
 /// From `vecadd check --strict --for 1s --json`.
 fn recording() -> Value {

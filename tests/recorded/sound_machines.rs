@@ -5,8 +5,8 @@
 //! share of each peak.
 
 use super::{alarms, finding, h200, judge, reading};
-use vecadd_commands::check::{Observations, Status};
-use vecadd_commands::shared::{Exit, Name};
+use crate::check::{Observations, Status};
+use vecadd_arrays::{Exit, Name};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Seat {

@@ -1,7 +1,7 @@
 //! Every number of NVIDIA's Xid catalog, by its column "Resolution Bucket (Immediate Action)" of October 2025.
 
 use super::{alarms, h200, judge, reading};
-use vecadd_commands::shared::Exit;
+use vecadd_arrays::Exit;
 
 const RESET: &str = "hardware_xid fail reset";
 const SUSPECT: &str = "suspect_xid warn reset";

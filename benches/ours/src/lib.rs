@@ -7,14 +7,13 @@ mod jobs;
 mod natural;
 mod transfers;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use std::ffi::c_void;
 use std::slice;
 use std::sync::LazyLock;
 use std::time::Instant;
-use vecadd::{Adder, Cpu, DeviceView, DeviceViewMut, Element, Gpu, Launch};
-use vecadd_commands::bench::{Op, Workload};
-use vecadd_commands::shared::measure::{self, Clock, Effort, KernelTimer};
+use vecadd::{Adder, Cpu, Element, Gpu, Launch};
+use vecadd_arrays::measure::{self, Clock, Effort, KernelTimer, Op, Workload};
 use vecadd_host::element::Dtype;
 use vecadd_host::probe::release_held_inputs;
 use vecadd_host::verifier::reference_dot;
@@ -95,35 +94,26 @@ unsafe fn time_resident(gpu: &Gpu, batch: &Batch) -> Result<f64> {
             true => gpu,
             false => &gpu.with_queue(&gpu.borrow_stream(batch.stream)?)?,
         };
-        match (Dtype::ALL[batch.dtype], Op::ALL[batch.op]) {
-            (Dtype::F32, op) => time_launches(gpu, batch, Workload::<f32>::of(op)),
-            (Dtype::F64, op) => time_launches(gpu, batch, Workload::<f64>::of(op)),
-            (dtype, Op::Add) => {
-                with_dtype!(dtype, T => time_launches(gpu, batch, Workload::<T>::add()))
-            }
-            (dtype, op) => bail!("there is no {op} of {dtype}"),
-        }
+        let work = Workload { op: Op::ALL[batch.op], dtype: Dtype::ALL[batch.dtype] };
+        ensure!(work.op.takes(work.dtype), "there is no {} of {}", work.op, work.dtype);
+        time_launches(gpu, batch, work)
     }
 }
 
 /// # Safety
-/// The batch describes three separate arrays of `T` on the GPU, which nothing else is using.
-unsafe fn time_launches<T: Element>(gpu: &Gpu, batch: &Batch, work: Workload<T>) -> Result<f64> {
-    let span = (batch.windows - 1) * batch.stride / size_of::<T>() + batch.len;
+/// The batch describes three separate arrays on the GPU, which nothing else is using.
+unsafe fn time_launches(gpu: &Gpu, batch: &Batch, work: Workload) -> Result<f64> {
+    let bytes = batch.len * work.dtype.size();
+    let span = (batch.windows - 1) * batch.stride + bytes;
     let ([a, b, out], queue) = (batch.addresses.map(|address| address as u64), gpu.queue());
     // SAFETY: the caller guarantees the arrays, and the timer waits for the work on them.
-    let (a, b, mut out): (DeviceView<T>, _, DeviceViewMut<T>) =
+    let (a, b, mut out) =
         unsafe { (queue.view(a, span)?, queue.view(b, span)?, queue.view_mut(out, span)?) };
-    let (timer, mut starts) = (KernelTimer::new(gpu)?, batch.starts::<T>());
-    let bytes = work.op.arrays() * batch.len * size_of::<T>();
-    let seconds = timer.back_to_back(batch.repeats, bytes, &mut || {
-        let at = starts.next().map_or(0..0, |start| start..start + batch.len);
-        (work.on_arrays)(
-            gpu,
-            a.view(at.clone())?,
-            b.view(at.clone())?,
-            out.view_mut(work.written(&at))?,
-        )?;
+    let (timer, mut starts) = (KernelTimer::new(gpu)?, batch.starts::<u8>());
+    let seconds = timer.back_to_back(batch.repeats, work.op.arrays() * bytes, &mut || {
+        let at = starts.next().map_or(0..0, |start| start..start + bytes);
+        let inputs = [a.view(at.clone())?, b.view(at.clone())?];
+        work.on_views(gpu, inputs, out.view_mut(work.written(&at))?)?;
         batch.neighbour.iter().for_each(|neighbour| neighbour(batch.stream));
         Ok(())
     })?;

@@ -4,7 +4,7 @@ use crate::{Batch, with_gpu};
 use anyhow::{Result, ensure};
 use std::time::Instant;
 use vecadd::{DeviceArray, Element, Gpu};
-use vecadd_commands::shared::measure::KernelTimer;
+use vecadd_arrays::measure::KernelTimer;
 use vecadd_host::element::Dtype;
 use vecadd_host::probe::{always_forwards, queue_device_copy};
 

@@ -4,10 +4,10 @@ use super::differences;
 use super::machine::Machine;
 use super::row::Row;
 use super::saved::{SavedRow, SavedRun};
-use crate::shared::measure::uncertainty_of_median;
-use crate::shared::{Exit, Name, bad_input};
 use serde::Serialize;
 use std::collections::HashSet;
+use vecadd_arrays::measure::uncertainty_of_median;
+use vecadd_arrays::{Exit, Name, bad_input};
 
 /// Runs differ by more than the samples within one do, so this much is always allowed: for work
 /// that the GPU's memory bounds, and for work that the host's state sways.
@@ -154,9 +154,9 @@ impl SavedRun {
 
 #[cfg(test)]
 mod tests {
-    use super::super::contender::Contender::{self, *};
     use super::Verdict::*;
     use super::*;
+    use vecadd_arrays::measure::Contender::{self, *};
 
     fn verdict(contender: Contender, old_seconds: f64, ratio: f64, spread: f64) -> Verdict {
         let row = Row { spread, ..Row::made_up(contender, 8, old_seconds * ratio) };

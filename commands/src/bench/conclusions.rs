@@ -1,9 +1,9 @@
 //! Answers the user's question from the rows: from what size does the GPU pay?
 
-use super::contender::Contender::{self, *};
-use super::op::Op;
 use super::row::{Row, by_name};
 use serde::Serialize;
+use vecadd_arrays::measure::Contender::{self, *};
+use vecadd_arrays::measure::Op;
 use vecadd_host::element::Dtype;
 
 #[derive(Debug, PartialEq, Serialize)]

@@ -2,14 +2,14 @@
 
 use super::comparison::Comparison;
 use super::conclusions::{self, Conclusion};
-use super::contender::Contender;
-use super::fixture::Ceilings;
 use super::machine::Machine;
 use super::row::{self, Row};
 use super::selection::Selection;
-use crate::shared::{Exit, Inputs};
+use crate::shared::Inputs;
 use serde::Serialize;
 use std::time::SystemTime;
+use vecadd_arrays::Exit;
+use vecadd_arrays::measure::{Ceilings, Contender};
 
 #[derive(Serialize)]
 pub struct BenchReport {

@@ -1,10 +1,8 @@
 //! One measured figure.
 
-use super::contender::Contender;
-use super::op::Op;
-use crate::shared::measure::{Clock, Summary};
-use crate::shared::units;
 use serde::{Serialize, Serializer};
+use vecadd_arrays::measure::{Clock, Contender, Op, Summary};
+use vecadd_arrays::units;
 use vecadd_host::element::Dtype;
 
 /// No clock resolves less, and ratios of it stay finite.

@@ -3,18 +3,16 @@
 //! A saved run must open in every later release. So this reads only the fields that it needs, by
 //! name, and has a default for each that the first release lacked.
 
-use super::contender::Contender;
-use super::fixture::Ceilings;
 use super::machine::Machine;
-use super::op::Op;
 use super::row::{Case, LEAST_SECONDS, Row};
 use super::selection::Selection;
-use crate::shared::measure::{Clock, Summary};
-use crate::shared::{Inputs, Name, bad_input, dtype, saved_json};
+use crate::shared::{Inputs, saved_json};
 use anyhow::Result;
 use serde::Deserialize;
 use std::collections::HashMap;
 use std::path::Path;
+use vecadd_arrays::measure::{Ceilings, Clock, Contender, Op, Summary};
+use vecadd_arrays::{Name, bad_input, dtype};
 
 /// No operation takes a day, and figures that are worked out from less stay finite.
 const MOST_SECONDS: f64 = 1e5;

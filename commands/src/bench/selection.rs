@@ -1,8 +1,7 @@
 //! Which part of the benchmark was asked for.
 
-use super::contender::Contender;
-use super::op::Op;
-use crate::shared::Fill;
+use vecadd_arrays::Fill;
+use vecadd_arrays::measure::{Contender, Op};
 use vecadd_host::element::Dtype;
 
 /// An empty list leaves that choice to the baseline, or to the default.

@@ -1,7 +1,7 @@
 //! Which lengths are measured, and in arrays how long.
 
-use crate::shared::{host_memory, measure, units};
 use anyhow::Result;
+use vecadd_arrays::{host_memory, measure, units};
 use vecadd_host::Gpu;
 use vecadd_host::element::Dtype;
 use vecadd_host::probe::{free_memory_of, info_of};

@@ -1,23 +1,21 @@
 //! Measures each operation on each type at each length.
 
-use super::contender::Contender::{self, *};
-use super::fixture::{self, Fixture};
 use super::machine::{Machine, Watch};
-use super::op::Op;
 use super::report::BenchReport;
 use super::row::{Case, Row};
 use super::saved::SavedRun;
 use super::selection::Selection;
 use super::sizes::{self, Sizes};
 use super::warnings;
-use crate::shared::measure::{self, Effort, LONG_SECONDS};
-use crate::shared::{NOT_COMPRESSED_WARNING, Progress, bad_input, units};
 use anyhow::{Result, bail};
 use std::collections::HashSet;
 use std::time::Duration;
+use vecadd_arrays::measure::Contender::{self, *};
+use vecadd_arrays::measure::{self, Effort, Fixture, LONG_SECONDS, Op};
+use vecadd_arrays::{NOT_COMPRESSED_WARNING, Progress, bad_input, units};
+use vecadd_host::Gpu;
 use vecadd_host::element::Dtype;
 use vecadd_host::probe::LoadPlain;
-use vecadd_host::{Gpu, with_dtype};
 
 const NOT_PINNED_WARNING: &str =
     "the system would not pin enough memory, so pinned rows and the link are left out";
@@ -67,8 +65,14 @@ pub fn sweep(
     for stage in &stages {
         report.warnings.extend_from_slice(&stage.sizes.warnings);
         task.describe(format!("{}: preparing", stage.dtype));
-        let mut fixture =
-            fixture::prepare(stage.dtype, gpu, load_plain, stage.sizes.arena, selection)?;
+        let mut fixture = Fixture::new(
+            stage.dtype,
+            stage.sizes.arena,
+            &selection.fill,
+            gpu,
+            selection.has(Pinned),
+            load_plain,
+        )?;
         let compressed = fixture.compressed_arrays();
         report.inputs.compressed |= compressed.contains(&true);
         baseline.map_or(Ok(()), |old| report.inputs.require_as_in(&old.inputs, &old.file))?;
@@ -83,12 +87,12 @@ pub fn sweep(
         }
         for case in stage.cases() {
             task.describe(format!("{} {}: {}", case.dtype, case.op, units::length(case.length)));
-            let mut rows = measure_case(&mut *fixture, case, selection, &mut watch)?;
+            let mut rows = measure_case(&mut fixture, case, selection, &mut watch)?;
             if let Some(baseline) = baseline {
                 measure_suspects_again(&mut rows, baseline, |contenders| {
                     let fewest_samples = selection.fewest_samples.max(SAMPLES_OF_A_SUSPECT);
                     let suspects = Selection { contenders, fewest_samples, ..selection.clone() };
-                    measure_case(&mut *fixture, case, &suspects, &mut watch)
+                    measure_case(&mut fixture, case, &suspects, &mut watch)
                 })?;
             }
             report.add_case(rows);
@@ -158,7 +162,7 @@ fn plan(
                 "{op} takes f32 and f64, and not {dtype}\n  change --op or --dtype"
             ));
         }
-        with_dtype!(dtype, T => selection.fill.constants::<T>().map(drop))?;
+        selection.fill.constants(dtype)?;
         let lengths = choose(&selection.sizes, of_type().map(|case| case.length), None);
         Ok(Stage { dtype, ops, sizes: sizes::plan(&lengths, dtype, gpu, pins)? })
     };
@@ -169,7 +173,7 @@ fn plan(
 }
 
 fn measure_case(
-    fixture: &mut dyn Fixture,
+    fixture: &mut Fixture,
     case: Case,
     selection: &Selection,
     watch: &mut Watch,
@@ -197,7 +201,7 @@ fn measure_case(
 }
 
 fn measure_in_turn(
-    fixture: &mut dyn Fixture,
+    fixture: &mut Fixture,
     case: Case,
     contenders: &[Contender],
     effort: Effort,

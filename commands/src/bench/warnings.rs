@@ -1,7 +1,7 @@
 //! Says when the figures should be doubted. They are reported all the same.
 
 use super::row::Row;
-use crate::shared::measure::{Clock, HOST_CLOCK_WARNING};
+use vecadd_arrays::measure::{Clock, HOST_CLOCK_WARNING};
 
 const NOISY_SPREAD: f64 = 0.10;
 const SLOWING_DRIFT: f64 = 0.10;
@@ -39,7 +39,7 @@ pub fn about(rows: &[Row], throttled_by: &[&str]) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::bench::Contender;
+    use vecadd_arrays::measure::Contender;
 
     #[test]
     fn noise_drift_and_throttling_each_warn_with_the_figure() {

@@ -6,10 +6,11 @@ use super::protocol::{Job, Message, Settings};
 use super::report::CheckReport;
 use super::supervisor::Supervisor;
 use crate::shared::threads::map_on_threads;
-use crate::shared::{Exit, Name, Problem, Progress, host_memory, units, visible};
+use crate::shared::visible;
 use std::process::Command;
 use std::sync::RwLock;
 use std::time::Duration;
+use vecadd_arrays::{Exit, Name, Problem, Progress, host_memory, units};
 
 /// About what a GPU's two processes take, most of it for the driver.
 const HOST_BYTES_A_GPU: u128 = 450 << 20;

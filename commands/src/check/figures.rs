@@ -1,10 +1,9 @@
 //! What a GPU's tests give.
 
-use crate::shared::data::{WrongElement, wrong_elements};
-use crate::shared::measure::{Clock, LinkRates};
 use crate::shared::nvml::Sample;
 use serde::{Deserialize, Serialize};
-use vecadd_host::{Element, Verification};
+use vecadd_arrays::measure::{Clock, LinkRates};
+use vecadd_arrays::verification::{Mismatches, WrongElement};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Test {
@@ -29,10 +28,13 @@ impl Flaw {
     }
 
     /// `None` if nothing was wrong.
-    pub fn of<T: Element>(found: &Verification<T>, what: impl std::fmt::Display) -> Option<Self> {
-        (!found.passed()).then(|| Self {
-            first_mismatches: wrong_elements(found),
-            ..Self::new(format!("{} wrong in {what}", found.mismatches), found.mismatches)
+    pub fn of(
+        Mismatches { count, first }: Mismatches,
+        what: impl std::fmt::Display,
+    ) -> Option<Self> {
+        (count > 0).then(|| Self {
+            first_mismatches: first,
+            ..Self::new(format!("{count} wrong in {what}"), count)
         })
     }
 }

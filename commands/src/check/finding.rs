@@ -1,7 +1,7 @@
 //! The outcome of one check, and the rule that gives it.
 
-use crate::shared::{Exit, Problem};
 use serde::Serialize;
+use vecadd_arrays::{Exit, Problem};
 
 /// The gravest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]

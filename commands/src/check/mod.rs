@@ -7,6 +7,7 @@
 //! The children only measure. `judge` turns what they saw into findings.
 
 mod all_gpus;
+pub(crate) mod command;
 mod figures;
 mod finding;
 mod floor;
@@ -14,6 +15,7 @@ mod judge;
 mod monitor;
 mod process;
 mod protocol;
+pub(crate) mod render;
 mod report;
 mod supervisor;
 mod worker;

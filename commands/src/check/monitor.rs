@@ -2,9 +2,10 @@
 
 use super::process::{Process, Spawner};
 use super::protocol::{Job, Message, Order, Parent};
+use crate::shared::Identity;
 use crate::shared::nvml::{self, Card, Health, Inspector, Sample};
-use crate::shared::{Identity, Problem};
 use anyhow::Result;
+use vecadd_arrays::Problem;
 
 /// The child's whole work.
 pub fn serve(parent: &mut Parent, gpu: &Identity) -> Result<()> {

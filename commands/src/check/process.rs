@@ -1,12 +1,12 @@
 //! Runs one child process, and outlives its hang or crash.
 
 use super::protocol::{Job, Message, Order};
-use crate::shared::{Exit, Problem};
 use std::io::{self, BufRead, BufReader, Write};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
+use vecadd_arrays::{Exit, Problem};
 use vecadd_platform::with_system_log;
 
 /// A process stuck in the driver may not die even when killed, so it is not waited for longer.

@@ -5,12 +5,13 @@
 use super::figures::{Figures, Memory, Period, Test};
 use super::floor::Floor;
 use crate::shared::nvml::{Health, Sample, Survey};
-use crate::shared::{Driver, Identity, Problem};
+use crate::shared::{Driver, Identity};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use std::io::{BufRead, Write};
 use std::sync::mpsc::{self, Receiver, TryRecvError};
 use std::time::Duration;
+use vecadd_arrays::Problem;
 
 #[derive(Serialize, Deserialize)]
 pub enum Job {

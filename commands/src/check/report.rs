@@ -6,9 +6,10 @@ use super::judge::{Machine, Policy, judge_gpu};
 use super::protocol::Settings;
 use super::supervisor::Observations;
 use crate::shared::nvml::{Health, Sample};
-use crate::shared::{Driver, Exit, Identity, Name, Problem};
+use crate::shared::{Driver, Identity};
 use serde::{Serialize, Serializer};
 use std::time::SystemTime;
+use vecadd_arrays::{Exit, Name, Problem};
 
 #[derive(Serialize)]
 pub struct CheckReport {

@@ -4,11 +4,12 @@ use super::figures::{Figures, Memory, Period, Test};
 use super::monitor::{Monitor, Readings};
 use super::process::Spawner;
 use super::protocol::{Job, Load, Message, Order, Settings};
+use crate::shared::Identity;
 use crate::shared::nvml::Sample;
-use crate::shared::{Identity, Problem, Task};
 use std::mem;
 use std::sync::RwLock;
 use std::time::{Duration, Instant};
+use vecadd_arrays::{Problem, Task};
 
 const TIME_BETWEEN_SAMPLES: Duration = Duration::from_millis(100);
 

@@ -4,10 +4,10 @@ use super::hosts::{Host, hosts};
 use super::ranking::{Model, RankedGpu, rank};
 use super::saved_checks::{SavedCheck, SavedChecks, SavedGpu, Unreadable};
 use crate::check::{LINK_SHARE_OF_PEERS, MEMORY_SHARE_OF_PEERS, is_for_desktops};
-use crate::shared::units::rounded;
-use crate::shared::{Exit, Name};
 use itertools::Itertools;
 use serde::Serialize;
+use vecadd_arrays::units::rounded;
+use vecadd_arrays::{Exit, Name};
 
 #[derive(Serialize)]
 pub struct FleetReport {

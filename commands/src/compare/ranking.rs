@@ -2,9 +2,9 @@
 
 use super::hosts::{Host, Sighting};
 use crate::check::{MOST_PERCENT_OF_PEAK, most_link_gb_per_s};
-use crate::shared::{Name, measure};
 use serde::Serialize;
 use std::collections::BTreeMap;
+use vecadd_arrays::{Name, measure};
 
 /// GPUs that should be equally fast: of one name, peak and setting of ECC.
 #[derive(Serialize)]

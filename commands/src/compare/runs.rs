@@ -4,10 +4,11 @@ use crate::bench::comparison::{Change, Comparison};
 use crate::bench::row::Row;
 use crate::bench::saved::{SavedRow, SavedRun};
 use crate::bench::selection::Selection;
-use crate::shared::{Exit, Inputs, Name, Problem, bad_input};
+use crate::shared::Inputs;
 use anyhow::Result;
 use serde::Serialize;
 use std::collections::HashSet;
+use vecadd_arrays::{Exit, Name, Problem, bad_input};
 
 #[derive(Serialize)]
 pub struct CompareReport {

@@ -3,11 +3,11 @@
 //! A report must open in every later release. So this reads only the fields that it needs, and has a
 //! default for each that a release lacked. Nothing is flattened, which would copy all 113 tests of each GPU.
 
-use crate::shared::Name;
 use crate::shared::saved_json;
 use crate::shared::threads::map_on_threads;
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
+use vecadd_arrays::Name;
 
 #[derive(Default)]
 pub struct SavedChecks {

@@ -1,8 +1,11 @@
 //! The driver, and what each GPU offers.
 
-use crate::shared::{Driver, Exit, Identity, Problem, visible};
+pub mod command;
+
+use crate::shared::{Driver, Identity, visible};
 use anyhow::Result;
 use serde::Serialize;
+use vecadd_arrays::{Exit, Problem};
 use vecadd_host::driver::gpu_info;
 use vecadd_host::probe::free_memory_of;
 

@@ -1,5 +1,6 @@
 //! Writes a new project from a template.
 
+pub mod command;
 mod source;
 mod write;
 

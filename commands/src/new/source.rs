@@ -1,10 +1,10 @@
 //! Where a new project gets vecadd from. Nothing is published, so it is never a registry.
 
-use crate::shared::{Name, bad_input};
 use anyhow::Result;
 use serde::Serialize;
 use std::fmt;
 use std::path::Path;
+use vecadd_arrays::{Name, bad_input};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]

@@ -1,12 +1,12 @@
 //! Fills in a template's names, and writes its files.
 
 use super::source::Source;
-use crate::shared::{Name, bad_input};
 use anyhow::{Context, Result};
 use serde::Serialize;
 use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
+use vecadd_arrays::{Name, bad_input};
 
 /// Names that cargo or the project's dependencies already use.
 const TAKEN_NAMES: [&str; 7] =

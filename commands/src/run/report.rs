@@ -1,9 +1,9 @@
 //! What `run` found.
 
 use crate::shared::Identity;
-use crate::shared::data::WrongElement;
-use crate::shared::measure::Clock;
 use serde::Serialize;
+use vecadd_arrays::measure::Clock;
+use vecadd_arrays::verification::WrongElement;
 
 #[derive(Serialize)]
 pub struct RunReport {

@@ -1,6 +1,6 @@
 //! What to add, and how.
 
-use crate::shared::Fill;
+use vecadd_arrays::Fill;
 use vecadd_host::element::Dtype;
 use vecadd_host::{Launch, plain};
 

@@ -4,15 +4,15 @@ use super::arrays::{HostArrays, timed};
 use super::on_gpu::DeviceArrays;
 use super::report::RunReport;
 use super::request::Request;
-use crate::shared::measure::add_loop;
-use crate::shared::{Fill, NOT_COMPRESSED_WARNING, Value, bad_input, data, host_memory, units};
 use anyhow::{Context, Result};
-use std::any::Any;
+use bytemuck::{cast_slice, cast_slice_mut};
 use std::time::Duration;
+use vecadd_arrays::measure::add_loop;
+use vecadd_arrays::verification::{Mismatches, verify};
+use vecadd_arrays::{Fill, NOT_COMPRESSED_WARNING, bad_input, data, host_memory, units};
 use vecadd_host::cpu::Simulator;
-use vecadd_host::element::Number;
 use vecadd_host::probe::{LoadPlain, PlainPath};
-use vecadd_host::{DeviceArray, Gpu, Verification, with_dtype};
+use vecadd_host::{DeviceArray, Gpu};
 
 const MOST_SUMS_SHOWN: usize = 16;
 
@@ -27,57 +27,49 @@ pub fn run(
     load_plain: LoadPlain,
     warn: &dyn Fn(String),
 ) -> Result<RunReport> {
-    with_dtype!(request.dtype, T => run_typed::<T>(request, open, load_plain, warn))
-}
-
-fn run_typed<T: Value>(
-    request: &Request,
-    open: Open,
-    load_plain: LoadPlain,
-    warn: &dyn Fn(String),
-) -> Result<RunReport> {
     let simulator = Simulator::new(request.launch)?;
-    require_telling_constants::<T>(request)?;
-    let len = request.len;
-    let what = format!("an add of {} {}", units::grouped(len as u128), T::DTYPE);
-    host_memory::require(3 * len as u128 * size_of::<T>() as u128, &what)?;
+    require_telling_constants(request)?;
+    let Request { dtype, len, in_place, .. } = *request;
+    let what = format!("an add of {} {dtype}", units::grouped(len as u128));
+    host_memory::require(3 * len as u128 * dtype.size() as u128, &what)?;
 
-    let on_gpu = open()?.map(|gpu| DeviceArrays::<T>::new(&gpu, request, &what)).transpose()?;
+    let on_gpu = open()?.map(|gpu| DeviceArrays::new(&gpu, request, &what)).transpose()?;
 
     if request.compress
         && !on_gpu.as_ref().is_some_and(|on| on.arrays().all(DeviceArray::is_compressible))
     {
         warn(NOT_COMPRESSED_WARNING.into());
     }
-    let [a, b] = request.fill.inputs(len, request.seed)?;
-    let out = data::generate(len, |i| a[i])?;
-    let mut arrays = HostArrays { a, b, out, in_place: request.in_place };
-    let ((), cpu_loop_seconds) = timed(|| add_loop(&arrays.a, &arrays.b, &mut arrays.out));
+    let [a, b] = request.fill.inputs(dtype, len, request.seed)?;
+    let out = data::copy_of(&a)?;
+    let mut arrays = HostArrays { dtype, a, b, out, in_place };
+    let ((), cpu_loop_seconds) = timed(|| add_loop(dtype, &arrays.a, &arrays.b, &mut arrays.out));
 
     let (geometry, found, gpu) = match on_gpu {
         Some(on_gpu) => {
             let gpu = on_gpu.gpu.clone();
             let (geometry, mut found, mut figures) = on_gpu.measure(&mut arrays, warn)?;
-            if found.passed() && request.suits_plain_add() {
+            if found.count == 0 && request.suits_plain_add() {
                 // cust allocates for itself, and knows nothing of our spares.
                 gpu.release_spare_memory();
-                figures.plain_seconds = run_plain(&load_plain(&gpu)?, &mut arrays, &mut found)?;
+                figures.plain_seconds =
+                    Some(run_plain(&load_plain(&gpu)?, &mut arrays, &mut found)?);
             }
             (geometry, found, Some(figures))
         }
         None => {
             arrays.reset_output();
             arrays.add_with(&simulator)?;
-            (simulator.last_geometry().context("nothing was launched")?, arrays.verify()?, None)
+            (simulator.last_geometry().context("nothing was launched")?, arrays.verify(), None)
         }
     };
     Ok(RunReport {
         backend: if gpu.is_some() { "gpu" } else { "cpu" },
-        dtype: T::DTYPE.name(),
+        dtype: dtype.name(),
         length: len,
-        array_bytes: len * size_of::<T>(),
+        array_bytes: len * dtype.size(),
         shape: request.shape,
-        in_place: request.in_place,
+        in_place,
         fill: request.fill.to_string(),
         kernel: request.kernel_name,
         grid: geometry.grid,
@@ -85,42 +77,38 @@ fn run_typed<T: Value>(
         gpu,
         cpu_loop_seconds,
         sums: (len <= MOST_SUMS_SHOWN).then(|| arrays.sums()),
-        verified: found.passed(),
-        mismatches: found.mismatches,
-        first_mismatches: data::wrong_elements(&found),
+        verified: found.count == 0,
+        mismatches: found.count,
+        first_mismatches: found.first,
     })
 }
 
-/// `None` unless `T` is `f32`. As for the fast path, a first pass warms up.
-fn run_plain<T: Value>(
-    plain: &PlainPath,
-    arrays: &mut HostArrays<T>,
-    found: &mut Verification<T>,
-) -> Result<Option<f64>> {
-    let (arrays, found): (&mut dyn Any, &mut dyn Any) = (arrays, found);
-    let of_f32 =
-        arrays.downcast_mut::<HostArrays<f32>>().zip(found.downcast_mut::<Verification<f32>>());
-    let Some((arrays, found)) = of_f32 else { return Ok(None) };
+/// The arrays hold `f32`. As for the fast path, a first pass warms up.
+fn run_plain(plain: &PlainPath, arrays: &mut HostArrays, found: &mut Mismatches) -> Result<f64> {
     let mut time = Duration::ZERO;
     for _ in 0..2 {
-        if found.passed() {
-            arrays.reset_output();
-            (*found, time) = plain.run(&arrays.a, &arrays.b, &mut arrays.out)?;
+        arrays.reset_output();
+        let verification;
+        (verification, time) = plain.run(
+            cast_slice(&arrays.a),
+            cast_slice(&arrays.b),
+            cast_slice_mut(&mut arrays.out),
+        )?;
+        if !verification.passed() {
+            *found = arrays.verify();
+            break;
         }
     }
-    Ok(Some(time.as_secs_f64()))
+    Ok(time.as_secs_f64())
 }
 
-fn require_telling_constants<T: Value>(request: &Request) -> Result<()> {
-    if let (Some((a, b)), Fill::Constants(a_text, b_text)) =
-        (request.fill.constants::<T>()?, &request.fill)
-        && request.in_place
-        && a.reference_sum(b).is_same(a)
-    {
+fn require_telling_constants(Request { dtype, fill, in_place, .. }: &Request) -> Result<()> {
+    let Fill::Constants(a_text, b_text) = fill else { return Ok(()) };
+    let [a, b] = fill.inputs(*dtype, 1, 0)?;
+    if *in_place && verify(*dtype, &a, &b, &a).count == 0 {
         return Err(bad_input!(
-            "in {}, adding {b_text} leaves {a_text} as it is, so in place a skipped add would pass\n  \
-             choose other constants, or leave --in-place out",
-            T::DTYPE
+            "in {dtype}, adding {b_text} leaves {a_text} as it is, so in place a skipped add would pass\n  \
+             choose other constants, or leave --in-place out"
         ));
     }
     Ok(())

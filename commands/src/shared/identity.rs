@@ -1,8 +1,9 @@
 //! Names the GPU and the driver that a report is about.
 
-use crate::shared::{name::Name, nvml};
+use crate::shared::nvml;
 use serde::{Deserialize, Serialize};
 use std::fmt;
+use vecadd_arrays::Name;
 use vecadd_host::driver::{GpuInfo, driver_info};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

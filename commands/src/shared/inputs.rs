@@ -1,12 +1,8 @@
 //! What a run's arrays held, and in what kind of memory.
 
-use super::{
-    fill::Fill,
-    name::{Name, escaped},
-    problem::bad_input,
-};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
+use vecadd_arrays::{Fill, Name, bad_input, escaped};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]

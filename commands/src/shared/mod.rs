@@ -1,23 +1,14 @@
 //! What more than one command uses.
 
-pub mod data;
-pub mod dtype;
-mod fill;
-pub(crate) mod host_memory;
 mod identity;
 mod inputs;
-pub mod measure;
-mod name;
 pub mod nvml;
 mod output_file;
-mod problem;
-mod progress;
 pub(crate) mod saved_json;
 pub(crate) mod threads;
-pub mod units;
-mod value;
 pub mod visible;
 
-pub use {
-    fill::*, identity::*, inputs::*, name::*, output_file::*, problem::*, progress::*, value::*,
-};
+pub use {identity::*, inputs::*, output_file::*};
+
+/// The version of every JSON document. Within it, fields are added but never changed or removed.
+pub const SCHEMA: u32 = 1;

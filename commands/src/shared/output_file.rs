@@ -7,13 +7,12 @@
 //! `-v file:file`, one whose folder is not writable, and one whose group or attributes we may not give to
 //! another. Such a file is overwritten in place, once all of its contents are ready.
 
-use crate::shared::name::Name;
-use crate::shared::problem::bad_input;
 use anyhow::{Context, Result};
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Seek, Write};
 use std::path::{Path, PathBuf, is_separator};
 use tempfile::TempPath;
+use vecadd_arrays::{Name, bad_input};
 use vecadd_platform::file::{self as system, close};
 use vecadd_platform::{FileKind, temporaries};
 

@@ -1,6 +1,6 @@
 //! Reads a JSON document that vecadd printed, and that a shell may have saved in its own encoding.
 
-use crate::SCHEMA;
+use super::SCHEMA;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;

@@ -50,6 +50,11 @@ impl Entry {
 
     /// The entry of the kernel `K`, for elements of `T`.
     pub const fn of<K: Declaration<T>, T>() -> Self {
+        Self { run: run::<K, T>, ..Self::for_gpu::<K, T>() }
+    }
+
+    /// As [`of`](Self::of), where [`run_on_cpu`](Self::run_on_cpu) only fails. That saves compiling the kernel for the host.
+    pub const fn for_gpu<K: Declaration<T>, T>() -> Self {
         assert!(
             size_of::<K::Arguments>() <= if K::IS_GENERAL { 512 } else { Self::MOST_BYTES },
             "a kernel's parameters may take 512 bytes in all"
@@ -64,7 +69,7 @@ impl Entry {
             layouts: &K::Arguments::LAYOUTS,
             digest: K::Arguments::LAYOUTS.digest(K::NAME.origin.0),
             describe: describe::<K::Arguments>,
-            run: run::<K, T>,
+            run: |_, _, _| Err(Fault::InKernel("it was compiled only for a GPU".into())),
         }
     }
 

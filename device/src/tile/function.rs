@@ -105,7 +105,12 @@ impl Place {
     /// The place this many columns on.
     #[inline(always)]
     pub fn after(self, columns: usize) -> Self {
-        Self { index: self.index + columns, column: self.column + columns, ..self }
+        // No sum wraps, but a check for that would keep the CPU's loop from being vectorised.
+        Self {
+            index: self.index.wrapping_add(columns),
+            column: self.column.wrapping_add(columns),
+            ..self
+        }
     }
 }
 

@@ -61,9 +61,9 @@ impl<F: Reduction<T>, T> Loop for Reduce<'_, F, T> {
                     });
                 });
                 for (n, value) in values[..count].iter_mut().enumerate() {
+                    let place = first.after(n);
                     // SAFETY: the element is in the area.
-                    *value =
-                        unsafe { value_at::<F, T>(arguments, first.index + n, first.after(n)) };
+                    *value = unsafe { value_at::<F, T>(arguments, place.index, place) };
                 }
                 let of_block = match count {
                     // For a large value, its arrays could fill a thread's stack.

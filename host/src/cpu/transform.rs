@@ -52,11 +52,9 @@ impl<F: Transform<T>, T> Lines<F, T> {
         // SAFETY: the caller guarantees the elements, and a row has room for a line or for one element.
         unsafe {
             for lane in 0..Self::STEP {
-                F::Outputs::set_lane(
-                    &mut rows,
-                    lane,
-                    F::value(self.arguments.at(first + lane), first + lane),
-                );
+                // It does not wrap, but a check for that would keep the loop from being vectorised.
+                let index = first.wrapping_add(lane);
+                F::Outputs::set_lane(&mut rows, lane, F::value(self.arguments.at(index), index));
             }
             self.outputs
                 .each_row(first, &rows, &mut |to, row, size| self.store::<I>(to, row, size));
@@ -81,7 +79,7 @@ impl<F: Transform<T>, T> Lines<F, T> {
                 let put = |value| results.next().map_or((), |line| line[lane] = value);
                 F::of_floats(
                     self.arguments,
-                    first + lane,
+                    first.wrapping_add(lane),
                     || inputs.next().map_or(0.0, |line| line[lane]),
                     put,
                 );

@@ -73,7 +73,7 @@ impl Allocator {
     fn explain(&self, failure: FailedCall, bytes: usize) -> Error {
         let (needed, gpu) = (mebibytes(bytes), &self.context.info);
         if failure.code != OUT_OF_MEMORY {
-            return failure.during(format_args!("allocating {needed} on {gpu}"));
+            return failure.during(&format_args!("allocating {needed} on {gpu}"));
         }
         let free =
             self.context.free_memory().map_or_else(|_| "an unknown amount".into(), mebibytes);

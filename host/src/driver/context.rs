@@ -42,7 +42,7 @@ impl Context {
                 let error = Error::new(ErrorKind::GpuBusy, message);
                 Err(failure.attach_to(error.note("nvidia-smi shows what is using it")))
             }
-            Err(failure) => Err(failure.during(format_args!("opening {info}"))),
+            Err(failure) => Err(failure.during(&format_args!("opening {info}"))),
         }
     }
 
@@ -61,6 +61,15 @@ impl Context {
 
     /// Runs `calls` with this context current, and leaves the thread as it found it.
     pub(super) fn enter<T>(&self, calls: impl FnOnce() -> CallResult<T>) -> CallResult<T> {
+        let (mut calls, mut value) = (Some(calls), None);
+        self.enter_once(&mut || {
+            calls.take().map_or(Ok(()), |calls| calls().map(|it| value = Some(it)))
+        })?;
+        Ok(value.expect("the calls were made"))
+    }
+
+    /// Not generic, or it would be compiled again for each of the driver's calls.
+    fn enter_once(&self, calls: &mut dyn FnMut() -> CallResult<()>) -> CallResult<()> {
         if belongs_to_parent() {
             check("the driver, after a fork,", NOT_INITIALIZED)?;
         }

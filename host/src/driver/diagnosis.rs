@@ -132,7 +132,8 @@ impl FailedCall {
     }
 
     /// The error for a failure while `doing` something, such as "copying to the GPU".
-    pub fn during(self, doing: impl Display) -> Error {
+    #[cold]
+    pub fn during(self, doing: &dyn Display) -> Error {
         if let Err(forked) = ownership::require_same_process() {
             return forked;
         }
@@ -153,7 +154,7 @@ pub fn of_start(failure: FailedCall) -> Error {
             "it cannot be in the forked child of a process that has used CUDA; otherwise, check that nvidia-smi works",
         ),
         code if code != OUT_OF_MEMORY && explain(code).is_some() => {
-            return failure.during("starting the driver");
+            return failure.during(&"starting the driver");
         }
         _ => broken(advice::DRIVER_DOES_NOT_START),
     })
@@ -166,6 +167,6 @@ pub trait During<T> {
 
 impl<T> During<T> for CallResult<T> {
     fn during(self, doing: impl Display) -> Result<T> {
-        self.map_err(|failure| failure.during(doing))
+        self.map_err(|failure| failure.during(&doing))
     }
 }

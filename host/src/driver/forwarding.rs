@@ -23,9 +23,11 @@ pub fn through_cust<T>(calls: impl FnOnce() -> T) -> (T, Option<Failure>) {
 
 /// What a forwarded function returns, when the driver returned `code`.
 pub fn code_for_caller(function: &'static str, code: u32) -> u32 {
-    if code == SUCCESS {
-        return code;
-    }
+    if code == SUCCESS { code } else { failure_for_caller(function, code) }
+}
+
+#[cold]
+fn failure_for_caller(function: &'static str, code: u32) -> u32 {
     let is_our_call = LAST_FAILURE.get().is_some();
     if is_our_call {
         LAST_FAILURE.set(Some(Some((function, code))));

@@ -8,7 +8,7 @@
 use super::codes::SHARED_OBJECT_SYMBOL_NOT_FOUND;
 use super::{forwarding, library};
 use std::ffi::c_void;
-use std::sync::OnceLock;
+use std::mem::transmute;
 
 type Ptr = *mut c_void;
 
@@ -32,11 +32,11 @@ macro_rules! functions {
         /// As NVIDIA's documentation of the function says.
         pub unsafe fn $name($($argument: $type),*) -> u32 {
             type Signature = unsafe extern "C" fn($($type),*) -> u32;
-            static FUNCTION: OnceLock<Option<Signature>> = OnceLock::new();
+            static FUNCTION: library::Function = library::Function::named(stringify!($name));
             // SAFETY: the table has the signatures of `cuda.h`, and the caller meets the function's
             // documented conditions.
             unsafe {
-                match FUNCTION.get_or_init(|| library::symbol(stringify!($name))) {
+                match transmute::<Ptr, Option<Signature>>(FUNCTION.address()) {
                     Some(function) => function($($argument),*),
                     None => SHARED_OBJECT_SYMBOL_NOT_FOUND,
                 }

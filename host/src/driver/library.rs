@@ -4,7 +4,7 @@ use crate::error::{Error, ErrorKind, Result};
 use libloading::Library;
 use std::ffi::c_void;
 use std::fmt::Display;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 use vecadd_platform::library::{DRIVER, file_holding, load, stub_first_on_path};
 use vecadd_platform::{LoadFailure, advice};
 
@@ -41,16 +41,27 @@ pub fn stub_error(path: impl Display) -> Error {
         .note("it is only for linking: take its folder off LD_LIBRARY_PATH and out of ld.so.conf")
 }
 
-/// # Safety
-/// `T` is a pointer of the symbol's type.
-pub unsafe fn symbol<T: Copy>(name: &str) -> Option<T> {
-    // SAFETY: the caller guarantees that `T` is the symbol's type.
-    unsafe { LIBRARY.as_ref().ok()?.get::<T>(name.as_bytes()) }.ok().map(|symbol| *symbol)
+/// A function of the driver's, which is looked up at its first use.
+pub struct Function {
+    name: &'static str,
+    address: OnceLock<usize>,
+}
+
+impl Function {
+    pub const fn named(name: &'static str) -> Self {
+        Self { name, address: OnceLock::new() }
+    }
+
+    /// Null if the driver lacks it.
+    #[inline]
+    pub fn address(&self) -> *mut c_void {
+        *self.address.get_or_init(|| address_of(self.name).map_or(0, |it| it as usize)) as _
+    }
 }
 
 fn address_of(name: &str) -> Option<*mut c_void> {
     // SAFETY: any symbol can be seen as an untyped address.
-    unsafe { symbol(name) }
+    unsafe { LIBRARY.as_ref().ok()?.get(name.as_bytes()) }.ok().map(|symbol| *symbol)
 }
 
 /// The file that was loaded.

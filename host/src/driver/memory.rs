@@ -159,7 +159,7 @@ impl PinnedMemory {
         created.map(Self).map_err(|failure| {
             let doing = format!("pinning {} of host memory", mebibytes(bytes));
             if failure.code != OUT_OF_MEMORY {
-                return failure.during(doing);
+                return failure.during(&doing);
             }
             let error = Error::new(ErrorKind::OutOfMemory, format!("{doing}: the system refused"));
             failure.attach_to(error.note("pin less, or use ordinary slices"))

@@ -46,8 +46,8 @@ fn explain_refusal(context: &Context, ptx: &str, text: &CStr, failure: FailedCal
                 Error::new(ErrorKind::InvalidPtx, format!("the PTX does not compile for {gpu}"));
             failure.attach_to(error.note(CHECK_THE_PTX))
         }
-        (UNSUPPORTED_PTX_VERSION, _) => failure.during("loading the kernels"),
-        _ => return failure.during(format_args!("loading the kernels on {gpu}")),
+        (UNSUPPORTED_PTX_VERSION, _) => failure.during(&"loading the kernels"),
+        _ => return failure.during(&format_args!("loading the kernels on {gpu}")),
     };
     match context.enter(|| Ok(compiler_log(text))) {
         Ok(log) if !log.is_empty() => error.note(format!("JIT log: {log}")),

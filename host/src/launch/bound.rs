@@ -23,9 +23,19 @@ pub struct BoundLaunch {
 }
 
 impl BoundLaunch {
+    /// Its entry has no code for the host.
     #[inline(always)]
     pub fn new<K: Declaration<T>, T>(geometry: Geometry, arguments: K::Arguments) -> Self {
-        let entry = const { &Entry::of::<K, T>() };
+        Self::of_shape::<K, T>(const { &Entry::for_gpu::<K, T>() }, geometry, arguments)
+    }
+
+    /// A launch of `entry`, which takes the same arguments as `K`.
+    #[inline(always)]
+    pub fn of_shape<K: Declaration<T>, T>(
+        entry: &'static Entry,
+        geometry: Geometry,
+        arguments: K::Arguments,
+    ) -> Self {
         let mut bound = Self {
             entry,
             geometry,

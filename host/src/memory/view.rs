@@ -3,7 +3,7 @@
 use super::shared_gpu::SharedGpu;
 use crate::base::{DevicePointer, Pointer, zeroed_vec};
 use crate::driver::{Access, Resource, Timeline};
-use crate::element::name_of;
+use crate::element::{Element, name_of};
 use crate::error::{Error, ErrorKind, Result, byte_size, same_length};
 use std::marker::PhantomData;
 use std::ops::{Bound, RangeBounds};
@@ -171,6 +171,20 @@ impl<'a, T: Plain> DeviceView<'a, T> {
         }
         Ok(())
     }
+}
+
+/// The same memory, as elements. It panics unless they are whole and aligned.
+#[inline]
+pub fn cast_view<T: Element>(bytes: DeviceView<'_, u8>) -> DeviceView<'_, T> {
+    let DeviceView { home, start, len, .. } = bytes;
+    assert!((start.address() | len).is_multiple_of(size_of::<T>()));
+    DeviceView { home, start, len: len / size_of::<T>(), element: PhantomData }
+}
+
+/// As [`cast_view`], for writing.
+#[inline]
+pub fn cast_view_mut<T: Element>(bytes: DeviceViewMut<'_, u8>) -> DeviceViewMut<'_, T> {
+    DeviceViewMut(cast_view(bytes.0))
 }
 
 /// An exclusive borrow of part of a [`DeviceArray`](crate::DeviceArray). Pass it to an add as

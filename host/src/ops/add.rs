@@ -9,7 +9,8 @@ use crate::element::{Dtype, Element, Number, bf16, f16};
 use crate::error::{Result, same_length};
 use crate::gpu::Gpu;
 use crate::launch::{BoundLaunch, Kernel, LaunchContext, Operands, Operation, ValidLaunch};
-use crate::memory::{DeviceArray, DeviceView, DeviceViewMut};
+use crate::memory::{DeviceArray, DeviceView, DeviceViewMut, cast_view};
+use crate::with_dtype;
 use duplicate::duplicate_item;
 use vecadd_device::{Geometry, Scalar};
 use vecadd_kernels::{add::add, matrix::matrix, simple::simple};
@@ -106,19 +107,14 @@ unsafe fn run(target: Target, dtype: Dtype, arrays: [Untyped; 3]) -> Result<()> 
     unsafe { with_add(dtype, arrays, |operation, operands| target.run(operation, operands)) }
 }
 
-/// The grid and block that this handle gives the add of these views.
-pub fn geometry_of_add<T: Element>(
-    gpu: &Gpu,
-    [a, b]: [DeviceView<T>; 2],
-    out: DeviceView<T>,
-) -> Result<Geometry> {
+/// The grid and block that this handle gives the add of `a` and `b` into `out`, which hold this type.
+pub fn geometry_of_add(gpu: &Gpu, dtype: Dtype, arrays: [DeviceView<u8>; 3]) -> Result<Geometry> {
+    let arrays = arrays.map(|view| with_dtype!(dtype, T => Untyped::of_view(cast_view::<T>(view))));
     let bind = |operation: &dyn Operation, operands| {
         operation.bind(gpu.valid_launch(), &operands, gpu.launch_context())
     };
-    // SAFETY: the views hold `T`, and nothing is launched.
-    unsafe {
-        with_add(T::DTYPE, [a, b, out].map(Untyped::of_view), bind).map(|bound| bound.geometry)
-    }
+    // SAFETY: the views have been cast to this type, and nothing is launched.
+    unsafe { with_add(dtype, arrays, bind).map(|bound| bound.geometry) }
 }
 
 /// # Safety

@@ -8,6 +8,7 @@ use crate::gpu::Gpu;
 use crate::launch::{BoundLaunch, has_work};
 use crate::memory::{DeviceViewMut, InArrays, IntoArguments};
 use duplicate::duplicate_item;
+use vecadd_device::cpu::Entry;
 use vecadd_device::{Declaration, Extent, Geometry};
 
 #[duplicate_item(Each; [Gpu]; [Cpu]; [Backend])]
@@ -38,7 +39,9 @@ pub(super) unsafe fn run<K: Declaration<T>, T>(
     arguments: K::Arguments,
 ) -> Result<()> {
     require_listed::<K, T>()?;
-    let bind = |arguments| BoundLaunch::new::<K, T>(geometry, arguments);
+    let bind = |arguments| {
+        BoundLaunch::of_shape::<K, T>(const { &Entry::of::<K, T>() }, geometry, arguments)
+    };
     // SAFETY: the caller guarantees the arrays and the conditions. `escape_overflow` is made for such a handler. A copy
     // is as long as its slice, and is read once the kernel has ended.
     unsafe {

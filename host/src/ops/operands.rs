@@ -15,7 +15,7 @@ use vecadd_device::{Arguments, Declaration, Extent, Input, Output};
 /// The CPU could run any type, but a program that passed there would then fail on a GPU.
 #[inline]
 pub fn require_listed<K: Declaration<T>, T>() -> Result<()> {
-    if const { Entry::of::<K, T>().is_listed } {
+    if const { Entry::for_gpu::<K, T>().is_listed } {
         return Ok(());
     }
     let name = if K::IS_GENERAL { K::NAME.kernel } else { K::NAME.function };

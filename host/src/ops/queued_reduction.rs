@@ -30,7 +30,11 @@ impl Gpu {
         arrays: &[Lent],
     ) -> Result<()> {
         let entries = const {
-            &[Entry::of::<Packs<F>, T>(), Entry::of::<Runs<F>, T>(), Entry::of::<Singles<F>, T>()]
+            &[
+                Entry::for_gpu::<Packs<F>, T>(),
+                Entry::for_gpu::<Runs<F>, T>(),
+                Entry::for_gpu::<Singles<F>, T>(),
+            ]
         };
         let division = Division::new::<F, T>(
             self.valid_launch(),
@@ -62,10 +66,11 @@ impl Gpu {
                     unsafe {
                         let taken =
                             (arguments, returned, Output::new(start as *mut u32, len), span);
-                        // The three take the same arguments.
-                        let mut bound =
-                            BoundLaunch::new::<Packs<F>, T>(division.geometry(&span, words), taken);
-                        bound.entry = division.entry;
+                        let bound = BoundLaunch::of_shape::<Packs<F>, T>(
+                            division.entry,
+                            division.geometry(&span, words),
+                            taken,
+                        );
                         self.queue_launch(&bound, &arrays)
                     }
                 },

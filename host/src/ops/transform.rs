@@ -124,10 +124,10 @@ impl<F: Transform<T>, T> Operation for Transformed<F, T> {
         });
         let entries = const {
             &[
-                Entry::of::<Tuned<F>, T>(),
-                Entry::of::<Paired<F>, T>(),
-                Entry::of::<General<F>, T>(),
-                Entry::of::<Spread<F>, T>(),
+                Entry::for_gpu::<Tuned<F>, T>(),
+                Entry::for_gpu::<Paired<F>, T>(),
+                Entry::for_gpu::<General<F>, T>(),
+                Entry::for_gpu::<Spread<F>, T>(),
             ]
         };
         let (shape, geometry) = launch.fit_transform(
@@ -136,9 +136,11 @@ impl<F: Transform<T>, T> Operation for Transformed<F, T> {
             entries,
             context,
         )?;
-        // All take the same arguments.
-        let mut bound = BoundLaunch::new::<Tuned<F>, T>(geometry, (arguments, returned, plan));
-        bound.entry = &entries[shape as usize];
+        let bound = BoundLaunch::of_shape::<Tuned<F>, T>(
+            &entries[shape as usize],
+            geometry,
+            (arguments, returned, plan),
+        );
         Ok(if shape == Shape::Any { bound.with_threads(operands.len) } else { bound })
     }
 

@@ -6,7 +6,7 @@ use crate::base::catch_panic;
 use crate::cpu::Synced;
 use crate::error::Result;
 use crate::memory::{InSlices, IntoArguments};
-use crate::verifier::{Differences, find_differences, ulps_between};
+use crate::verifier::{Differences, find_wrong, ulps_between};
 use std::ops::Range;
 use vecadd_device::tile::{Operand, Transform};
 
@@ -50,10 +50,10 @@ pub fn verify_transform_within<F: Transform<T, Outputs: Results>, T>(
         let (items, got) = unsafe { both.get().at(i) };
         [F::value(items, i), got].map(F::Outputs::values)
     };
-    let is_equal = |range: Range<usize>| {
-        range.map(expected_and_got).all(|[x, y]| ulps_between::<_, false>(x, y) == 0)
+    let distance = |i| {
+        let [expected, got] = expected_and_got(i);
+        ulps_between::<_, false>(expected, got)
     };
-    catch_panic(|| {
-        find_differences(ulps, len, &is_equal, &expected_and_got, ulps_between::<_, false>)
-    })
+    let is_equal = |mut range: Range<usize>| range.all(|i| distance(i) == 0);
+    catch_panic(|| find_wrong(ulps, len, &is_equal, &distance).with_values(expected_and_got))
 }

@@ -62,50 +62,59 @@ pub fn compare<T: Element>(
     result: &[T],
     expected_at: impl Fn(usize) -> T + Sync,
 ) -> Differences<T> {
-    // A count, and not `any`, so that the usual case is a loop with no branch.
-    let is_equal = |range: Range<usize>| {
-        range.filter(|&index| !result[index].is_same(expected_at(index))).count() == 0
-    };
-    find_differences(
-        0,
-        result.len(),
-        &is_equal,
-        &|index| [expected_at(index), result[index]],
-        ulps_between::<T, true>,
-    )
+    let distance = |index| ulps_between::<T, true>(expected_at(index), result[index]);
+    let is_equal = |mut range: Range<usize>| range.all(|i| result[i].is_same(expected_at(i)));
+    find_wrong(0, result.len(), &is_equal, &distance).with_values(|i| [expected_at(i), result[i]])
 }
 
-/// Only `is_equal` has to be fast, so this is compiled once for each type, and not for each caller.
-pub(crate) fn find_differences<T: Numbers + Send>(
+/// [`Differences`] without the values.
+#[derive(Default)]
+pub struct Wrong {
+    /// How many elements are wrong.
+    pub count: usize,
+    /// The indices of the first few.
+    pub first: Vec<usize>,
+    largest_ulps: u64,
+}
+
+impl Wrong {
+    pub(crate) fn with_values<T>(
+        self,
+        expected_and_got: impl Fn(usize) -> [T; 2],
+    ) -> Differences<T> {
+        let difference = |&index: &usize| {
+            let [expected, got] = expected_and_got(index);
+            Difference { index, expected, got }
+        };
+        let first = self.first.iter().map(difference).collect();
+        Differences { count: self.count, first, largest_ulps: self.largest_ulps }
+    }
+}
+
+/// Finds the elements whose `distance` is over `ulps`. Only `is_equal` has to be fast.
+pub(crate) fn find_wrong(
     ulps: u32,
     len: usize,
     is_equal: &(dyn Fn(Range<usize>) -> bool + Sync),
-    expected_and_got: &(dyn Fn(usize) -> [T; 2] + Sync),
-    ulps_between: fn(T, T) -> u64,
-) -> Differences<T> {
-    let found = Mutex::new(Differences { count: 0, first: Vec::new(), largest_ulps: 0 });
+    distance: &(dyn Fn(usize) -> u64 + Sync),
+) -> Wrong {
+    let found = Mutex::new(Wrong::default());
     threads::for_each_chunk(len, CHUNK, &|range| {
         if is_equal(range.clone()) {
             return;
         }
-        let (start, mut count, mut first, mut largest) = (range.start, 0, Vec::new(), 0);
-        for index in range {
-            let [expected, got] = expected_and_got(index);
-            let distance = ulps_between(expected, got);
+        let (start, mut own) = (range.start, Wrong::default());
+        for (index, distance) in range.map(|index| (index, distance(index))) {
             if distance > ulps.into() {
-                (count, largest) = (count + 1, largest.max(distance));
-                first.extend((count <= DIFFERENCES_KEPT).then_some(Difference {
-                    index,
-                    expected,
-                    got,
-                }));
+                (own.count, own.largest_ulps) = (own.count + 1, own.largest_ulps.max(distance));
+                own.first.extend((own.count <= DIFFERENCES_KEPT).then_some(index));
             }
         }
         let mut found = threads::lock(&found);
-        found.count += count;
-        found.largest_ulps = found.largest_ulps.max(largest);
-        let place = found.first.partition_point(|earlier: &Difference<T>| earlier.index < start);
-        found.first = [&found.first[..place], &first, &found.first[place..]].concat();
+        found.count += own.count;
+        found.largest_ulps = found.largest_ulps.max(own.largest_ulps);
+        let place = found.first.partition_point(|&earlier| earlier < start);
+        found.first = [&found.first[..place], &own.first, &found.first[place..]].concat();
         found.first.truncate(DIFFERENCES_KEPT);
     });
     found.into_inner().unwrap_or_else(PoisonError::into_inner)

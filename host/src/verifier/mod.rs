@@ -4,7 +4,7 @@ mod compare;
 mod reference;
 mod verify;
 
-pub use compare::{Difference, Differences, compare};
-pub(crate) use compare::{find_differences, ulps_between};
+pub use compare::{Difference, Differences, Wrong, compare};
+pub(crate) use compare::{find_wrong, ulps_between};
 pub use reference::{reference_add, reference_dot};
 pub use verify::*;

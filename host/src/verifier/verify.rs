@@ -1,8 +1,11 @@
 //! Checks the add's result against the reference.
 
-use super::compare::{Difference, compare};
-use crate::element::{Element, Number};
+use super::compare::{Wrong, find_wrong};
+use crate::element::{Dtype, Element, Number};
 use crate::error::{Result, same_length};
+use crate::with_dtype;
+use bytemuck::cast_slice;
+use std::ops::Range;
 
 /// An element that is not the sum of its inputs.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -51,24 +54,26 @@ impl<T> Verification<T> {
 /// ```
 pub fn verify<T: Element>(a: &[T], b: &[T], sum: &[T]) -> Result<Verification<T>> {
     same_length([("a", a.len()), ("b", b.len()), ("the sum", sum.len())])?;
-    Ok(verify_against(sum, |i| (a[i], b[i])))
+    Ok(verify_same_lengths(a, b, sum))
 }
 
-/// As [`verify`], with the inputs of each element given by a function.
-pub(crate) fn verify_against<T: Element>(
-    sum: &[T],
-    inputs: impl Fn(usize) -> (T, T) + Sync,
-) -> Verification<T> {
-    let found = compare(sum, |i| {
-        let (a, b) = inputs(i);
-        a.reference_sum(b)
-    });
-    let with_inputs = |Difference { index, expected, got }| {
-        let (a, b) = inputs(index);
-        Mismatch { index, a, b, expected, got }
+pub(crate) fn verify_same_lengths<T: Element>(a: &[T], b: &[T], sum: &[T]) -> Verification<T> {
+    let found = wrong_sums(T::DTYPE, [a, b, sum].map(cast_slice));
+    let with_values = |&index: &usize| {
+        let (a, b) = (a[index], b[index]);
+        Mismatch { index, a, b, expected: a.reference_sum(b), got: sum[index] }
     };
-    Verification {
-        mismatches: found.count,
-        first: found.first.into_iter().map(with_inputs).collect(),
+    Verification { mismatches: found.count, first: found.first.iter().map(with_values).collect() }
+}
+
+/// [`verify`] on the bytes of `a`, `b` and their sum. Its loops are compiled here, and not again by each caller.
+pub fn wrong_sums(dtype: Dtype, arrays: [&[u8]; 3]) -> Wrong {
+    fn count<T: Element>(arrays: [&[u8]; 3], range: Range<usize>) -> usize {
+        let [a, b, sum] = arrays.map(|bytes| &cast_slice::<u8, T>(bytes)[range.clone()]);
+        // A count, and not `any`, so that the loop has no branch.
+        a.iter().zip(b).zip(sum).filter(|((a, b), sum)| !sum.is_same(a.reference_sum(**b))).count()
     }
+    let count = with_dtype!(dtype, T => count::<T> as fn(_, _) -> usize);
+    let len = arrays[2].len() / dtype.size();
+    find_wrong(0, len, &|range| count(arrays, range) == 0, &|i| count(arrays, i..i + 1) as u64)
 }

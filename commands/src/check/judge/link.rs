@@ -10,10 +10,10 @@ use super::twins::{is_on_desktop_board, name, twins};
 use crate::check::finding::{Action, Finding, Rule};
 use crate::check::floor::Floor;
 use crate::check::supervisor::Observations;
-use crate::shared::Exit;
-use crate::shared::measure::{median, there_and_back};
 use crate::shared::nvml::{Sample, UNREPORTED};
-use crate::shared::units::rounded;
+use vecadd_arrays::Exit;
+use vecadd_arrays::measure::{median, there_and_back};
+use vecadd_arrays::units::rounded;
 
 /// NVML's most lanes are often the card's, and not the slot's. By design, a GDDR card may get this many,
 /// and a card on a desktop board that many.

@@ -4,10 +4,11 @@ use super::policy::Policy;
 use super::rules::{GPU_COUNT, GPU_LOST, NVML, RECOVERY_ACTION, STUB_ON_PATH, UNCHECKED_GPU};
 use crate::check::finding::{Action, Finding, Rule};
 use crate::check::supervisor::Observations;
+use crate::shared::Driver;
 use crate::shared::nvml::{Health, Survey};
 use crate::shared::visible::Unseen;
-use crate::shared::{Driver, Exit, Name, Problem};
 use std::cmp::Ordering;
+use vecadd_arrays::{Exit, Name, Problem};
 
 /// Which GPUs are checked.
 #[derive(Clone, Copy, Default, PartialEq)]

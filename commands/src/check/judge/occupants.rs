@@ -5,7 +5,7 @@ use super::rules::OTHER_PROCESSES;
 use crate::check::finding::Finding;
 use crate::check::supervisor::Observations;
 use crate::shared::nvml::BUSY_PERCENT;
-use crate::shared::units::bytes;
+use vecadd_arrays::units::bytes;
 
 /// Idle cards show a few hundred MiB, and a large card's CUDA context takes more.
 const LITTLE_BYTES: u64 = 400 << 20;

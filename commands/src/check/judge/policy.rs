@@ -3,7 +3,7 @@
 use super::rules;
 use crate::check::finding::{Action, Finding, Status};
 use crate::check::floor::Floor;
-use crate::shared::Exit;
+use vecadd_arrays::Exit;
 
 #[derive(Clone, Default)]
 pub struct Policy {

@@ -2,7 +2,7 @@
 
 use crate::check::finding::Action::{Configure, Reboot, Replace, Reset, Retry};
 use crate::check::finding::Rule;
-use crate::shared::Exit::{Failed, NoGpu, Success as Warning, Wrong};
+use vecadd_arrays::Exit::{Failed, NoGpu, Success as Warning, Wrong};
 use vecadd_platform::with_system_log;
 
 macro_rules! rules {

@@ -5,8 +5,8 @@ use super::rules::{SOAK_COVERAGE, SOAK_SAG};
 use super::speed::{STOPPED_SHORT, telling};
 use crate::check::finding::Finding;
 use crate::check::supervisor::Observations;
-use crate::shared::measure::median;
-use crate::shared::units::{bytes, rounded};
+use vecadd_arrays::measure::median;
+use vecadd_arrays::units::{bytes, rounded};
 
 /// Speeds are the medians of this many periods in a row, so that one hiccup is no sag.
 const WINDOW: usize = 3;

@@ -7,7 +7,7 @@ use crate::check::figures::Memory;
 use crate::check::finding::{Finding, Rule};
 use crate::check::floor::Floor;
 use crate::check::supervisor::Observations;
-use crate::shared::units::rounded;
+use vecadd_arrays::units::rounded;
 
 pub(super) const STOPPED_SHORT: &str = "the tests stopped short";
 pub(super) const NO_PEER: &str = "no other GPU of its model was measured";

@@ -3,16 +3,19 @@
 use super::patterns::{Checker, filled, seed};
 use crate::check::figures::{Figures, Flaw};
 use crate::check::protocol::{Load, Message, Parent};
-use crate::shared::measure::{Effort, KernelTimer, Link};
-use crate::shared::units::{add_gb_per_s, rounded};
-use crate::shared::{Identity, data, measure};
+use crate::shared::Identity;
 use anyhow::Result;
+use vecadd_arrays::Fill;
+use vecadd_arrays::measure::{Effort, KernelTimer, Link};
+use vecadd_arrays::units::{add_gb_per_s, rounded};
+use vecadd_arrays::{data, measure};
+use vecadd_host::element::Dtype;
 use vecadd_host::probe::info_of;
 use vecadd_host::{ErrorKind, Gpu};
 
 /// On a card with a small L2, arrays are still long enough that the launch's cost is no matter.
 const FEWEST_BYTES: usize = 32 << 20;
-const LINK_LENGTH: usize = 1 << 23;
+const LINK_BYTES: usize = 32 << 20;
 
 pub fn of_memory(
     gpu: &Gpu,
@@ -43,12 +46,15 @@ pub fn of_memory(
 }
 
 pub fn of_link(gpu: &Gpu, figures: &mut Figures, parent: &mut Parent) -> Result<Option<Flaw>> {
-    let pin = |seed| {
-        let mut buffer = gpu.pinned::<u32>(LINK_LENGTH)?;
-        data::fill(&mut buffer, |i| data::hash(seed, i) as u32);
+    let [first, second] = Fill::Random.inputs(Dtype::U64, LINK_BYTES / size_of::<u64>(), 5)?;
+    let pin = |values: &[u8]| {
+        let mut buffer = gpu.pinned(LINK_BYTES)?;
+        data::copy(values, &mut buffer);
         Ok::<_, vecadd_host::Error>(buffer)
     };
-    let mut pinned = match (|| Ok::<_, vecadd_host::Error>([pin(5)?, pin(6)?, pin(7)?]))() {
+    let mut pinned = match (|| {
+        Ok::<_, vecadd_host::Error>([pin(&first)?, pin(&second)?, gpu.pinned(LINK_BYTES)?])
+    })() {
         Ok(buffers) => Some(buffers),
         Err(error) if error.kind() != ErrorKind::OutOfMemory => return Err(error.into()),
         Err(refusal) => {
@@ -60,8 +66,7 @@ pub fn of_link(gpu: &Gpu, figures: &mut Figures, parent: &mut Parent) -> Result<
             None
         }
     };
-    let first = data::generate(LINK_LENGTH, |i| data::hash(5, i) as u32)?;
-    let mut arrays = [gpu.upload(&first)?, gpu.zeros(LINK_LENGTH)?, gpu.upload(&first)?];
+    let mut arrays = [gpu.upload(&first)?, gpu.zeros(LINK_BYTES)?, gpu.upload(&first)?];
     let timer = KernelTimer::new(gpu)?;
 
     parent.ask(&Message::WantsLink)?;
@@ -69,7 +74,7 @@ pub fn of_link(gpu: &Gpu, figures: &mut Figures, parent: &mut Parent) -> Result<
     figures.link = link.measure(&timer, Effort::QUICK)?;
     let source = link.pinned.as_ref().map_or(&first[..], |[first, ..]| first);
     parent.show_load(Load::Link, || link.arrays[0].upload_from(source))?;
-    let changed = link.corrupted_elements()?;
+    let changed = link.corrupted_bytes()?;
     parent.send(&Message::DoneWithLink)?;
-    Ok((changed > 0).then(|| Flaw::new(format!("{changed} elements changed in transfer"), changed)))
+    Ok((changed > 0).then(|| Flaw::new(format!("{changed} bytes changed in transfer"), changed)))
 }

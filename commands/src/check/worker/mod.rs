@@ -11,14 +11,15 @@ use super::figures::{Figures, Flaw, Memory, Test};
 use super::monitor;
 use super::protocol::{Job, Message, Parent, Settings};
 use crate::shared::threads::map_on_threads;
-use crate::shared::{Driver, Exit, Identity, Problem, bad_input, nvml, visible};
+use crate::shared::{Driver, Identity, nvml, visible};
 use anyhow::Result;
 use std::io::{BufRead, Write};
 use std::time::Instant;
+use vecadd_arrays::{Exit, Problem, bad_input};
 use vecadd_host::driver::gpu_info;
 use vecadd_host::element::Dtype;
 use vecadd_host::probe::always_forwards;
-use vecadd_host::{Gpu, gpu_count, with_dtype};
+use vecadd_host::{Gpu, gpu_count};
 
 /// Opens a GPU, with this PTX in place of the embedded kernels if there is one.
 type Open<'a> = &'a dyn Fn(usize, Option<&str>) -> vecadd_host::Result<Gpu>;
@@ -96,9 +97,8 @@ fn check(parent: &mut Parent, ordinal: usize, settings: &Settings, open: Open) -
     // Most of their time goes on making and checking data, so the types take a core each.
     parent.send(&Message::Started("the adds of every type".into()))?;
     let of_type = |&dtype: &Dtype| {
-        let run = |(name, cases): (String, Vec<_>)| {
-            timed(&name, || with_dtype!(dtype, T => sums::check::<T>(gpu, &cases)))
-        };
+        let run =
+            |(name, cases): (String, Vec<_>)| timed(&name, || sums::check(gpu, dtype, &cases));
         sums::suites(gpu, dtype).into_iter().map(run).collect::<Vec<_>>()
     };
     let (finished, failed): (Vec<_>, Vec<_>) =

@@ -4,8 +4,9 @@
 //! checks a part of every array too.
 
 use crate::check::figures::Flaw;
-use crate::shared::data::{WrongElement, hash};
 use anyhow::Result;
+use vecadd_arrays::data::hash;
+use vecadd_arrays::verification::WrongElement;
 use vecadd_host::{DeviceArray, Geometry, Gpu};
 use vecadd_kernels::patterns::{
     ELEMENTS_A_THREAD, RECORD, count_wrong_sums, fill_pattern, pattern,

@@ -7,11 +7,11 @@
 use super::patterns::{Checker, fill, filled, seed};
 use crate::check::figures::{Figures, Flaw, Memory, Period, SoakFigures};
 use crate::check::protocol::{Message, Parent};
-use crate::shared::measure::KernelTimer;
 use crate::shared::nvml::Sample;
-use crate::shared::units::add_gb_per_s;
 use anyhow::Result;
 use std::time::{Duration, Instant};
+use vecadd_arrays::measure::KernelTimer;
+use vecadd_arrays::units::add_gb_per_s;
 use vecadd_host::probe::free_memory_of;
 use vecadd_host::{DeviceArray, ErrorKind, Gpu};
 

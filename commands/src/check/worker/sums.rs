@@ -4,12 +4,14 @@
 //! takes one upload and one download.
 
 use crate::check::figures::Flaw;
-use crate::shared::data;
 use anyhow::Result;
 use std::fmt;
-use vecadd_host::element::{Dtype, Number};
+use std::ops::Range;
+use vecadd_arrays::verification::verify;
+use vecadd_arrays::{Bytes, Fill, add, bytes_of, data};
+use vecadd_host::element::Dtype;
 use vecadd_host::probe::default_blocks;
-use vecadd_host::{Element, Gpu, Kernel, Launch, verify};
+use vecadd_host::{Gpu, Kernel, Launch};
 
 /// Elements on each side of an output. A multiple of 256, so that offset 0 is aligned.
 const GUARD: usize = 256;
@@ -82,9 +84,9 @@ pub fn suites(gpu: &Gpu, dtype: Dtype) -> Vec<(String, Vec<Case>)> {
 
 /// Eight values and their negatives. For a float: zero, the least and greatest subnormals, the
 /// least normal, one, the greatest finite, infinity and NaN. For an integer: those that overflow.
-fn special_value<T: Element>(which: usize) -> T {
-    let top = 1u64 << (8 * size_of::<T>() - 1);
-    let magnitudes = match T::DTYPE.fraction_bits() {
+fn special_bits(dtype: Dtype, which: usize) -> u64 {
+    let top = 1u64 << (8 * dtype.size() - 1);
+    let magnitudes = match dtype.fraction_bits() {
         Some(bits) => {
             let (normal, infinity) = (1 << bits, top - (1 << bits));
             [
@@ -100,68 +102,87 @@ fn special_value<T: Element>(which: usize) -> T {
         }
         None => [0, 1, 2, top / 2 - 1, top / 2, top / 3, top - 2, top - 1],
     };
-    T::from_low_bits(magnitudes[which % 8] | (top * (which / 8 % 2) as u64))
+    magnitudes[which % 8] | (top * (which / 8 % 2) as u64)
+}
+
+/// Where a case lies, in bytes.
+struct Place {
+    case: Case,
+    /// Its output, with the guards.
+    region: Range<usize>,
+    /// Its `a`, `b` and `out`.
+    arrays: [Range<usize>; 3],
 }
 
 /// Runs the cases, and describes the first that fails.
-pub fn check<T: Element>(gpu: &Gpu, cases: &[Case]) -> Result<Option<Flaw>> {
-    let mut end = 0;
-    let mut place = |case: &Case| {
+pub fn check(gpu: &Gpu, dtype: Dtype, cases: &[Case]) -> Result<Option<Flaw>> {
+    // An input's guards may start before the output's, or end after them.
+    let mut end = GUARD;
+    let mut place = |&case: &Case| {
         let start = end;
         end += (case.len + 2 * GUARD).next_multiple_of(GUARD);
-        (
-            *case,
-            start..end,
-            case.offsets.map(|offset| start + GUARD + offset..start + GUARD + offset + case.len),
-        )
+        let firsts = case.offsets.map(|offset| start + GUARD + offset);
+        let arrays = firsts.map(|first| bytes_of(dtype, &(first..first + case.len)));
+        Place { case, region: bytes_of(dtype, &(start..end)), arrays }
     };
-    let placed: Vec<_> = cases.iter().map(&mut place).collect();
-
-    let [mut a, mut b] = data::generate_pair::<T>(end, |i| data::random_pair(1, i))?;
-    let mut before = a.clone();
-    for (case, region, [in_a, in_b, in_out]) in &placed {
-        if case.is_special {
-            // The last element is a pair of subnormals, so that one is also added as a tail.
-            for (n, (i, j)) in in_a.clone().rev().zip(in_b.clone().rev()).enumerate() {
-                (a[i], b[j]) = (special_value(n + 1), special_value(n / SPECIAL_VALUES + 1));
-            }
-        }
-        // The guards too differ from what a kernel that ran on into them would write.
-        for i in region.clone().filter(|_| !case.in_place) {
-            let beside = |input: &std::ops::Range<usize>| {
-                (i + input.start).saturating_sub(in_out.start).min(end - 1)
-            };
-            before[i] = data::poison(a[beside(in_a)], b[beside(in_b)]);
-        }
-    }
+    let places: Vec<_> = cases.iter().map(&mut place).collect();
+    let [a, b, before] = arrays_for(dtype, end + GUARD, &places)?;
 
     let (on_a, on_b, mut on_out) = (gpu.upload(&a)?, gpu.upload(&b)?, gpu.upload(&before)?);
-    for (case, _, [in_a, in_b, in_out]) in placed.iter().cloned() {
-        let (gpu, second, out) =
-            (gpu.with_launch(case.launch)?, on_b.view(in_b)?, on_out.view_mut(in_out)?);
-        match case.in_place {
-            true => gpu.add_arrays_in_place(out, second)?,
-            false => gpu.add_arrays_into(on_a.view(in_a)?, second, out)?,
-        }
+    for Place { case, arrays, .. } in &places {
+        let [in_a, in_b, in_out] = arrays.clone();
+        let first = (!case.in_place).then(|| on_a.view(in_a)).transpose()?;
+        let gpu = gpu.with_launch(case.launch)?;
+        add::on_views(&gpu, dtype, first, on_b.view(in_b)?, on_out.view_mut(in_out)?)?;
     }
-    let after = on_out.download()?;
+    let mut after = Bytes::zeros(before.len())?;
+    on_out.download_into(&mut after)?;
 
-    for (case, region, [in_a, in_b, in_out]) in placed {
-        let found = verify(&a[in_a], &b[in_b], &after[in_out.clone()])?;
-        let mut guards = (region.start..in_out.start).chain(in_out.end..region.end);
-        let stray = guards.find(|&i| after[i].bits() != before[i].bits()).map(|i| {
-            let index = i as isize - in_out.start as isize;
+    for Place { case, region, arrays: [in_a, in_b, in_out] } in places {
+        let found = verify(dtype, &a[in_a], &b[in_b], &after[in_out.clone()]);
+        let guards = [region.start..in_out.start, in_out.end..region.end].into_iter();
+        let mut changed = guards.filter(|at| after[at.clone()] != before[at.clone()]).flatten();
+        let stray = changed.find(|&at| after[at] != before[at]).map(|at| {
+            let index = (at as isize - in_out.start as isize).div_euclid(dtype.size() as isize);
             Flaw::new(format!("a write outside the output, at index {index}, in {case}"), 1)
         });
-        if let Some(failure) = Flaw::of(&found, case).or(stray) {
+        if let Some(failure) = Flaw::of(found, case).or(stray) {
             return Ok(Some(failure));
         }
     }
-    let is_intact = |was: &[T], is: Vec<T>| {
-        bytemuck::cast_slice::<T, u8>(was) == bytemuck::cast_slice::<T, u8>(&is)
-    };
-    let are_intact = is_intact(&a, on_a.download()?) && is_intact(&b, on_b.download()?);
+    let are_intact = *a == *on_a.download()? && *b == *on_b.download()?;
     Ok((!are_intact).then(|| Flaw::new("an input was overwritten".into(), 1)))
+}
+
+/// The inputs, and what the output holds before the adds.
+fn arrays_for(dtype: Dtype, len: usize, places: &[Place]) -> Result<[Bytes; 3]> {
+    let ([mut a, mut b], size) = (Fill::Random.inputs(dtype, len, 1)?, dtype.size());
+    let mut out = data::copy_of(&a)?;
+    for Place { case, region, arrays: [in_a, in_b, in_out] } in places {
+        if case.is_special {
+            // The last element is a pair of subnormals, so that one is also added as a tail.
+            for (input, period) in
+                [(&mut a[in_a.clone()], 1), (&mut b[in_b.clone()], SPECIAL_VALUES)]
+            {
+                for (n, element) in input.rchunks_mut(size).enumerate() {
+                    element.copy_from_slice(
+                        &special_bits(dtype, n / period + 1).to_le_bytes()[..size],
+                    );
+                }
+            }
+        }
+        if !case.in_place {
+            // The guards too differ from what a kernel that ran on into them would write.
+            let beside = |input: &Range<usize>| region.start + input.start - in_out.start;
+            data::fill_with_poison(
+                dtype,
+                &a[beside(in_a)..],
+                &b[beside(in_b)..],
+                &mut out[region.clone()],
+            );
+        }
+    }
+    Ok([a, b, out])
 }
 
 #[cfg(test)]
@@ -170,10 +191,14 @@ mod tests {
 
     #[test]
     fn the_special_values_are_what_they_are_said_to_be() {
-        let floats: [f32; 10] = std::array::from_fn(special_value);
+        let floats: [f32; 10] =
+            std::array::from_fn(|which| f32::from_bits(special_bits(Dtype::F32, which) as u32));
         let expected =
             "[0.0, 1e-45, 1.1754942e-38, 1.1754944e-38, 1.0, 3.4028235e38, inf, NaN, -0.0, -1e-45]";
         assert_eq!(format!("{floats:?}"), expected);
-        assert_eq!([7, 8, 15].map(special_value::<i8>), [i8::MAX, i8::MIN, -1]);
+        assert_eq!(
+            [7, 8, 15].map(|which| special_bits(Dtype::I8, which) as i8),
+            [i8::MAX, i8::MIN, -1]
+        );
     }
 }

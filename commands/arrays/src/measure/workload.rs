@@ -1,0 +1,130 @@
+//! Each operation as the plain loop does it, and as the library does.
+
+use super::cpu_loop::{add_loop, cpu_loop};
+use super::op::Op;
+use crate::bytes::Bytes;
+use crate::value::Value;
+use crate::{add, data};
+use bytemuck::{cast_slice, cast_slice_mut};
+use std::ops::Range;
+use std::sync::OnceLock;
+use vecadd_host::base::{for_each_chunk, for_each_chunk_mut};
+use vecadd_host::element::Dtype;
+use vecadd_host::probe::{cast_view, cast_view_mut};
+use vecadd_host::verifier::reference_dot;
+use vecadd_host::{Backend, Cpu, DeviceView, DeviceViewMut, Float, Gpu, Result, StreamOps};
+
+/// The factor of scale and triad, as in BabelStream.
+const FACTOR: f64 = 0.4;
+
+/// An operation on a type that it [takes](Op::takes). Each method has two inputs, whether or not it uses the second.
+#[derive(Clone, Copy)]
+pub struct Workload {
+    pub op: Op,
+    pub dtype: Dtype,
+}
+
+/// Evaluates `add` for an add. Otherwise it evaluates `other`, with `T` as the float type.
+macro_rules! add_or {
+    ($work:expr, $add:expr, $t:ident => $other:expr) => {
+        match ($work.op, $work.dtype) {
+            (Op::Add, _) => $add,
+            (_, Dtype::F32) => {
+                type $t = f32;
+                $other
+            }
+            _ => {
+                type $t = f64;
+                $other
+            }
+        }
+    };
+}
+
+impl Workload {
+    /// The bytes of the output that the work on these bytes writes. A dot product's output is one element.
+    pub fn written(self, at: &Range<usize>) -> Range<usize> {
+        at.start..if self.op == Op::Dot { at.start + self.dtype.size() } else { at.end }
+    }
+
+    pub fn cpu_loop(self, a: &[u8], b: &[u8], out: &mut [u8]) {
+        add_or!(self, add_loop(self.dtype, a, b, out), T => {
+            let (a, b, out) = (cast_slice::<u8, T>(a), cast_slice(b), cast_slice_mut(out));
+            match self.op {
+                Op::Copy => out.copy_from_slice(a),
+                Op::Scale => cpu_loop(a, b, out, |a, _| FACTOR as T * a),
+                Op::Triad => cpu_loop(a, b, out, |a, b| a + FACTOR as T * b),
+                _ => out[0] = reference_dot(a, b),
+            }
+        })
+    }
+
+    pub fn on_slices(self, backend: &Backend, a: &[u8], b: &[u8], out: &mut [u8]) -> Result<()> {
+        add_or!(self, add::on_slices(backend, self.dtype, Some(a), b, out), T => {
+            let (a, b, out) = (cast_slice::<u8, T>(a), cast_slice(b), cast_slice_mut(out));
+            match self.op {
+                Op::Copy => backend.copy_into(a, out),
+                Op::Scale => backend.scale_into(FACTOR as T, a, out),
+                Op::Triad => backend.triad_into(a, FACTOR as T, b, out),
+                // No contender gives it a GPU.
+                _ => Cpu::new().dot(a, b).map(|sum| out[0] = sum),
+            }
+        })
+    }
+
+    pub fn on_views(
+        self,
+        gpu: &Gpu,
+        [a, b]: [DeviceView<u8>; 2],
+        out: DeviceViewMut<u8>,
+    ) -> Result<()> {
+        add_or!(self, add::on_views(gpu, self.dtype, Some(a), b, out), T => {
+            let (a, b, out) = (cast_view::<T>(a), cast_view::<T>(b), cast_view_mut::<T>(out));
+            match self.op {
+                Op::Copy => gpu.copy_array_into(a, out),
+                Op::Scale => gpu.scale_array_into(FACTOR as T, a, out),
+                Op::Triad => gpu.triad_arrays_into(a, FACTOR as T, b, out),
+                _ => gpu.dot_arrays_into(a, b, out),
+            }
+        })
+    }
+
+    /// Calls `visit` on all cores, with each chunk of `out` and the reference's results for it.
+    pub fn beside_reference(
+        self,
+        [a, b]: [&[u8]; 2],
+        out: &mut [u8],
+        visit: &(dyn Fn(&mut [u8], &[u8]) + Sync),
+    ) {
+        for_each_chunk_mut(out, &|start, out| {
+            let mut expected = Bytes::default();
+            expected.resize(out.len());
+            self.reference(&a[start..], &b[start..], &mut expected);
+            visit(out, &expected);
+        });
+    }
+
+    fn reference(self, a: &[u8], b: &[u8], out: &mut [u8]) {
+        add_or!(self, data::reference_sums(self.dtype, a, b, out), T => {
+            let (a, b, out) = (cast_slice::<u8, T>(a), cast_slice::<u8, T>(b), cast_slice_mut::<u8, T>(out));
+            let each = out.iter_mut().zip(a).zip(b);
+            match self.op {
+                Op::Copy => each.for_each(|((out, a), _)| *out = *a),
+                Op::Scale => each.for_each(|((out, a), _)| *out = FACTOR as T * a),
+                Op::Triad => each.for_each(|((out, a), b)| *out = a + FACTOR as T * b),
+                _ => out[0] = reference_dot_on_all_cores(a, b),
+            }
+        })
+    }
+}
+
+/// Parts of a power of two are whole branches of the reference's tree of sums, so the bits are the same.
+fn reference_dot_on_all_cores<T: Float + Value>(a: &[T], b: &[T]) -> T {
+    const PART: usize = 1 << 14;
+    let parts = vec![OnceLock::new(); a.len().div_ceil(PART)];
+    for_each_chunk(a.len(), PART, &|at| {
+        parts[at.start / PART].get_or_init(|| reference_dot(&a[at.clone()], &b[at]));
+    });
+    let sums: Vec<T> = parts.into_iter().filter_map(OnceLock::into_inner).collect();
+    reference_dot(&sums, &vec![T::from_f64(1.0); sums.len()])
+}

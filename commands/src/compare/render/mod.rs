@@ -1,0 +1,4 @@
+//! The comparisons as text.
+
+mod fleet;
+pub mod runs;
