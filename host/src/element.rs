@@ -29,6 +29,10 @@ pub trait Sealed: bytemuck::Pod + Plain {
     fn vecadd_sum(self, other: Self) -> Self;
 
     fn vecadd_is_nan(self) -> bool;
+
+    fn vecadd_bits(self) -> u64;
+
+    fn vecadd_from_bits(bits: u64) -> Self;
 }
 
 /// A type's name, without its path.
@@ -59,15 +63,13 @@ pub trait Number: Element {
     /// The value's bits, widened with zeros.
     #[inline]
     fn bits(self) -> u64 {
-        let mut bytes = [0; 8];
-        bytes[..size_of::<Self>()].copy_from_slice(bytemuck::bytes_of(&self));
-        u64::from_le_bytes(bytes)
+        self.vecadd_bits()
     }
 
     /// The value with the low bits of `bits`.
     #[inline]
     fn from_low_bits(bits: u64) -> Self {
-        bytemuck::pod_read_unaligned(&bits.to_le_bytes()[..size_of::<Self>()])
+        Self::vecadd_from_bits(bits)
     }
 
     /// Equality bit for bit, except that any NaN equals any NaN.
@@ -78,7 +80,7 @@ pub trait Number: Element {
 }
 
 macro_rules! elements {
-    ($($variant:ident: $t:ident, $sum:path, $is_nan:expr;)*) => {
+    ($($variant:ident: $t:ident in $bits:ident, $sum:path, $is_nan:expr;)*) => {
         /// An element type, chosen at run time.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[allow(missing_docs)]
@@ -119,24 +121,34 @@ macro_rules! elements {
                 fn vecadd_is_nan(self) -> bool {
                     $is_nan(self)
                 }
+
+                #[inline]
+                fn vecadd_bits(self) -> u64 {
+                    $bits::from_ne_bytes(self.to_ne_bytes()).into()
+                }
+
+                #[inline]
+                fn vecadd_from_bits(bits: u64) -> Self {
+                    Self::from_ne_bytes((bits as $bits).to_ne_bytes())
+                }
             }
         )*
     };
 }
 
 elements! {
-    F16: f16, Add::add, f16::is_nan;
-    Bf16: bf16, Add::add, bf16::is_nan;
-    F32: f32, Add::add, f32::is_nan;
-    F64: f64, Add::add, f64::is_nan;
-    I8: i8, i8::wrapping_add, never;
-    I16: i16, i16::wrapping_add, never;
-    I32: i32, i32::wrapping_add, never;
-    I64: i64, i64::wrapping_add, never;
-    U8: u8, u8::wrapping_add, never;
-    U16: u16, u16::wrapping_add, never;
-    U32: u32, u32::wrapping_add, never;
-    U64: u64, u64::wrapping_add, never;
+    F16: f16 in u16, Add::add, f16::is_nan;
+    Bf16: bf16 in u16, Add::add, bf16::is_nan;
+    F32: f32 in u32, Add::add, f32::is_nan;
+    F64: f64 in u64, Add::add, f64::is_nan;
+    I8: i8 in u8, i8::wrapping_add, never;
+    I16: i16 in u16, i16::wrapping_add, never;
+    I32: i32 in u32, i32::wrapping_add, never;
+    I64: i64 in u64, i64::wrapping_add, never;
+    U8: u8 in u8, u8::wrapping_add, never;
+    U16: u16 in u16, u16::wrapping_add, never;
+    U32: u32 in u32, u32::wrapping_add, never;
+    U64: u64 in u64, u64::wrapping_add, never;
 }
 
 fn never<T>(_: T) -> bool {

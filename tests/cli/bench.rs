@@ -83,7 +83,7 @@ fn each_operation_is_verified_and_counts_its_own_arrays() {
 
 #[test]
 fn a_wrong_output_of_any_operation_exits_1() {
-    let gpu = json!({ "fault": "skip_last", "memory": 4 << 20, "gb_per_s": SLOW });
+    let gpu = json!({ "fault": "skip_last", "memory": 4 << 20, "gb_per_s": SLOW / 1e3 });
     let report = Machine::new(json!({ "gpus": [gpu] }))
         .run("bench --op triad,dot --sizes 100 --json")
         .exits(1)

@@ -16,8 +16,7 @@ const MANIFEST: &str = r#"<assembly xmlns="urn:schemas-microsoft-com:asm.v1" man
 </assembly>"#;
 
 /// The fake's GPU memory is the host's, and faulting it in again and again would take much of the tests' time.
-const KEEP_FREED_MEMORY: &str =
-    "glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=4000000000:glibc.malloc.hugetlb=1";
+const KEEP_FREED_MEMORY: &str = "glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=4000000000:glibc.malloc.hugetlb=1:glibc.malloc.arena_max=1";
 
 /// Windows may refuse to delete any link to a file that another test has loaded, so there it is a copy.
 fn link(original: PathBuf, link: &Path) {
@@ -131,4 +130,12 @@ impl Machine {
         }
         finished
     }
+}
+
+/// For cases that spend their time waiting.
+pub fn at_once<T: Send>(cases: impl IntoIterator<Item = T>, test: impl Fn(T) + Sync) {
+    let test = &test;
+    std::thread::scope(|scope| {
+        cases.into_iter().for_each(|case| _ = scope.spawn(move || test(case)))
+    });
 }

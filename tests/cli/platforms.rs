@@ -9,16 +9,16 @@ use std::time::{Duration, Instant};
 /// one takes as long, and its watchdog has a tenth of the patience of Windows'.
 #[test]
 fn no_default_launch_nears_the_display_drivers_limit() {
-    let gpu =
-        json!({ "memory": 256 << 20, "gb_per_s": 2.1, "capability": 61, "watchdog_seconds": 0.2 });
-    let machine = Machine::new(json!({ "gpus": [gpu] }));
-    for command in [
-        "run -n 2e7",
-        "run -n 2e7 --kernel simple",
-        "run --shape 4000x5000",
-        "bench --op all --sizes 2^18",
-        "check --for 1us",
-    ] {
+    let watched = |seconds: f64| {
+        let gpu = json!({ "memory": 256 << 20, "gb_per_s": 2.1, "capability": 61, "watchdog_seconds": seconds });
+        Machine::new(json!({ "gpus": [gpu] }))
+    };
+    // A hundredth of the real limit, on arrays a hundredth of the size that would near it.
+    for command in ["run -n 2e6", "run -n 2e6 --kernel simple", "run --shape 1000x2000"] {
+        watched(0.02).run(command).exits(0);
+    }
+    let machine = watched(0.2);
+    for command in ["bench --op all --sizes 2^18", "check --for 1us"] {
         machine.run(command).exits(0);
     }
     machine

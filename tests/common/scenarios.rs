@@ -93,11 +93,14 @@ macro_rules! for_each_scenario {
 
 /// Any bits at all, so NaNs, infinities and subnormals among them.
 pub fn noise<T: Element>(len: usize, salt: u64) -> Vec<T> {
+    from_noise(len, salt, T::from_low_bits)
+}
+
+pub fn from_noise<T: Copy>(len: usize, salt: u64, of_bits: impl Fn(u64) -> T) -> Vec<T> {
     let mix = |x: u64| (x ^ (x >> 29)).wrapping_mul(0xbf58_476d_1ce4_e5b9).rotate_left(31);
     // Tests are not optimised, so a long array repeats. No chunk's length is a multiple of this prime.
-    let mut all = Vec::from_iter(
-        (0..len.min(131_071) as u64).map(|i| T::from_low_bits(mix(mix(i + (salt << 40))))),
-    );
+    let mut all =
+        Vec::from_iter((0..len.min(131_071) as u64).map(|i| of_bits(mix(mix(i + (salt << 40))))));
     while all.len() < len {
         all.extend_from_within(..all.len().min(len - all.len()));
     }

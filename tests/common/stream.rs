@@ -2,7 +2,7 @@
 
 use crate::guest::on_stream;
 use crate::other_code::{TheirStream, enter_context, is_busy};
-use crate::scenarios::noise;
+use crate::scenarios::{from_noise, noise};
 use vecadd::{Cpu, ErrorKind, Float, Gpu, Launch, StreamOps};
 use vecadd_host::element::Number;
 use vecadd_host::verifier::{compare, reference_dot};
@@ -14,7 +14,7 @@ fn assert_each<T: Float>(result: &[T], expected_at: impl Fn(usize) -> T + Sync) 
 
 /// Numbers of both signs and of like size, whose sums and products all round.
 pub fn ordinary<T: Float>(len: usize, salt: u64, narrow: fn(f64) -> T) -> Vec<T> {
-    noise::<i64>(len, salt).into_iter().map(|bits| narrow(bits as f64 / 3e18)).collect()
+    from_noise(len, salt, |bits| narrow(bits as i64 as f64 / 3e18))
 }
 
 fn on_slices<T: Float>(backend: &impl StreamOps, a: &[T], factor: T, b: &[T]) {

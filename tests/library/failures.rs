@@ -1,6 +1,6 @@
 //! A driver that fails gives an error: no wrong result, no hang, no leak.
 
-use crate::fake::Fake;
+use crate::fake::{Fake, alone};
 use crate::scenarios::{assert_sum, noise};
 use serde_json::json;
 use std::collections::BTreeSet;
@@ -61,32 +61,36 @@ fn fail_each_call_in_turn(pools: bool, work: impl Fn() -> vecadd::Result<()>) ->
 
 #[test]
 fn each_driver_call_fails_in_turn() {
-    let (a, b) = (noise(1 << 18, 1), noise(1 << 18, 2));
-    let reported = fail_each_call_in_turn(false, || workout(&a, &b));
-    for call in [
-        "cuInit",
-        "cuLaunchKernel",
-        "cuLaunchKernelEx",
-        "cuStreamSynchronize",
-        "cuMemcpyDtoHAsync_v2",
-    ] {
-        assert!(reported.contains(call), "{call} is not in {reported:?}");
-    }
+    alone(|| {
+        let (a, b) = (noise(1 << 18, 1), noise(1 << 18, 2));
+        let reported = fail_each_call_in_turn(false, || workout(&a, &b));
+        for call in [
+            "cuInit",
+            "cuLaunchKernel",
+            "cuLaunchKernelEx",
+            "cuStreamSynchronize",
+            "cuMemcpyDtoHAsync_v2",
+        ] {
+            assert!(reported.contains(call), "{call} is not in {reported:?}");
+        }
+    });
 }
 
 #[test]
 fn each_driver_call_fails_in_turn_with_pinned_buffers() {
-    let reported = fail_each_call_in_turn(false, || {
-        let gpu = open_gpu(0)?;
-        let (mut a, mut b) = (gpu.pinned::<u8>(300_000)?, gpu.pinned(300_000)?);
-        b.fill(3);
-        gpu.add_in_place(&mut a, &b)?;
-        gpu.add_in_place(&mut a, &[1; 300_000])?;
-        gpu.upload(&a)?.download_into(&mut b)?;
-        assert!(b.iter().all(|&value| value == 4));
-        Ok(())
+    alone(|| {
+        let reported = fail_each_call_in_turn(false, || {
+            let gpu = open_gpu(0)?;
+            let (mut a, mut b) = (gpu.pinned::<u8>(300_000)?, gpu.pinned(300_000)?);
+            b.fill(3);
+            gpu.add_in_place(&mut a, &b)?;
+            gpu.add_in_place(&mut a, &[1; 300_000])?;
+            gpu.upload(&a)?.download_into(&mut b)?;
+            assert!(b.iter().all(|&value| value == 4));
+            Ok(())
+        });
+        assert!(reported.contains("cuMemAllocHost_v2"));
     });
-    assert!(reported.contains("cuMemAllocHost_v2"));
 }
 
 #[test]
@@ -143,19 +147,21 @@ fn a_panic_with_work_queued_frees_nothing_too_early() {
 
 #[test]
 fn each_driver_call_fails_in_turn_with_a_pool_and_two_queues() {
-    let reported = fail_each_call_in_turn(true, || {
-        let gpu = open_gpu(0)?;
-        let (second, ones) = (gpu.with_queue(&gpu.new_queue()?)?, gpu.upload(&[1u8; 9])?);
-        let mut total = gpu.add_arrays(&ones, &ones)?;
-        second.add_arrays_in_place(&mut total, &ones)?;
-        assert_eq!(total.download()?, [3; 9]);
-        Ok(())
+    alone(|| {
+        let reported = fail_each_call_in_turn(true, || {
+            let gpu = open_gpu(0)?;
+            let (second, ones) = (gpu.with_queue(&gpu.new_queue()?)?, gpu.upload(&[1u8; 9])?);
+            let mut total = gpu.add_arrays(&ones, &ones)?;
+            second.add_arrays_in_place(&mut total, &ones)?;
+            assert_eq!(total.download()?, [3; 9]);
+            Ok(())
+        });
+        assert!(
+            ["cuMemAllocFromPoolAsync", "cuStreamWaitEvent"]
+                .iter()
+                .all(|call| reported.contains(*call))
+        );
     });
-    assert!(
-        ["cuMemAllocFromPoolAsync", "cuStreamWaitEvent"]
-            .iter()
-            .all(|call| reported.contains(*call))
-    );
 }
 
 fn refusing_every_wait(code: u32) -> serde_json::Value {

@@ -2,8 +2,10 @@
 
 use libloading::Library;
 use serde_json::{Value, json};
+use std::env;
 use std::ffi::{CStr, CString, c_char};
 use std::path::Path;
+use std::process::Command;
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 /// Loaded before vecadd asks for the driver, so it is found by that name.
@@ -78,4 +80,17 @@ impl Drop for Fake {
             );
         }
     }
+}
+
+/// Runs this test in a process of its own. There it has the driver to itself, so long tests need not take turns.
+pub fn alone(test: impl FnOnce()) {
+    const IS_ALONE: &str = "VECADD_TEST_IS_ALONE";
+    let this = std::thread::current();
+    // The harness names a test's thread after it, unless it has no threads to give.
+    let name = this.name().filter(|&name| name != "main" && env::var_os(IS_ALONE).is_none());
+    let Some(name) = name else { return test() };
+    let mut child = Command::new(env::current_exe().unwrap());
+    let ended = child.args(["--exact", name]).env(IS_ALONE, "1").output().unwrap();
+    let said = String::from_utf8_lossy(&ended.stdout);
+    assert!(ended.status.success() && said.contains(" 1 passed"), "{}\n{said}", ended.status);
 }

@@ -32,7 +32,7 @@ mod ptx;
 mod queues;
 mod tuning;
 
-use fake::Fake;
+use fake::{Fake, alone};
 use serde_json::json;
 use vecadd::{Backend, Cpu, ErrorKind, Kernel, Launch, open_gpu};
 
@@ -40,8 +40,10 @@ macro_rules! on_fake_gpu {
     ($module:ident: $($scenario:ident)*) => {$(
         #[test]
         fn $scenario() {
-            let _fake = Fake::new(json!({ "gpus": [{ "pools": true, "compresses": true }, {}] }));
-            $module::$scenario(&open_gpu(0).unwrap());
+            alone(|| {
+                let _fake = Fake::new(json!({ "gpus": [{ "pools": true, "compresses": true }, {}] }));
+                $module::$scenario(&open_gpu(0).unwrap());
+            });
         }
     )*};
 }

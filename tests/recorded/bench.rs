@@ -11,7 +11,7 @@ use std::path::Path;
 use vecadd_arrays::measure::Contender;
 
 /// From `vecadd bench --sizes 2^10,2^24 --json`.
-const RECORDING: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/recorded/h200-bench.json");
+const RECORDING: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/recorded/h200-bench.json");
 
 fn part(selection: Selection) -> BenchReport {
     SavedRun::read(Path::new(RECORDING)).unwrap().report(&selection)

@@ -1,9 +1,9 @@
 //! What `--fill` puts in the inputs.
 
 use crate::bytes::Bytes;
-use crate::value::Value;
 use crate::data;
 use crate::problem::bad_input;
+use crate::value::Value;
 use anyhow::Result;
 use std::fmt;
 use std::str::FromStr;

@@ -108,6 +108,7 @@ struct Scheduler<'a> {
     run_unstarted: &'a dyn Fn(&Threads),
     /// For each thread of the block.
     waiting: Vec<Option<(Runner, Meeting)>>,
+    waiting_count: usize,
     spare_stacks: Vec<DefaultStack>,
 }
 
@@ -124,7 +125,8 @@ fn run_blocks(
         first_unstarted: Cell::default(),
     };
     let waiting = places(geometry.block).map(|_| None).collect();
-    let mut scheduler = Scheduler { threads, run_unstarted, waiting, spare_stacks: Vec::new() };
+    let mut scheduler =
+        Scheduler { threads, run_unstarted, waiting, waiting_count: 0, spare_stacks: Vec::new() };
     let outcome = places(blocks).try_for_each(|place| scheduler.run_block(place));
     if outcome.is_err() {
         scheduler.end_waiting_threads();
@@ -142,7 +144,7 @@ impl Scheduler<'_> {
             let runner = self.new_runner()?;
             self.resume(runner, 0)?;
         }
-        loop {
+        while self.waiting_count > 0 {
             for warp in (0..count).step_by(WARP).map(|first| first..count.min(first + WARP)) {
                 while self.have_met(warp.clone(), |kind| kind != BARRIER)? {
                     threads.block.brought.borrow()[warp.clone()]
@@ -150,12 +152,12 @@ impl Scheduler<'_> {
                     self.resume_all(warp.clone())?;
                 }
             }
-            if !self.have_met(0..count, |kind| kind == BARRIER)? {
-                return Ok(());
+            if self.have_met(0..count, |kind| kind == BARRIER)? {
+                threads.block.shared.borrow_mut().pass_barrier();
+                self.resume_all(0..count)?;
             }
-            threads.block.shared.borrow_mut().pass_barrier();
-            self.resume_all(0..count)?;
         }
+        Ok(())
     }
 
     /// Whether any of the group waits at a meeting of such a kind. It is a mistake if the others are not there too.
@@ -197,7 +199,10 @@ impl Scheduler<'_> {
 
     fn resume_all(&mut self, mut group: Range<usize>) -> Result<(), Fault> {
         group.try_for_each(|thread| {
-            self.waiting[thread].take().map_or(Ok(()), |(runner, _)| self.resume(runner, thread))
+            self.waiting[thread].take().map_or(Ok(()), |(runner, _)| {
+                self.waiting_count -= 1;
+                self.resume(runner, thread)
+            })
         })
     }
 
@@ -216,7 +221,8 @@ impl Scheduler<'_> {
                 self.spare_stacks.push(runner.coroutine.into_stack())
             }
             Ok(CoroutineResult::Yield(Stop::At(meeting))) => {
-                self.waiting[thread] = Some((runner, meeting))
+                self.waiting[thread] = Some((runner, meeting));
+                self.waiting_count += 1;
             }
             Ok(CoroutineResult::Yield(Stop::Stuck)) => {
                 // Its destructors have not run, so something may still point into its stack.

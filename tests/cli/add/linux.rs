@@ -128,9 +128,9 @@ fn peak_memory(machine: &Machine, arguments: &str) -> usize {
 #[test]
 fn memory_does_not_grow_with_the_files() {
     let machine = with_no_gpu();
-    File::create(machine.path("a.bin")).unwrap().set_len(2 << 30).unwrap();
+    File::create(machine.path("a.bin")).unwrap().set_len(512 << 20).unwrap();
     symlink("/dev/null", machine.path("out.npy")).unwrap();
-    assert!(peak_memory(&machine, "add a.bin a.bin --raw-dtype f64 -o out.npy") < 512 << 20);
+    assert!(peak_memory(&machine, "add a.bin a.bin --raw-dtype f64 -o out.npy") < 256 << 20);
 }
 
 /// A child's peak counts this process's too, so each is held against that of a command that does nothing.

@@ -2,7 +2,7 @@
 
 use super::findings::{alarms, busy_machine, finding};
 use crate::command::finish;
-use crate::machine::{Machine, with_gpu};
+use crate::machine::{Machine, at_once, with_gpu};
 use serde_json::{Value, json};
 use vecadd_platform::library::NVML;
 
@@ -218,13 +218,13 @@ fn an_nvml_that_hangs_or_crashes_fails_and_the_gpu_is_still_tested() {
     let report = machine.run("check --json").exits(4).json();
     assert_eq!(alarms(&report["gpus"][0]), json!([["crash", "fail", "retry"]]));
     assert_eq!(finding(&report["gpus"][0], "wrong_results")["status"], "pass");
-    for script in [json!({ "init": "hang" }), json!({ "gpus": [{ "inforom": "hang" }] })] {
+    at_once([json!({ "init": "hang" }), json!({ "gpus": [{ "inforom": "hang" }] })], |script| {
         busy_machine(script)
             .run("check --timeout 3s")
             .exits(4)
             .says("timed out after 3s, in: asking NVML")
             .says("gpu_busy");
-    }
+    });
 }
 
 #[test]

@@ -7,7 +7,7 @@ mod reports;
 mod speed;
 
 use crate::command::finish;
-use crate::machine::{Machine, with_fault, with_gpu, with_no_gpu};
+use crate::machine::{Machine, at_once, with_fault, with_gpu, with_no_gpu};
 use findings::junit_totals;
 use serde_json::{Value, json};
 
@@ -126,16 +126,15 @@ fn a_crash_as_the_driver_unloads_is_a_failure() {
 
 #[test]
 fn a_hang_ends_in_a_failure() {
-    for (call, step) in
-        [("cuInit", "starting the driver"), ("cuModuleLoadDataEx", "opening the GPU")]
-    {
+    let steps = [("cuInit", "starting the driver"), ("cuModuleLoadDataEx", "opening the GPU")];
+    at_once(steps, |(call, step)| {
         let machine = Machine::new(json!({ "fail": [{ "call": call }] }));
         machine
             .run("check --timeout 3s --junit out.xml")
             .exits(4)
             .says(&format!("timed out after 3s, in: {step}"));
         assert_eq!(junit_totals(&machine)[1..], [0, 1]);
-    }
+    });
 }
 
 #[test]

@@ -154,7 +154,6 @@ pub fn header(array_type: ArrayType, shape: &Shape, is_fortran: bool) -> Vec<u8>
 mod tests {
     use super::*;
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     #[test]
     fn headers_of_python_2_and_of_other_writers_are_read() {
@@ -173,7 +172,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(6), cases: 2000, ..Default::default() })]
+        #![proptest_config(crate::fixed_cases(6, 2000))]
 
         #[test]
         fn a_damaged_header_is_refused_or_describes_an_addressable_array(

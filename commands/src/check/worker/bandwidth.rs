@@ -5,7 +5,6 @@ use crate::check::figures::{Figures, Flaw};
 use crate::check::protocol::{Load, Message, Parent};
 use crate::shared::Identity;
 use anyhow::Result;
-use vecadd_arrays::Fill;
 use vecadd_arrays::measure::{Effort, KernelTimer, Link};
 use vecadd_arrays::units::{add_gb_per_s, rounded};
 use vecadd_arrays::{data, measure};
@@ -46,15 +45,14 @@ pub fn of_memory(
 }
 
 pub fn of_link(gpu: &Gpu, figures: &mut Figures, parent: &mut Parent) -> Result<Option<Flaw>> {
-    let [first, second] = Fill::Random.inputs(Dtype::U64, LINK_BYTES / size_of::<u64>(), 5)?;
-    let pin = |values: &[u8]| {
-        let mut buffer = gpu.pinned(LINK_BYTES)?;
-        data::copy(values, &mut buffer);
-        Ok::<_, vecadd_host::Error>(buffer)
+    let first = data::random(Dtype::U64, LINK_BYTES / size_of::<u64>(), 5)?;
+    let pin = || {
+        let [mut a, mut b] = [gpu.pinned(LINK_BYTES)?, gpu.pinned(LINK_BYTES)?];
+        data::copy(&first, &mut a);
+        data::fill_with_poison(Dtype::U64, &first, &first, &mut b);
+        Ok::<_, vecadd_host::Error>([a, b, gpu.pinned(LINK_BYTES)?])
     };
-    let mut pinned = match (|| {
-        Ok::<_, vecadd_host::Error>([pin(&first)?, pin(&second)?, gpu.pinned(LINK_BYTES)?])
-    })() {
+    let mut pinned = match pin() {
         Ok(buffers) => Some(buffers),
         Err(error) if error.kind() != ErrorKind::OutOfMemory => return Err(error.into()),
         Err(refusal) => {

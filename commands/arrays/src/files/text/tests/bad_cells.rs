@@ -2,7 +2,6 @@
 
 use super::{TextOptions, assert_refused, flags, read_with, values};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 #[test]
 fn no_value_moves_to_another_column_unnoticed() {
@@ -64,7 +63,7 @@ fn an_empty_cell_between_single_spaces_is_refused_under_a_header() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(6), cases: 3000, ..Default::default() })]
+    #![proptest_config(crate::fixed_cases(6, 3000))]
 
     #[test]
     fn any_text_gives_a_whole_table_or_an_error(file in "[0-9,;.\"\t \n#eE()j+−é-]{0,24}", decimal_comma: bool) {

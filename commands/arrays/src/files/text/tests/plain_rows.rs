@@ -3,7 +3,6 @@
 use super::{flags, readings_of};
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::RngSeed;
 
 const CELLS: &str = r#"0 7 -12 +3 007 -0 9007199254740991 9007199254740993 -9223372036854775808 18446744073709551615
     1.5 1,5 -0.0 .5 5. ,5 5, 1e3 1E-400 1e400 1.234 1,234 nan -inf "4" "2.5" "2,5" "6 "" - + . 1e 1-2 --1 0x1 1j"#;
@@ -16,7 +15,7 @@ fn read(file: &str, options: &str) -> Option<impl PartialEq + std::fmt::Debug + 
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(33), cases: 4000, ..Default::default() })]
+    #![proptest_config(crate::fixed_cases(33, 4000))]
 
     #[test]
     fn a_row_is_read_alike_either_way(

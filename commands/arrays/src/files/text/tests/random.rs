@@ -3,7 +3,7 @@
 use super::add;
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::{RngSeed, TestRunner};
+use proptest::test_runner::TestRunner;
 use std::cell::Cell;
 
 /// The decimal mark, and what parts thousands.
@@ -115,12 +115,7 @@ fn any_style_gives_the_true_sum_or_a_refusal() {
         (Just(columns), [file(), file()])
     });
     let (added, refused) = (Cell::new(0), Cell::new(0));
-    let config = ProptestConfig {
-        rng_seed: RngSeed::Fixed(33),
-        cases: 5000,
-        failure_persistence: None,
-        ..Default::default()
-    };
+    let config = ProptestConfig { failure_persistence: None, ..crate::fixed_cases(33, 5000) };
     let outcome = TestRunner::new(config).run(&cases, |(columns, files)| {
         let [(a, in_a), (b, in_b)] =
             files.each_ref().map(|(style, digits)| style.write(digits, columns));

@@ -2,7 +2,7 @@
 
 use super::{add_with, flags};
 use proptest::prelude::*;
-use proptest::test_runner::{RngSeed, TestRunner};
+use proptest::test_runner::TestRunner;
 use std::cell::Cell;
 
 /// The flag settles that `1,2` is two cells.
@@ -210,7 +210,7 @@ fn random_gaps_labels_and_orders_give_the_true_sums_or_a_refusal() {
             (form(), form(), prop::option::weighted(0.3, 0..rows))
         });
     let (added, refused) = (Cell::new(0), Cell::new(0));
-    let config = ProptestConfig { rng_seed: RngSeed::Fixed(15), cases: 5000, ..Default::default() };
+    let config = crate::fixed_cases(15, 5000);
     let outcome = TestRunner::new(config).run(&cases, |(a, mut b, spacer)| {
         // With no labels or names, a file's order is all that says which cell is which.
         if a.labels == Labels::None || b.labels == Labels::None {
