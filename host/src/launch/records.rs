@@ -4,7 +4,7 @@
 //! has none, and whoever loads it answers for it.
 
 use crate::error::{Error, ErrorKind, Result};
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use vecadd_device::cpu::Entry;
 
 /// They only let a crate use the system, which a GPU does not have.
@@ -46,13 +46,14 @@ impl Records {
     fn difference_from(&self, line_of_cpu: &str) -> Option<(String, String)> {
         let mut on_cpu = line_of_cpu.split('\t');
         let (kind, name) = (on_cpu.next()?, on_cpu.next()?);
-        let [on_gpu, on_cpu]: [BTreeSet<_>; 2] =
-            [self.fields(kind, name)?.collect(), on_cpu.collect()];
+        let [on_gpu, on_cpu]: [Vec<_>; 2] = [self.fields(kind, name)?.collect(), on_cpu.collect()];
         let allowed = Vec::from_iter(self.fields("allowed", "cpu-features").into_iter().flatten());
         let is_allowed = |flag: &&str| {
             allowed.contains(flag) || CPU_FEATURES.iter().any(|end| flag.ends_with(end))
         };
-        let odd = on_cpu.symmetric_difference(&on_gpu).copied().find(|flag| !is_allowed(flag))?;
+        let is_odd =
+            |flag: &&str| on_cpu.contains(flag) != on_gpu.contains(flag) && !is_allowed(flag);
+        let odd = on_cpu.iter().chain(&on_gpu).copied().filter(is_odd).min()?;
         if kind == "hash" {
             let cure = match name.starts_with("the variable CARGO_") {
                 true => "the kernel toolchain gives its own value to that, so use a constant",
@@ -65,7 +66,7 @@ impl Records {
                 cure.into(),
             ));
         }
-        let [on, off] = if on_cpu.contains(odd) { ["CPU", "GPU"] } else { ["GPU", "CPU"] };
+        let [on, off] = if on_cpu.contains(&odd) { ["CPU", "GPU"] } else { ["GPU", "CPU"] };
         let (flag, cure) = match odd.strip_prefix("feature=") {
             Some(feature) => (
                 format!("the feature {feature}"),

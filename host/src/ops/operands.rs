@@ -121,22 +121,30 @@ pub unsafe fn with_copies<A: Arguments>(
     arguments: A,
     wanted: impl Fn(Extent) -> Option<Range<usize>>,
 ) -> Result<(A, Vec<DeviceArray<u8>>)> {
-    let (mut places, mut copies) = (Vec::new(), Vec::new());
-    for array @ Extent { start, len, element_size, .. } in extents(arguments) {
-        places.push(match wanted(array) {
-            None => (start, len),
-            Some(range) => {
-                // SAFETY: the caller guarantees the range.
-                let copy = unsafe {
-                    gpu.copy_of(start + range.start * element_size, range.len() * element_size)?
-                };
-                (copies.push_mut(copy).device_ptr() as usize, range.len())
-            }
-        });
+    let mut arrays = extents(arguments);
+    // SAFETY: the caller guarantees the ranges. Each array stays as it was, or becomes a copy that the caller keeps.
+    unsafe {
+        let copies = replace_with_copies(gpu, &mut arrays, &wanted)?;
+        let mut places = arrays.iter().map(|array| (array.start, array.len));
+        Ok((arguments.map_arrays(&mut |_| places.next().unwrap_or_default()), copies))
     }
-    let mut places = places.into_iter();
-    // SAFETY: each array stays as it was, or becomes a copy that the caller keeps.
-    Ok((unsafe { arguments.map_arrays(&mut |_| places.next().unwrap_or_default()) }, copies))
+}
+
+/// # Safety
+/// As for [`with_copies`].
+unsafe fn replace_with_copies(
+    gpu: &Gpu,
+    arrays: &mut [Extent],
+    wanted: &dyn Fn(Extent) -> Option<Range<usize>>,
+) -> Result<Vec<DeviceArray<u8>>> {
+    let mut copies = Vec::new();
+    for array in arrays {
+        let (Some(range), size) = (wanted(*array), array.element_size) else { continue };
+        // SAFETY: the caller guarantees the range.
+        let copy = unsafe { gpu.copy_of(array.start + range.start * size, range.len() * size)? };
+        (array.start, array.len) = (copies.push_mut(copy).device_ptr() as usize, range.len());
+    }
+    Ok(copies)
 }
 
 /// Overwrites each range that was written with its copy, once the work on that has ended.
