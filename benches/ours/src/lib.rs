@@ -109,11 +109,11 @@ unsafe fn time_launches(gpu: &Gpu, batch: &Batch, work: Workload) -> Result<f64>
     // SAFETY: the caller guarantees the arrays, and the timer waits for the work on them.
     let (a, b, mut out) =
         unsafe { (queue.view(a, span)?, queue.view(b, span)?, queue.view_mut(out, span)?) };
-    let (timer, mut starts) = (KernelTimer::new(gpu)?, batch.starts::<u8>());
+    let (timer, launch, mut starts) =
+        (KernelTimer::new(gpu)?, work.on_views(), batch.starts::<u8>());
     let seconds = timer.back_to_back(batch.repeats, work.op.arrays() * bytes, &mut || {
         let at = starts.next().map_or(0..0, |start| start..start + bytes);
-        let inputs = [a.view(at.clone())?, b.view(at.clone())?];
-        work.on_views(gpu, inputs, out.view_mut(work.written(&at))?)?;
+        launch(gpu, a.view(at.clone())?, b.view(at.clone())?, out.view_mut(work.written(&at))?)?;
         batch.neighbour.iter().for_each(|neighbour| neighbour(batch.stream));
         Ok(())
     })?;

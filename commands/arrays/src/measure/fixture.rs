@@ -6,7 +6,7 @@ use super::link::{Link, LinkRates};
 use super::op::Op;
 use super::rotation::Rotation;
 use super::sampling::Effort;
-use super::workload::Workload;
+use super::workload::{OnViews, Workload};
 use crate::bytes::{Bytes, bytes_of};
 use crate::data;
 use crate::fill::Fill;
@@ -57,6 +57,7 @@ struct OnGpu {
     holding: Gpu,
     pipeline: Backend,
     timer: Rc<KernelTimer>,
+    launch: OnViews,
     arrays: [DeviceArray<u8>; 3],
     /// `None` if no row needs them, or the system would not pin that much.
     pinned: Option<[PinnedBuffer<u8>; 3]>,
@@ -82,24 +83,20 @@ impl Fixture {
             let out = data::copy_of(&a)?;
             anyhow::Ok([a, b, out])
         })?;
-        let mut on_gpu = gpu.map(|gpu| OnGpu::new(gpu, &host, pinned)).transpose()?;
+        let work = Workload { op: Op::Add, dtype };
+        let mut on_gpu = gpu.map(|gpu| OnGpu::new(gpu, work, &host, pinned)).transpose()?;
         if let Some(on_gpu) =
             on_gpu.as_mut().filter(|_| dtype == Dtype::F32 && len <= plain::LONGEST)
         {
             on_gpu.plain = Some(load_plain(&on_gpu.tuned)?);
         }
-        Ok(Self {
-            host,
-            on_gpu,
-            len,
-            rotation: Rotation::new(len),
-            work: Workload { op: Op::Add, dtype },
-        })
+        Ok(Self { host, on_gpu, len, rotation: Rotation::new(len), work })
     }
 
     /// Sets the operation that the other methods are about. The element type must have it.
     pub fn choose(&mut self, op: Op) {
         self.work.op = op;
+        self.on_gpu.iter_mut().for_each(|on_gpu| on_gpu.launch = self.work.on_views());
     }
 
     pub fn can_run(&self, contender: Contender) -> bool {
@@ -251,6 +248,7 @@ impl Fixture {
 impl OnGpu {
     fn new(
         gpu: &Gpu,
+        work: Workload,
         host: &[Bytes; 3],
         pinned: vecadd_host::Result<Option<[PinnedBuffer<u8>; 3]>>,
     ) -> Result<Self> {
@@ -270,6 +268,7 @@ impl OnGpu {
             simple: gpu.with_launch(Launch::new(Kernel::Simple))?,
             holding: gpu.with_launch(Launch::default().hold_inputs(true))?,
             pipeline: Backend::Gpu(gpu.clone()),
+            launch: work.on_views(),
             timer: Rc::new(KernelTimer::new(gpu)?),
             arrays: [gpu.upload::<u8>(a)?, gpu.upload::<u8>(b)?, gpu.zeros(out.len())?],
             pinned,
@@ -307,7 +306,7 @@ impl OnGpu {
             (CopyAddCopy, _) => {
                 let queues = [gpu.queue(); 2];
                 copy_across_link(queues, &mut [(a, (&mut x).into()), (b, (&mut y).into())], None)?;
-                work.on_views(gpu, [x.as_view(), y.as_view()], (&mut result).into())?;
+                (self.launch)(gpu, x.as_view(), y.as_view(), (&mut result).into())?;
                 copy_across_link(queues, &mut [], Some((result.as_view(), out)))
             }
             (RoundTrip, _) => {
@@ -315,10 +314,10 @@ impl OnGpu {
                 if work.op.inputs() > 1 {
                     y.upload_from(b)?;
                 }
-                work.on_views(gpu, [x.as_view(), y.as_view()], (&mut result).into())?;
+                (self.launch)(gpu, x.as_view(), y.as_view(), (&mut result).into())?;
                 result.as_view().download_into(out)
             }
-            _ => work.on_views(gpu, [x.as_view(), y.as_view()], result),
+            _ => (self.launch)(gpu, x.as_view(), y.as_view(), result),
         }
     }
 }

@@ -12,7 +12,9 @@ use vecadd_host::base::{for_each_chunk, for_each_chunk_mut};
 use vecadd_host::element::Dtype;
 use vecadd_host::probe::{cast_view, cast_view_mut};
 use vecadd_host::verifier::reference_dot;
-use vecadd_host::{Backend, Cpu, DeviceView, DeviceViewMut, Float, Gpu, Result, StreamOps};
+use vecadd_host::{
+    Backend, Cpu, DeviceView, DeviceViewMut, Float, Gpu, Result, StreamOps, with_dtype,
+};
 
 /// The factor of scale and triad, as in BabelStream.
 const FACTOR: f64 = 0.4;
@@ -23,6 +25,8 @@ pub struct Workload {
     pub op: Op,
     pub dtype: Dtype,
 }
+
+pub type OnViews = fn(&Gpu, DeviceView<u8>, DeviceView<u8>, DeviceViewMut<u8>) -> Result<()>;
 
 /// Evaluates `add` for an add. Otherwise it evaluates `other`, with `T` as the float type.
 macro_rules! add_or {
@@ -72,21 +76,26 @@ impl Workload {
         })
     }
 
-    pub fn on_views(
-        self,
-        gpu: &Gpu,
-        [a, b]: [DeviceView<u8>; 2],
-        out: DeviceViewMut<u8>,
-    ) -> Result<()> {
-        add_or!(self, add::on_views(gpu, self.dtype, Some(a), b, out), T => {
-            let (a, b, out) = (cast_view::<T>(a), cast_view::<T>(b), cast_view_mut::<T>(out));
-            match self.op {
-                Op::Copy => gpu.copy_array_into(a, out),
-                Op::Scale => gpu.scale_array_into(FACTOR as T, a, out),
-                Op::Triad => gpu.triad_arrays_into(a, FACTOR as T, b, out),
-                _ => gpu.dot_arrays_into(a, b, out),
+    /// It is chosen once, since a choice at each launch shows in the time of a short one.
+    pub fn on_views(self) -> OnViews {
+        add_or!(
+            self,
+            with_dtype!(self.dtype, T => |gpu, a, b, out| {
+                gpu.add_arrays_into::<T>(cast_view(a), cast_view(b), cast_view_mut(out))
+            }),
+            T => match self.op {
+                Op::Copy => |gpu, a, _, out| gpu.copy_array_into::<T>(cast_view(a), cast_view_mut(out)),
+                Op::Scale => |gpu, a, _, out| {
+                    gpu.scale_array_into(FACTOR as T, cast_view(a), cast_view_mut(out))
+                },
+                Op::Triad => |gpu, a, b, out| {
+                    gpu.triad_arrays_into(cast_view(a), FACTOR as T, cast_view(b), cast_view_mut(out))
+                },
+                _ => |gpu, a, b, out| {
+                    gpu.dot_arrays_into::<T>(cast_view(a), cast_view(b), cast_view_mut(out))
+                },
             }
-        })
+        )
     }
 
     /// Calls `visit` on all cores, with each chunk of `out` and the reference's results for it.
