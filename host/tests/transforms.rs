@@ -6,7 +6,7 @@ use vecadd::{
 };
 use vecadd_device::{reduce, transform};
 use vecadd_host::cpu::Simulator;
-use vecadd_host::verifier::compare;
+use vecadd_host::element::Number;
 
 #[transform]
 fn rotate(x: u8, #[scalar] bits: u32) -> u8 {
@@ -32,11 +32,16 @@ fn wave<T: Element>(len: usize, salt: usize, convert: fn(f32) -> T) -> Vec<T> {
     (0..len).map(|i| convert(((i * 37 + salt * 11) % 1013) as f32 / 509.0 - 0.7)).collect()
 }
 
+#[track_caller]
+fn assert_each<T: Element>(result: &[T], expected_at: impl Fn(usize) -> T) {
+    assert_eq!((0..result.len()).find(|&i| !result[i].is_same(expected_at(i))), None);
+}
+
 fn check_one_input(engine: &impl Adder, len: usize) {
     let bytes = wave(len + 3, 0, |x| (x * 100.0 + 70.0) as u8);
     for x in [&bytes[..len], &bytes[3..]] {
         let out = engine.transform(rotate, (x, 3)).unwrap();
-        assert_eq!(compare(&out, |i| x[i].rotate_left(3)).count, 0);
+        assert_each(&out, |i| x[i].rotate_left(3));
     }
 }
 
@@ -53,8 +58,8 @@ macro_rules! check_three_inputs {
             };
             let mut out = to.to_vec();
             let gaps = $engine.transform(blend, (from, &mut out, share, 0.1, 0.9)).unwrap();
-            assert_eq!(compare(&out, expected).first, []);
-            assert_eq!(compare(&gaps, |i| $narrow($widen(share[i]) - $widen(from[i]))).first, []);
+            assert_each(&out, expected);
+            assert_each(&gaps, |i| $narrow($widen(share[i]) - $widen(from[i])));
             assert_eq!(
                 verify_transform(blend, (from, to, share, 0.1, 0.9), (&out, &gaps)).unwrap().count,
                 0

@@ -5,11 +5,12 @@ use crate::other_code::{TheirStream, enter_context, is_busy};
 use crate::scenarios::{from_noise, noise};
 use vecadd::{Cpu, ErrorKind, Float, Gpu, Launch, StreamOps};
 use vecadd_host::element::Number;
-use vecadd_host::verifier::{compare, reference_dot};
+use vecadd_host::verifier::reference_dot;
 
 #[track_caller]
-fn assert_each<T: Float>(result: &[T], expected_at: impl Fn(usize) -> T + Sync) {
-    assert_eq!(compare(result, expected_at).first, [], "{} × {}", result.len(), T::DTYPE);
+fn assert_each<T: Float>(result: &[T], expected_at: impl Fn(usize) -> T) {
+    let wrong = (0..result.len()).find(|&i| !result[i].is_same(expected_at(i)));
+    assert_eq!(wrong, None, "{} × {}", result.len(), T::DTYPE);
 }
 
 /// Numbers of both signs and of like size, whose sums and products all round.

@@ -52,7 +52,7 @@ pub fn verify_transform_within<F: Transform<T, Outputs: Results>, T>(
     };
     let distance = |i| {
         let [expected, got] = expected_and_got(i);
-        ulps_between::<_, false>(expected, got)
+        ulps_between(expected, got)
     };
     let is_equal = |mut range: Range<usize>| range.all(|i| distance(i) == 0);
     catch_panic(|| find_wrong(ulps, len, &is_equal, &distance).with_values(expected_and_got))

@@ -1,7 +1,6 @@
-//! Compares an array with what was expected, on all cores.
+//! Finds the elements that are not what was expected, on all cores.
 
 use crate::base::threads;
-use crate::element::{Element, Number};
 use std::fmt;
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
@@ -32,7 +31,7 @@ pub struct Differences<T> {
     /// The first few of them, in order.
     pub first: Vec<Difference<T>>,
     /// How far off the worst of them is, in units in the last place. It is `u64::MAX` where only one
-    /// side is NaN or a transform's integer is wrong, and 0 if none is wrong.
+    /// side is NaN or an integer is wrong, and 0 if none is wrong.
     pub largest_ulps: u64,
 }
 
@@ -54,17 +53,6 @@ impl<T: fmt::Debug> fmt::Display for Differences<T> {
             ulps => write!(f, ", by at most {ulps} in the last place"),
         }
     }
-}
-
-/// Compares each element of `result` with `expected_at` its index. The bits must be equal, except that
-/// any NaN equals any NaN.
-pub fn compare<T: Element>(
-    result: &[T],
-    expected_at: impl Fn(usize) -> T + Sync,
-) -> Differences<T> {
-    let distance = |index| ulps_between::<T, true>(expected_at(index), result[index]);
-    let is_equal = |mut range: Range<usize>| range.all(|i| result[i].is_same(expected_at(i)));
-    find_wrong(0, result.len(), &is_equal, &distance).with_values(|i| [expected_at(i), result[i]])
 }
 
 /// [`Differences`] without the values.
@@ -121,9 +109,9 @@ pub(crate) fn find_wrong(
 }
 
 /// The most steps from a number in one value to that in the other. -0 and 0 are a step apart, so that no steps means
-/// equal bits. Without `INTEGERS_TOO`, unequal integers and `bool`s are as far apart as can be.
+/// equal bits. Unequal integers and `bool`s are as far apart as can be.
 #[inline]
-pub(crate) fn ulps_between<T: Numbers, const INTEGERS_TOO: bool>(mut x: T, y: T) -> u64 {
+pub(crate) fn ulps_between<T: Numbers>(mut x: T, y: T) -> u64 {
     let mut most = 0;
     x.vecadd_zip(&y, &mut |number, x, y| {
         let sign = 1 << (8 * number.size - 1);
@@ -136,9 +124,7 @@ pub(crate) fn ulps_between<T: Numbers, const INTEGERS_TOO: bool>(mut x: T, y: T)
             }
         };
         most = most.max(match (rank(x), rank(y)) {
-            (Some(x), Some(y))
-                if x == y || INTEGERS_TOO || matches!(number.kind, Kind::Float { .. }) =>
-            {
+            (Some(x), Some(y)) if x == y || matches!(number.kind, Kind::Float { .. }) => {
                 x.abs_diff(y)
             }
             (None, None) => 0,
