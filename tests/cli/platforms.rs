@@ -13,7 +13,7 @@ fn no_default_launch_nears_the_display_drivers_limit() {
         let gpu = json!({ "memory": 256 << 20, "gb_per_s": 2.1, "capability": 61, "watchdog_seconds": seconds });
         Machine::new(json!({ "gpus": [gpu] }))
     };
-    // A hundredth of the real limit, on arrays a hundredth of the size that would near it.
+    // These fill a tenth of the memory, and so get a tenth of that time again.
     for command in ["run -n 2e6", "run -n 2e6 --kernel simple", "run --shape 1000x2000"] {
         watched(0.02).run(command).exits(0);
     }

@@ -91,6 +91,6 @@ pub fn alone(test: impl FnOnce()) {
     let Some(name) = name else { return test() };
     let mut child = Command::new(env::current_exe().unwrap());
     let ended = child.args(["--exact", name]).env(IS_ALONE, "1").output().unwrap();
-    let said = String::from_utf8_lossy(&ended.stdout);
+    let said = String::from_utf8_lossy(&[ended.stdout, ended.stderr].concat()).into_owned();
     assert!(ended.status.success() && said.contains(" 1 passed"), "{}\n{said}", ended.status);
 }

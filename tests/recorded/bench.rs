@@ -1,6 +1,6 @@
 //! The conclusions and the renderers of `bench`, on the times of a real H200.
 //!
-//! It is a module of the binary, since the renderers are private to it.
+//! It is a module of vecadd-commands, since the renderers are private to it.
 
 use crate::bench::render::{chart, csv, text};
 use crate::bench::{BenchReport, SavedRun, Selection};

@@ -1,6 +1,6 @@
 //! The judge and the renderers of `check`, on what a real H200 showed and on changes to that.
 //!
-//! It is a module of the binary, since the renderers are private to it.
+//! It is a module of vecadd-commands, since the renderers are private to it.
 
 #[path = "sound_machines.rs"]
 mod sound_machines;

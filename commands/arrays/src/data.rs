@@ -42,15 +42,19 @@ fn random_value<T: Element>(noise: u64) -> T {
     T::from_low_bits(sign_and_fraction | (exponent << fraction_bits))
 }
 
-/// `step * i + start`. For a float, `i` starts again from 0 before `2i + 1` would lose exactness.
-pub fn ramp(dtype: Dtype, len: usize, step: usize, start: usize) -> Result<Bytes> {
-    let mask = dtype.fraction_bits().map_or(usize::MAX, |bits| (1 << (bits - 1)) - 1);
-    let value = |i: usize| (i & mask).wrapping_mul(step).wrapping_add(start) as i64;
+/// `i` for the first input, whose `side` is 0, and `2i + 1` for the second.
+pub fn ramp(dtype: Dtype, len: usize, side: usize) -> Result<Bytes> {
     generate(
         dtype,
         len,
-        &|first, chunk| with_dtype!(dtype, T => set_each(first, chunk, |i| T::from_i128(value(i).into()))),
+        &|first, chunk| with_dtype!(dtype, T => set_each(first, chunk, |i| ramp_value::<T>(i, side))),
     )
+}
+
+/// A float starts again from 0 before it would lose exactness.
+fn ramp_value<T: Value>(index: usize, side: usize) -> T {
+    let i = T::DTYPE.fraction_bits().map_or(index, |bits| index % (1 << (bits - 1)));
+    T::from_i128((((i << side) | side) as i64).into())
 }
 
 /// The element with these low bits, again and again.
@@ -123,6 +127,14 @@ mod tests {
             fill_with_poison(dtype, &a, &b, &mut poison);
             let differing = [&a, &poison].map(|other| count_differing(dtype, &sum, other));
             assert_eq!(differing, [LEN; 2], "{fill} {dtype}");
+        }
+        for (dtype, far) in Dtype::ALL.map(|dtype| (dtype, usize::MAX / 4)) {
+            with_dtype!(dtype, T => {
+                let random = [7, !7].map(|seed| random_value::<T>(hash(seed, far)));
+                for [a, b] in [random, [0, 1].map(|side| ramp_value(far, side))] {
+                    assert!(!a.reference_sum(b).is_same(a), "{dtype}");
+                }
+            });
         }
         let mut nan = [f32::NAN];
         spoil(Dtype::F32, cast_slice_mut(&mut nan));

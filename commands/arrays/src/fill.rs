@@ -33,7 +33,7 @@ impl Fill {
         let constants = self.constants(dtype)?;
         let input = |side: usize| match (constants, self) {
             (Some(both), _) => data::repeated(dtype, len, both[side]),
-            (None, Self::Ramp) => data::ramp(dtype, len, 1 + side, side),
+            (None, Self::Ramp) => data::ramp(dtype, len, side),
             (None, _) => data::random(dtype, len, [seed, !seed][side]),
         };
         Ok([input(0)?, input(1)?])

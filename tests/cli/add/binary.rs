@@ -58,6 +58,7 @@ fn a_bad_file_is_named_with_its_cause() {
         (of_shape("(2, 4)"), "takes 32 bytes, and it holds 24"),
         (of_shape("(1000000000000,)"), "is cut short"),
         (of_shape("(-2, 3)"), "impossible shape"),
+        (of_shape("(100000000000000000000,)"), "(100000000000000000000,)"),
         (of_shape("(0, 4294967296, 4294967296)"), "impossible shape"),
         (of_type("'|b1'"), "bool"),
         (of_type("'<U4'"), "strings"),

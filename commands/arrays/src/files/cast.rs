@@ -1,4 +1,4 @@
-//! Casts between the element types, by way of 64 bits. That takes 40 loops, where every pair would take over 100.
+//! Casts between the element types, by way of 64 bits. That takes 32 loops, where every pair would take over 100.
 
 use crate::value::Value;
 use bytemuck::cast_slice_mut;

@@ -4,7 +4,6 @@ use super::array::Layout;
 use super::array_type::{ArrayType, Kind};
 use super::excerpt::excerpt;
 use super::shape::Shape;
-use itertools::Itertools;
 use serde_json::Value;
 use std::io::Read;
 
@@ -73,7 +72,7 @@ fn parse(header: &str) -> Result<Layout, String> {
         return Err(damaged("it must give descr, fortran_order and shape, and nothing else"));
     };
     let array_type = array_type(descr.trim_start_matches(['<', '>', '=', '|']))?;
-    let shape = shape(sizes, array_type)?;
+    let shape = shape(sizes, array_type, header)?;
     let is_fortran = is_fortran && shape.depends_on_order();
     Ok(Layout { array_type, is_big_endian: descr.starts_with('>'), is_fortran, shape })
 }
@@ -116,7 +115,7 @@ fn array_type(code: &str) -> Result<ArrayType, String> {
     })
 }
 
-fn shape(sizes: &[Value], array_type: ArrayType) -> Result<Shape, String> {
+fn shape(sizes: &[Value], array_type: ArrayType, header: &str) -> Result<Shape, String> {
     if sizes.len() > MOST_DIMENSIONS {
         let count = sizes.len();
         return Err(format!(
@@ -130,7 +129,9 @@ fn shape(sizes: &[Value], array_type: ArrayType) -> Result<Shape, String> {
         bytes.is_some_and(|bytes| isize::try_from(bytes).is_ok())
     };
     counts.filter(is_addressable).map(Shape).ok_or_else(|| {
-        let claimed = excerpt(&format!("({})", sizes.iter().format(", ")));
+        let tuple =
+            header.find('(').zip(header.find(')')).and_then(|(start, end)| header.get(start..=end));
+        let claimed = excerpt(tuple.unwrap_or(header));
         format!("claims the impossible shape {claimed}")
     })
 }

@@ -176,7 +176,7 @@ impl Fixture {
         let mut link = Link { gpu: tuned, arrays, pinned: pinned.as_mut() };
         let (device_copy_gb_per_s, rates) =
             (link.measure_device_copy(timer, effort)?, link.measure(timer, effort)?);
-        if link.corrupted_bytes()? > 0 {
+        if link.corrupted_elements(Dtype::U8)? > 0 {
             bail!("data changed in a plain copy on {}\n  run vecadd check", info_of(tuned));
         }
         let link_ceiling_gb_per_s = rates.as_ref().map(LinkRates::ceiling_gb_per_s);

@@ -74,9 +74,9 @@ impl Link<'_> {
         }))
     }
 
-    /// After both measurements: how many bytes did not survive the trip up, across and down.
-    pub fn corrupted_bytes(&mut self) -> Result<usize> {
-        let differing = |x: &[u8], y: &[u8]| count_differing(Dtype::U8, x, y);
+    /// After both measurements: how many elements of this type did not survive the trip up, across and down.
+    pub fn corrupted_elements(&mut self, dtype: Dtype) -> Result<usize> {
+        let differing = |x: &[u8], y: &[u8]| count_differing(dtype, x, y);
         let [on_a, on_b, on_out] = &*self.arrays;
         let Some([a, b, out]) = self.pinned.as_deref_mut() else {
             return Ok(differing(&on_a.download()?, &on_out.download()?));

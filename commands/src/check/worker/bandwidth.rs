@@ -5,6 +5,7 @@ use crate::check::figures::{Figures, Flaw};
 use crate::check::protocol::{Load, Message, Parent};
 use crate::shared::Identity;
 use anyhow::Result;
+use vecadd_arrays::Fill;
 use vecadd_arrays::measure::{Effort, KernelTimer, Link};
 use vecadd_arrays::units::{add_gb_per_s, rounded};
 use vecadd_arrays::{data, measure};
@@ -45,11 +46,11 @@ pub fn of_memory(
 }
 
 pub fn of_link(gpu: &Gpu, figures: &mut Figures, parent: &mut Parent) -> Result<Option<Flaw>> {
-    let first = data::random(Dtype::U64, LINK_BYTES / size_of::<u64>(), 5)?;
+    let [first, second] = Fill::Random.inputs(Dtype::U64, LINK_BYTES / size_of::<u64>(), 5)?;
     let pin = || {
         let [mut a, mut b] = [gpu.pinned(LINK_BYTES)?, gpu.pinned(LINK_BYTES)?];
         data::copy(&first, &mut a);
-        data::fill_with_poison(Dtype::U64, &first, &first, &mut b);
+        data::copy(&second, &mut b);
         Ok::<_, vecadd_host::Error>([a, b, gpu.pinned(LINK_BYTES)?])
     };
     let mut pinned = match pin() {
@@ -72,7 +73,7 @@ pub fn of_link(gpu: &Gpu, figures: &mut Figures, parent: &mut Parent) -> Result<
     figures.link = link.measure(&timer, Effort::QUICK)?;
     let source = link.pinned.as_ref().map_or(&first[..], |[first, ..]| first);
     parent.show_load(Load::Link, || link.arrays[0].upload_from(source))?;
-    let changed = link.corrupted_bytes()?;
+    let changed = link.corrupted_elements(Dtype::U32)?;
     parent.send(&Message::DoneWithLink)?;
-    Ok((changed > 0).then(|| Flaw::new(format!("{changed} bytes changed in transfer"), changed)))
+    Ok((changed > 0).then(|| Flaw::new(format!("{changed} elements changed in transfer"), changed)))
 }

@@ -5,14 +5,16 @@ use anyhow::Result;
 use vecadd_arrays::verification::{count_differing, verify};
 use vecadd_arrays::{Bytes, Fill, add, data};
 use vecadd_host::Gpu;
-use vecadd_host::element::Dtype::{F32, U8};
+use vecadd_host::element::Dtype::{F32, U8, U64};
 
 /// Odd sizes, on both sides of where the library starts to stage on threads.
 const SIZES: [usize; 3] = [1, 100_003, 9_000_001];
 
 pub fn round_trips(gpu: &Gpu) -> Result<Option<Flaw>> {
     for size in SIZES {
-        let sent = data::random(U8, size, 2)?;
+        // Of words, since no random element is zero, and a byte may be.
+        let mut sent = data::random(U64, size.div_ceil(size_of::<u64>()), 2)?;
+        sent.resize(size);
         let mut received = data::copy_of(&sent)?;
         data::spoil(U8, &mut received);
         gpu.upload(&sent)?.download_into(&mut received)?;
