@@ -114,22 +114,24 @@ pub(crate) fn find_wrong(
 pub(crate) fn ulps_between<T: Numbers>(mut x: T, y: T) -> u64 {
     let mut most = 0;
     x.vecadd_zip(&y, &mut |number, x, y| {
-        let sign = 1 << (8 * number.size - 1);
-        let rank = |bits: u64| match number.kind {
-            Kind::Bool | Kind::Unsigned => Some(bits),
-            Kind::Signed => Some(bits ^ sign),
+        let steps = match number.kind {
             Kind::Float { fraction_bits } => {
-                let (size, infinity) = (bits & !sign, sign - (1 << fraction_bits));
-                (size <= infinity).then(|| if bits >= sign { sign - 1 - size } else { sign + size })
+                let sign = 1 << (8 * number.size - 1);
+                let rank = |bits: u64| {
+                    let (size, infinity) = (bits & !sign, sign - (1 << fraction_bits));
+                    (size <= infinity)
+                        .then(|| if bits >= sign { sign - 1 - size } else { sign + size })
+                };
+                match (rank(x), rank(y)) {
+                    (Some(x), Some(y)) => x.abs_diff(y),
+                    (None, None) => 0,
+                    _ => u64::MAX,
+                }
             }
-        };
-        most = most.max(match (rank(x), rank(y)) {
-            (Some(x), Some(y)) if x == y || matches!(number.kind, Kind::Float { .. }) => {
-                x.abs_diff(y)
-            }
-            (None, None) => 0,
+            _ if x == y => 0,
             _ => u64::MAX,
-        });
+        };
+        most = most.max(steps);
         x
     });
     most
