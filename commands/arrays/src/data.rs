@@ -132,7 +132,10 @@ mod tests {
             with_dtype!(dtype, T => {
                 let random = [7, !7].map(|seed| random_value::<T>(hash(seed, far)));
                 for [a, b] in [random, [0, 1].map(|side| ramp_value(far, side))] {
-                    assert!(!a.reference_sum(b).is_same(a), "{dtype}");
+                    let sum = a.reference_sum(b);
+                    let mut poison = [sum];
+                    spoil(dtype, cast_slice_mut(&mut poison));
+                    assert!(!sum.is_same(a) && !sum.is_same(poison[0]), "{dtype}");
                 }
             });
         }
