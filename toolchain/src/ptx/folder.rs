@@ -1,11 +1,11 @@
 //! A folder of PTX, with a fingerprint that says what it was made from.
 //!
-//! The fingerprint has a line for each source and each PTX file: its SHA-256, and its name.
+//! The fingerprint has a line for each source and each PTX file: its MD5, and its name. It shows an edit,
+//! and is no signature.
 
 use crate::files::naming;
 use crate::nvvm::scripts::write_with_folders;
 use crate::sources::Sources;
-use sha2::{Digest, Sha256};
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::{fs, io};
@@ -61,12 +61,12 @@ fn fingerprint(sources: &Sources, ptx: &[String]) -> String {
 
 /// A checkout may change the line ends of text.
 fn hash(bytes: &[u8], is_text: bool) -> String {
-    let mut hasher = Sha256::new();
+    let mut hasher = md5::Context::new();
     for line in bytes.split_inclusive(|&byte| byte == b'\n') {
         match line.strip_suffix(b"\r\n").filter(|_| is_text) {
-            Some(text) => hasher.update([text, b"\n"].concat()),
-            None => hasher.update(line),
+            Some(text) => hasher.consume([text, b"\n"].concat()),
+            None => hasher.consume(line),
         }
     }
-    format!("{:x}", hasher.finalize())
+    format!("{:x}", hasher.compute())
 }

@@ -1,0 +1,25 @@
+//! cust takes one marker trait from the real crate of this name, and with it vek, glam and mint, which it
+//! cannot turn off. They would be a twentieth of vecadd's first build.
+
+/// Where cust looks for the trait.
+pub mod _hidden {
+    /// A type that may be copied to and from a GPU.
+    ///
+    /// # Safety
+    /// It holds no reference to the host's memory.
+    pub unsafe trait DeviceCopy: Copy {}
+
+    macro_rules! numbers {
+        ($($number:ty),*) => {$(
+            // SAFETY: a number holds no reference.
+            unsafe impl DeviceCopy for $number {}
+        )*};
+    }
+
+    numbers!(u8, u16, u32, u64, usize, i8, i16, i32, i64, isize, f32, f64);
+    #[cfg(feature = "half")]
+    numbers!(half::f16, half::bf16);
+
+    // SAFETY: it holds only what its elements do.
+    unsafe impl<T: DeviceCopy, const N: usize> DeviceCopy for [T; N] {}
+}
