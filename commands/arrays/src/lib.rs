@@ -22,15 +22,3 @@ mod value;
 pub mod verification;
 
 pub use {bytes::*, fill::*, name::*, problem::*, progress::*};
-
-/// The same cases on every run. The default generator is slow when it is not optimised.
-#[cfg(test)]
-fn fixed_cases(seed: u64, cases: u32) -> proptest::test_runner::Config {
-    use proptest::test_runner::{Config, RngAlgorithm, RngSeed};
-    Config {
-        rng_algorithm: RngAlgorithm::XorShift,
-        rng_seed: RngSeed::Fixed(seed),
-        cases,
-        ..Config::default()
-    }
-}

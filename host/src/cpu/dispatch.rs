@@ -40,10 +40,17 @@ impl Set {
                 Self::Avx512 => avx512::run(work),
                 #[cfg(target_arch = "x86_64")]
                 Self::Avx2 => avx2::run(work),
-                Self::Baseline => work.run::<Baseline>(),
+                Self::Baseline => run_baseline(work),
             }
         }
     }
+}
+
+/// Inlined, its arrays would be on the stack beneath those of any other set.
+#[inline(never)]
+unsafe fn run_baseline<L: Loop>(work: L) -> L::Output {
+    // SAFETY: every processor has this set, and the caller guarantees the memory.
+    unsafe { work.run::<Baseline>() }
 }
 
 /// The name of the instruction set that the CPU path uses here.

@@ -48,8 +48,8 @@ impl<F: Reduction<T>, T> Loop for Reduce<'_, F, T> {
     unsafe fn run<I: Instructions>(self) {
         let Self { arguments, area, deliver } = self;
         // `pending[n]` is the value of 2^n blocks that waits for its right-hand neighbour.
-        let (mut pending, mut values) =
-            ([F::Returned::zeros(); usize::BITS as usize], [F::Returned::zeros(); BLOCK]);
+        let mut pending = [F::Returned::zeros(); usize::BITS as usize];
+        let mut values = [F::Returned::zeros(); BLOCK];
         for row in 0..area.rows {
             let blocks = area.columns.div_ceil(BLOCK);
             for block in 0..blocks {
@@ -65,10 +65,12 @@ impl<F: Reduction<T>, T> Loop for Reduce<'_, F, T> {
                     // SAFETY: the element is in the area.
                     *value = unsafe { value_at::<F, T>(arguments, place.index, place) };
                 }
-                let of_block = match count {
-                    // For a large value, its arrays could fill a thread's stack.
-                    BLOCK if F::Returned::BYTES <= LINE => of_whole_block(&values, F::combine),
-                    _ => pairwise(&mut values[..count], F::combine),
+                // For a large value, its arrays could fill a thread's stack. Unoptimised, they take that
+                // room even if they are never used, unless the condition is a constant.
+                let of_block = if const { F::Returned::BYTES <= LINE } && count == BLOCK {
+                    of_whole_block(&values, F::combine)
+                } else {
+                    pairwise(&mut values[..count], F::combine)
                 };
                 let level = block.trailing_ones() as usize;
                 pending[level] =

@@ -197,9 +197,9 @@ api! { state;
     };
 
     cuModuleLoadDataEx(out: *mut usize, image: *const c_char, count: u32, options: *const u32, values: *const usize) => {
-        let ptx = CStr::from_ptr(image).to_string_lossy();
-        match refusal(state, &ptx)? {
-            None => put(out, state.create(Object::Module(ptx::entries(&ptx)))?),
+        let ptx = CStr::from_ptr(image).to_str().or(Err(INVALID_PTX))?;
+        match refusal(state, ptx)? {
+            None => put(out, state.create(Object::Module(ptx::entries(ptx)))?),
             Some((code, log)) if count == 2 => put_text(*values as *mut u8, *values.add(1), log).and(Err(code)),
             Some((code, _)) => Err(code),
         }

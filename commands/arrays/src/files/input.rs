@@ -5,7 +5,7 @@ use super::array_type::ArrayType;
 use super::format::{Format, is_standard};
 use super::shape::Shape;
 use super::stamp::Stamp;
-use super::text::{self, Readings, TextFile, TextOptions};
+use super::text::{self, CHUNK_BYTES, Readings, TextFile, TextOptions};
 use super::{npy, other_formats};
 use crate::{Name, Progress, bad_input};
 use anyhow::{Context, Result};
@@ -13,6 +13,7 @@ use same_file::Handle;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use vecadd_host::base::thread_count;
 use vecadd_platform::FileKind;
 use vecadd_platform::file::{kind_of, read_exact_at, standard_input};
 
@@ -131,8 +132,14 @@ fn open_text(source: Source, options: &ReadOptions, progress: &dyn Progress) -> 
     stamp.require_unchanged(&rest, &name)?;
     let bytes = bytes?;
     let text = text::decode(&name, &bytes)?;
-    let readings =
-        Readings::of(TextFile { name: &name, text: &text, options: options.text, progress })?;
+    let readings = Readings::of(TextFile {
+        name: &name,
+        text: &text,
+        options: options.text,
+        progress,
+        chunk_bytes: CHUNK_BYTES,
+        threads: thread_count(),
+    })?;
     // To open a pipe would wait for its writer.
     let output = options
         .output

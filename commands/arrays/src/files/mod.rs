@@ -10,7 +10,7 @@ mod cast;
 mod excerpt;
 mod format;
 mod input;
-mod npy;
+pub mod npy;
 mod ordered;
 mod other_formats;
 mod plan;
@@ -18,7 +18,7 @@ mod render;
 mod shape;
 mod stamp;
 mod sum;
-mod text;
+pub mod text;
 
 pub use array_type::ArrayType;
 pub use format::{Format, is_standard};

@@ -9,7 +9,7 @@ use std::io::Read;
 
 pub const MAGIC: &[u8] = b"\x93NUMPY";
 /// All that version 1 can hold. Only records need more.
-const LONGEST_HEADER: usize = u16::MAX as usize;
+pub const LONGEST_HEADER: usize = u16::MAX as usize;
 const MOST_DIMENSIONS: usize = 64;
 const DATES: &str = "dates or durations";
 const KINDS: [(char, Kind); 4] =
@@ -52,7 +52,7 @@ fn not_added(what: &str) -> String {
     format!("holds {what}\n  only arrays of integers, floats and complex numbers are added")
 }
 
-fn parse(header: &str) -> Result<Layout, String> {
+pub fn parse(header: &str) -> Result<Layout, String> {
     // An array of numbers has one tuple in one dictionary.
     if header.matches(['{', '(', '[']).count() > 2 {
         let is_records = header.replace(' ', "").replace('"', "'").contains("'descr':[");
@@ -149,42 +149,4 @@ pub fn header(array_type: ArrayType, shape: &Shape, is_fortran: bool) -> Vec<u8>
     let length = (prefix + entries.len() + 1).next_multiple_of(ALIGNMENT) - prefix;
     let padded = format!("{entries:width$}\n", width = length - 1);
     [MAGIC, &[1, 0], &(length as u16).to_le_bytes(), padded.as_bytes()].concat()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use proptest::prelude::*;
-
-    #[test]
-    fn headers_of_python_2_and_of_other_writers_are_read() {
-        let layout = parse(r#"{"shape":(3L,4L),"fortran_order":True,"descr":">c8"}"#).unwrap();
-        assert_eq!(layout.array_type.to_string(), "complex64");
-        assert!(layout.shape.0 == [3, 4] && layout.is_big_endian && layout.is_fortran);
-    }
-
-    #[test]
-    fn hostile_headers_are_refused_without_exhausting_the_stack() {
-        for filler in ["(", "[", "{", "-", "1+", "9", "'", "(),", " ", ",", "1 "] {
-            let shape = filler.repeat(LONGEST_HEADER / filler.len());
-            let header = format!("{{'descr': '<f8', 'fortran_order': False, 'shape': ({shape},)}}");
-            assert!(parse(&header).is_err_and(|why| why.len() < 200), "{filler}");
-        }
-    }
-
-    proptest! {
-        #![proptest_config(crate::fixed_cases(6, 2000))]
-
-        #[test]
-        fn a_damaged_header_is_refused_or_describes_an_addressable_array(
-            damage in prop::collection::vec((0..128usize, prop_oneof![any::<u8>(), b'\''..b':']), 1..4),
-        ) {
-            let mut bytes = header(ArrayType::COMPLEX128, &Shape(vec![70_000_000_000, 30_000, 1]), true);
-            damage.into_iter().for_each(|(at, byte)| bytes[at] = byte);
-            if let Ok((layout, start)) = read_header(&bytes[..]) {
-                prop_assert!(start <= 128);
-                prop_assert!(layout.shape.len().checked_mul(layout.array_type.size()).is_some());
-            }
-        }
-    }
 }

@@ -6,8 +6,7 @@ use crate::Progress;
 use memchr::{memchr, memchr_iter};
 use std::ops::Range;
 
-/// Tests use small chunks, so that short tables cross their edges.
-const CHUNK_BYTES: usize = if cfg!(test) { 16 } else { 256 << 10 };
+pub const CHUNK_BYTES: usize = 256 << 10;
 /// Of a name that is wrapped in its quotes.
 const MOST_WRAPPED_LINES: usize = 20;
 
@@ -28,6 +27,8 @@ pub struct TextFile<'a> {
     pub text: &'a str,
     pub options: TextOptions,
     pub progress: &'a dyn Progress,
+    pub chunk_bytes: usize,
+    pub threads: usize,
 }
 
 impl<'a> TextFile<'a> {
@@ -59,8 +60,8 @@ impl<'a> TextFile<'a> {
     pub fn chunks(self, mut rest: &'a str) -> Vec<(&'a str, Range<usize>)> {
         let (mut chunks, mut first) = (Vec::new(), self.line_of(rest));
         while let [bytes @ .., _] = rest.as_bytes() {
-            let end = bytes.get(CHUNK_BYTES..).and_then(|more| memchr(b'\n', more));
-            let end = end.map_or(bytes.len(), |end| CHUNK_BYTES + end);
+            let end = bytes.get(self.chunk_bytes..).and_then(|more| memchr(b'\n', more));
+            let end = end.map_or(bytes.len(), |end| self.chunk_bytes + end);
             let next = first + 1 + memchr_iter(b'\n', &bytes[..end]).count();
             chunks.push((&rest[..end + 1], first..next));
             (rest, first) = (&rest[end + 1..], next);

@@ -14,10 +14,9 @@ mod pairing;
 mod readings;
 mod rows;
 mod table;
-#[cfg(test)]
-mod tests;
 
 pub use decode::{HEAD_BYTES, decode, read_bytes};
-pub use lines::{TextFile, TextOptions};
+pub use lines::{CHUNK_BYTES, TextFile, TextOptions};
+pub use number::{DecimalMark, Number};
 pub use readings::{Readings, narrow};
-pub use {cells::Separator, number::DecimalMark, pairing::require_aligned, table::Table};
+pub use {cells::Separator, pairing::require_aligned, table::Table};

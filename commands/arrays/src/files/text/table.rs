@@ -11,7 +11,7 @@ use crate::host_memory;
 use anyhow::Result;
 use std::ops::{ControlFlow, Range};
 use std::sync::Mutex;
-use vecadd_host::base::{thread_count, zeroed_vec};
+use vecadd_host::base::zeroed_vec;
 
 type Chunks<'a> = [(&'a str, Range<usize>)];
 
@@ -55,7 +55,7 @@ impl Table {
         task.describe(format!("reading {}", file.name));
         let lines = vec![Role::Label; chunks[0].1.start - 1];
         let (mut found, mut lens) = (Found { lines, ..Found::default() }, Vec::new());
-        _ = ordered::for_each(chunks.len(), thread_count(), parse, |next| {
+        _ = ordered::for_each(chunks.len(), file.threads, parse, |next| {
             task.reach(lens.len() as u64);
             lens.push(next.len);
             found.append(std::mem::take(next), chunks[lens.len() - 1].1.start);

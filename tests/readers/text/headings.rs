@@ -1,7 +1,7 @@
 //! What is skipped above a table, and what never is.
 
 use super::{CLEAN, add, add_with, assert_refused, flags, notices, read_with, values};
-use crate::files::text::TextOptions;
+use vecadd_arrays::files::text::TextOptions;
 
 #[test]
 fn whatever_is_skipped_is_named() {

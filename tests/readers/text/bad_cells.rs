@@ -2,6 +2,7 @@
 
 use super::{TextOptions, assert_refused, flags, read_with, values};
 use proptest::prelude::*;
+use proptest::string::string_regex;
 
 #[test]
 fn no_value_moves_to_another_column_unnoticed() {
@@ -66,7 +67,7 @@ proptest! {
     #![proptest_config(crate::fixed_cases(6, 3000))]
 
     #[test]
-    fn any_text_gives_a_whole_table_or_an_error(file in "[0-9,;.\"\t \n#eE()j+−é-]{0,24}", decimal_comma: bool) {
+    fn any_text_gives_a_whole_table_or_an_error(file in string_regex("[0-9,;.\"\t \n#eE()j+−é-]{0,24}").unwrap(), decimal_comma: bool) {
         let options = flags(if decimal_comma { "--decimal-comma" } else { "" });
         if let Ok((shape, values, _)) = read_with(&options, file) {
             prop_assert!([1, 2].map(|parts| parts * shape.iter().product::<usize>()).contains(&values.len()));
@@ -74,7 +75,7 @@ proptest! {
     }
 
     #[test]
-    fn one_damaged_cell_never_costs_a_row_unnoticed(cell in 0..9usize, damage in "[a-z?%]{1,3}") {
+    fn one_damaged_cell_never_costs_a_row_unnoticed(cell in 0..9usize, damage in string_regex("[a-z?%]{1,3}").unwrap()) {
         let mut cells: Vec<String> = (1..=9).map(|n| format!("{n}.5")).collect();
         cells[cell] += &format!("x{damage}");
         let file = cells.chunks(3).map(|row| row.join(",")).collect::<Vec<_>>().join("\n");

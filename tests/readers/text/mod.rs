@@ -6,12 +6,13 @@ mod numbers;
 mod plain_rows;
 mod random;
 mod separators;
+mod threads;
 mod two_files;
 
-use super::{
+use vecadd_arrays::Unwatched;
+use vecadd_arrays::files::text::{
     DecimalMark, Readings, Separator, Table, TextFile, TextOptions, decode, narrow, require_aligned,
 };
-use crate::Unwatched;
 
 const CLEAN: [f64; 4] = [1234.5, -2.0, 0.004, 7.0];
 
@@ -19,8 +20,16 @@ fn values_of(table: &Table) -> Vec<f64> {
     (0..table.rows).flat_map(|row| table.row(row)).collect()
 }
 
+/// In small chunks, so that short tables cross their edges.
 fn readings_of(name: &str, text: &str, &options: &TextOptions) -> anyhow::Result<Readings> {
-    Readings::of(TextFile { name, text, options, progress: &Unwatched })
+    Readings::of(TextFile {
+        name,
+        text,
+        options,
+        progress: &Unwatched,
+        chunk_bytes: 16,
+        threads: 1,
+    })
 }
 
 /// The shape, the values and the notices, or the error.

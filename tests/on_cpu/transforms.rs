@@ -242,6 +242,8 @@ fn ends(#[range] i: usize) -> (Wide, Wide, Wide, Wide) {
 
 #[test]
 fn the_largest_value_fits_a_threads_stack() {
-    let (first, last, ..) = Cpu::new().reduce(ends, 5..140_000).unwrap().unwrap();
+    let as_windows_main_thread = std::thread::Builder::new().stack_size(1 << 20);
+    let reducing = as_windows_main_thread.spawn(|| Cpu::new().reduce(ends, 5..140_000));
+    let (first, last, ..) = reducing.unwrap().join().unwrap().unwrap().unwrap();
     assert_eq!((first, last), ([5; 31], [139_999; 31]));
 }

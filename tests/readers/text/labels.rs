@@ -1,7 +1,7 @@
 //! The columns that label the rows.
 
 use super::{CLEAN, add, assert_refused, flags, notices, read_with, values};
-use crate::files::text::TextOptions;
+use vecadd_arrays::files::text::TextOptions;
 
 #[test]
 fn row_labels_are_left_out_with_a_notice() {

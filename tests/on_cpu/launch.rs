@@ -81,7 +81,7 @@ fn barriers_and_shared_memory_work_in_any_shape_of_block() {
 
 #[test]
 fn each_mistake_names_the_block_the_thread_and_the_line() {
-    let line = "host/tests/launch_on_cpu.rs:";
+    let line = "tests/on_cpu/launch.rs:";
     for (number, message) in [
         format!("thread 3 of block 0 waits at the barrier at {line}"),
         format!("thread 0 of block 0 ended without reaching the barrier at {line}"),

@@ -3,6 +3,7 @@
 use super::{flags, readings_of};
 use proptest::prelude::*;
 use proptest::sample::select;
+use proptest::string::string_regex;
 
 const CELLS: &str = r#"0 7 -12 +3 007 -0 9007199254740991 9007199254740993 -9223372036854775808 18446744073709551615
     1.5 1,5 -0.0 .5 5. ,5 5, 1e3 1E-400 1e400 1.234 1,234 nan -inf "4" "2.5" "2,5" "6 "" - + . 1e 1-2 --1 0x1 1j"#;
@@ -36,7 +37,7 @@ proptest! {
     }
 
     #[test]
-    fn floats_are_rounded_as_rust_rounds_them(cell in "-?[0-9]{1,25}\\.[0-9]{1,25}(e-?[0-9]{1,3})?") {
+    fn floats_are_rounded_as_rust_rounds_them(cell in string_regex("-?[0-9]{1,25}\\.[0-9]{1,25}(e-?[0-9]{1,3})?").unwrap()) {
         let table = readings_of("f", &format!("{cell}\n0.5\n"), &flags("")).unwrap().into_table();
         prop_assert_eq!(table.unwrap().bits[0], cell.parse::<f64>().unwrap().to_bits());
     }

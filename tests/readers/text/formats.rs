@@ -1,7 +1,7 @@
 //! Each way of saving a table gives the same numbers.
 
 use super::{CLEAN, read_with, values};
-use crate::files::text::TextOptions;
+use vecadd_arrays::files::text::TextOptions;
 
 #[test]
 fn each_form_of_a_table_gives_the_clean_one() {

@@ -1,6 +1,6 @@
 //! One cell as a number.
 
-use crate::files::text::number::{DecimalMark, Number};
+use vecadd_arrays::files::text::{DecimalMark, Number};
 
 fn real(mark: DecimalMark, cell: &str) -> Option<f64> {
     mark.read(cell, &mut String::new()).map(|number| number.real)

@@ -163,10 +163,10 @@ fn a_full_stack_is_a_fault_each_time() {
 #[test]
 fn each_mistake_with_a_warp_or_with_shared_memory_is_named() {
     for (number, message) in (0..).zip([
-        "thread 34 of block 0 ended without reaching the shuffle at host/tests/soundness_on_cpu.rs:",
-        "thread 1 of block 0 waits at the shuffle at host/tests/soundness_on_cpu.rs:",
+        "thread 34 of block 0 ended without reaching the shuffle at tests/on_cpu/soundness.rs:",
+        "thread 1 of block 0 waits at the shuffle at tests/on_cpu/soundness.rs:",
         "thread 3 of block 0 waits at the barrier at",
-        "thread 39 of block 0 read from lane 8, which its warp lacks, at host/tests/soundness_on_cpu.rs:",
+        "thread 39 of block 0 read from lane 8, which its warp lacks, at tests/on_cpu/soundness.rs:",
         "thread 1 of block 0 atomically changed element 0 of a shared array, which thread 0 read with no barrier",
         "thread 0 of block 0 wrote element 0 of a shared array, which thread 1 read with no barrier",
         "thread 0 of block 0 atomically changed element 0 of a shared array before any thread wrote it",
