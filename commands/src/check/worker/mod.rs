@@ -97,9 +97,15 @@ fn check(parent: &mut Parent, ordinal: usize, settings: &Settings, open: Open) -
     // Most of their time goes on making and checking data, so the types take a core each.
     parent.send(&Message::Started("the adds of every type".into()))?;
     let of_type = |&dtype: &Dtype| {
-        let run =
-            |(name, cases): (String, Vec<_>)| timed(&name, || sums::check(gpu, dtype, &cases));
-        sums::suites(gpu, dtype).into_iter().map(run).collect::<Vec<_>>()
+        let suites = sums::suites(gpu, dtype);
+        let random = match sums::random_inputs(dtype, &suites) {
+            Ok(random) => random,
+            Err(error) => return vec![Err(error)],
+        };
+        let run = |(name, cases): &(String, Vec<_>)| {
+            timed(name, || sums::check(gpu, dtype, cases, &random))
+        };
+        suites.iter().map(run).collect()
     };
     let (finished, failed): (Vec<_>, Vec<_>) =
         map_on_threads(&Dtype::ALL, of_type).into_iter().flatten().partition(Result::is_ok);

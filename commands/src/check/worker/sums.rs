@@ -114,21 +114,43 @@ struct Place {
     arrays: [Range<usize>; 3],
 }
 
+impl Case {
+    /// Of its output with the guards, in elements.
+    fn room(&self) -> usize {
+        (self.len + 2 * GUARD).next_multiple_of(GUARD)
+    }
+}
+
+/// Of a suite's arrays. An input's guards may start before the output's, or end after them.
+fn len_for(cases: &[Case]) -> usize {
+    2 * GUARD + cases.iter().map(Case::room).sum::<usize>()
+}
+
+/// Two inputs that are long enough for each of these suites.
+pub fn random_inputs(dtype: Dtype, suites: &[(String, Vec<Case>)]) -> Result<[Bytes; 2]> {
+    Fill::Random.inputs(dtype, suites.iter().map(|it| len_for(&it.1)).max().unwrap_or(0), 1)
+}
+
 /// Runs the cases, and describes the first that fails.
-pub fn check(gpu: &Gpu, dtype: Dtype, cases: &[Case]) -> Result<Option<Flaw>> {
-    // An input's guards may start before the output's, or end after them.
+pub fn check(gpu: &Gpu, dtype: Dtype, cases: &[Case], random: &[Bytes; 2]) -> Result<Option<Flaw>> {
     let mut end = GUARD;
     let mut place = |&case: &Case| {
         let start = end;
-        end += (case.len + 2 * GUARD).next_multiple_of(GUARD);
+        end += case.room();
         let firsts = case.offsets.map(|offset| start + GUARD + offset);
         let arrays = firsts.map(|first| bytes_of(dtype, &(first..first + case.len)));
         Place { case, region: bytes_of(dtype, &(start..end)), arrays }
     };
     let places: Vec<_> = cases.iter().map(&mut place).collect();
-    let [a, b, before] = arrays_for(dtype, end + GUARD, &places)?;
+    let [mut a, mut b] = random.each_ref().map(|input| &input[..len_for(cases) * dtype.size()]);
+    let special;
+    if cases.iter().any(|case| case.is_special) {
+        special = with_special_values(dtype, [a, b], &places)?;
+        (a, b) = (&special[0], &special[1]);
+    }
+    let before = output_before(dtype, [a, b], &places)?;
 
-    let (on_a, on_b, mut on_out) = (gpu.upload(&a)?, gpu.upload(&b)?, gpu.upload(&before)?);
+    let (on_a, on_b, mut on_out) = (gpu.upload(a)?, gpu.upload(b)?, gpu.upload(&before)?);
     for Place { case, arrays, .. } in &places {
         let [in_a, in_b, in_out] = arrays.clone();
         let first = (!case.in_place).then(|| on_a.view(in_a)).transpose()?;
@@ -150,39 +172,43 @@ pub fn check(gpu: &Gpu, dtype: Dtype, cases: &[Case]) -> Result<Option<Flaw>> {
             return Ok(Some(failure));
         }
     }
-    let are_intact = *a == *on_a.download()? && *b == *on_b.download()?;
-    Ok((!are_intact).then(|| Flaw::new("an input was overwritten".into(), 1)))
+    for (on_gpu, input) in [(on_a, a), (on_b, b)] {
+        on_gpu.download_into(&mut after)?;
+        if *after != *input {
+            return Ok(Some(Flaw::new("an input was overwritten".into(), 1)));
+        }
+    }
+    Ok(None)
 }
 
-/// The inputs, and what the output holds before the adds.
-fn arrays_for(dtype: Dtype, len: usize, places: &[Place]) -> Result<[Bytes; 3]> {
-    let ([mut a, mut b], size) = (Fill::Random.inputs(dtype, len, 1)?, dtype.size());
-    let mut out = data::copy_of(&a)?;
-    for Place { case, region, arrays: [in_a, in_b, in_out] } in places {
-        if case.is_special {
+fn with_special_values(dtype: Dtype, [a, b]: [&[u8]; 2], places: &[Place]) -> Result<[Bytes; 2]> {
+    let (mut inputs, size) = ([data::copy_of(a)?, data::copy_of(b)?], dtype.size());
+    for place in places.iter().filter(|place| place.case.is_special) {
+        for ((input, at), period) in inputs.iter_mut().zip(&place.arrays).zip([1, SPECIAL_VALUES]) {
             // The last element is a pair of subnormals, so that one is also added as a tail.
-            for (input, period) in
-                [(&mut a[in_a.clone()], 1), (&mut b[in_b.clone()], SPECIAL_VALUES)]
-            {
-                for (n, element) in input.rchunks_mut(size).enumerate() {
-                    element.copy_from_slice(
-                        &special_bits(dtype, n / period + 1).to_le_bytes()[..size],
-                    );
-                }
+            for (n, element) in input[at.clone()].rchunks_mut(size).enumerate() {
+                element.copy_from_slice(&special_bits(dtype, n / period + 1).to_le_bytes()[..size]);
             }
         }
+    }
+    Ok(inputs)
+}
+
+fn output_before(dtype: Dtype, [a, b]: [&[u8]; 2], places: &[Place]) -> Result<Bytes> {
+    let mut out = data::copy_of(a)?;
+    for Place { case, region, arrays: [in_a, in_b, in_out] } in places {
         if !case.in_place {
             // The guards too differ from what a kernel that ran on into them would write.
-            let beside = |input: &Range<usize>| region.start + input.start - in_out.start;
+            let beside = |input: &Range<usize>| region.start + input.start - in_out.start..;
             data::fill_with_poison(
                 dtype,
-                &a[beside(in_a)..],
-                &b[beside(in_b)..],
+                &a[beside(in_a)],
+                &b[beside(in_b)],
                 &mut out[region.clone()],
             );
         }
     }
-    Ok([a, b, out])
+    Ok(out)
 }
 
 #[cfg(test)]
