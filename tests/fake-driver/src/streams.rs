@@ -139,14 +139,13 @@ impl State {
 
     /// Fails a call, and ruins every capture, where the real driver would.
     pub fn guard_captures(&mut self, call: &str) -> Outcome {
-        let is_forbidden = call == "cuCtxSynchronize"
-            || (CAPTURE_MODE.get() != CU_STREAM_CAPTURE_MODE_RELAXED
-                && FORBIDDEN_BY_CAPTURES.iter().any(|word| call.contains(word)));
-        if !is_forbidden {
-            return Ok(());
-        }
+        let is_forbidden = || {
+            call == "cuCtxSynchronize"
+                || (CAPTURE_MODE.get() != CU_STREAM_CAPTURE_MODE_RELAXED
+                    && FORBIDDEN_BY_CAPTURES.iter().any(|word| call.contains(word)))
+        };
         let captures = self.streams.values_mut().filter_map(|stream| stream.capture.as_mut());
-        let ruined = captures.map(|capture| capture.is_ruined = true).count();
+        let ruined = captures.filter(|_| is_forbidden()).map(|it| it.is_ruined = true).count();
         if ruined > 0 { Err(STREAM_CAPTURE_UNSUPPORTED) } else { Ok(()) }
     }
 

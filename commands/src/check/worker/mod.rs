@@ -10,12 +10,13 @@ mod transfers;
 use super::figures::{Figures, Flaw, Memory, Test};
 use super::monitor;
 use super::protocol::{Job, Message, Parent, Settings};
-use crate::shared::threads::map_on_threads;
 use crate::shared::{Driver, Identity, nvml, visible};
 use anyhow::Result;
 use std::io::{BufRead, Write};
+use std::sync::OnceLock;
 use std::time::Instant;
 use vecadd_arrays::{Exit, Problem, bad_input};
+use vecadd_host::base::for_each_chunk;
 use vecadd_host::driver::gpu_info;
 use vecadd_host::element::Dtype;
 use vecadd_host::probe::always_forwards;
@@ -68,6 +69,26 @@ fn timed(name: &str, work: impl FnOnce() -> Result<Option<Flaw>>) -> Result<Test
     Ok(Test { name: name.into(), passed: failure.is_none(), seconds, failure })
 }
 
+/// Most of their time goes on making and checking data, so the cores share out the types.
+fn adds(gpu: &Gpu) -> impl Iterator<Item = Result<Test>> {
+    let of_type = |dtype| {
+        let suites = sums::suites(gpu, dtype);
+        let random = match sums::random_inputs(dtype, &suites) {
+            Ok(random) => random,
+            Err(error) => return vec![Err(error)],
+        };
+        let run = |(name, cases): &(String, Vec<_>)| {
+            timed(name, || sums::check(gpu, dtype, cases, &random))
+        };
+        suites.iter().map(run).collect()
+    };
+    let outcomes = Dtype::ALL.map(|_| OnceLock::new());
+    for_each_chunk(outcomes.len(), 1, &|types| {
+        outcomes[types.start].get_or_init(|| of_type(Dtype::ALL[types.start]));
+    });
+    outcomes.into_iter().filter_map(OnceLock::into_inner).flatten()
+}
+
 fn check(parent: &mut Parent, ordinal: usize, settings: &Settings, open: Open) -> Result<()> {
     let info = gpu_info(ordinal)?;
     let identity = Identity::from(&info);
@@ -94,21 +115,8 @@ fn check(parent: &mut Parent, ordinal: usize, settings: &Settings, open: Open) -
 
     // First, since every other test relies on transfers.
     test(parent, "transfers both ways", |_| transfers::round_trips(gpu))?;
-    // Most of their time goes on making and checking data, so the types take a core each.
     parent.send(&Message::Started("the adds of every type".into()))?;
-    let of_type = |&dtype: &Dtype| {
-        let suites = sums::suites(gpu, dtype);
-        let random = match sums::random_inputs(dtype, &suites) {
-            Ok(random) => random,
-            Err(error) => return vec![Err(error)],
-        };
-        let run = |(name, cases): &(String, Vec<_>)| {
-            timed(name, || sums::check(gpu, dtype, cases, &random))
-        };
-        suites.iter().map(run).collect()
-    };
-    let (finished, failed): (Vec<_>, Vec<_>) =
-        map_on_threads(&Dtype::ALL, of_type).into_iter().flatten().partition(Result::is_ok);
+    let (finished, failed): (Vec<_>, Vec<_>) = adds(gpu).partition(Result::is_ok);
     for outcome in finished.into_iter().chain(failed) {
         parent.send(&Message::Finished(outcome?))?;
     }
