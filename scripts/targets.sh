@@ -21,6 +21,9 @@ require() { command -v "$1" >/dev/null || fail "$1 is missing. It comes from $2"
 
 write_checksums() { (cd "$built/dist" && sha256sum -- vecadd-* >SHA256SUMS); }
 
+# A user's kernels are compiled into the user's crate, which is mostly optimised.
+test_optimised_on_cpu() { cargo test --locked --test on_cpu --config profile.test.package.vecadd.opt-level=3 "$@"; }
+
 has_std_for() { [ -d "$(rustc --print target-libdir --target "$1")" ]; }
 
 # Puts first in the PATH a copy of this Rust that also has, from conda-forge, std's source and std for MSVC.

@@ -1,6 +1,7 @@
 //! General kernels on the CPU: barriers, shared memory, and the messages for their mistakes.
 
-use vecadd::{Cpu, ErrorKind, Geometry, KernelOps, Result};
+use crate::fault_of;
+use vecadd::{Cpu, ErrorKind, Geometry, KernelOps};
 use vecadd_device::prelude::*;
 use vecadd_kernels::lessons::mistakes::{
     add_unguarded, reverse_returning_early, shift_with_no_barrier,
@@ -61,12 +62,6 @@ kernel! {
 }
 
 #[track_caller]
-fn fault_of(launch: Result<()>) -> String {
-    let error = launch.unwrap_err();
-    assert_eq!(error.kind(), ErrorKind::KernelFault, "{error}");
-    error.to_string()
-}
-
 #[test]
 fn barriers_and_shared_memory_work_in_any_shape_of_block() {
     for (grid, block) in [([3, 1, 1], [1024, 1, 1]), ([2, 3, 2], [5, 3, 2]), ([4, 1, 1], [1, 1, 1])]

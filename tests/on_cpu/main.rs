@@ -6,3 +6,10 @@ mod launch;
 mod soundness;
 mod transforms;
 mod verifier;
+
+/// What a failed kernel's error says, with Windows' paths written as others are.
+fn fault_of(launch: vecadd::Result<()>) -> String {
+    let error = launch.unwrap_err();
+    assert_eq!(error.kind(), vecadd::ErrorKind::KernelFault, "{error}");
+    error.to_string().replace('\\', "/")
+}

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 use std::hint::black_box;
-use vecadd::{Cpu, ErrorKind, Geometry, KernelOps, Result};
+use vecadd::{Cpu, Geometry, KernelOps, Result};
 use vecadd_device::prelude::*;
 
 thread_local! {
@@ -115,11 +115,8 @@ kernel! {
 
 #[track_caller]
 fn assert_fault(launch: Result<()>, message: &str) {
-    let error = launch.unwrap_err();
-    assert!(
-        error.kind() == ErrorKind::KernelFault && error.to_string().contains(message),
-        "{error}"
-    );
+    let said = crate::fault_of(launch);
+    assert!(said.contains(message), "{said}");
 }
 
 #[test]

@@ -2,19 +2,40 @@
 
 use super::values_of;
 use vecadd_arrays::Unwatched;
-use vecadd_arrays::files::text::{Readings, TextFile, TextOptions};
+use vecadd_arrays::files::text::{Readings, Table, TextFile, TextOptions};
+
+const THREADS: [usize; 4] = [1, 2, 3, 7];
+
+fn read(text: &str, threads: usize) -> anyhow::Result<Table> {
+    let (options, progress) = (TextOptions::default(), &Unwatched);
+    Readings::of(TextFile { name: "f", text, options, progress, chunk_bytes: 16, threads })?
+        .into_table()
+}
+
+fn rows(row: impl Fn(u32) -> String) -> String {
+    String::from_iter((0..300).map(row))
+}
 
 #[test]
-fn any_number_of_threads_gives_the_rows_in_order_or_the_first_fault() {
-    let sound = String::from_iter((0..300).map(|row| format!("{row}\n# a remark\n\n"))) + "0.5\n";
+fn rows_come_in_order_and_the_first_fault_is_named() {
+    let sound = rows(|n| format!("{n}\n# a remark\n\n")) + "0.5\n";
     let expected = Vec::from_iter((0..300).map(f64::from).chain([0.5]));
-    for threads in [1, 2, 3, 7] {
-        let read = |text: &str| {
-            let (options, progress) = (TextOptions::default(), &Unwatched);
-            Readings::of(TextFile { name: "f", text, options, progress, chunk_bytes: 16, threads })
-        };
-        assert_eq!(values_of(&read(&sound).unwrap().into_table().unwrap()), expected);
-        let error = read(&sound.replace("99\n", "9x\n")).err().unwrap().to_string();
+    for threads in THREADS {
+        assert_eq!(values_of(&read(&sound, threads).unwrap()), expected);
+        let error = read(&sound.replace("99\n", "9x\n"), threads).err().unwrap().to_string();
         assert!(error.contains("line 298, column 1"), "{threads}: {error}");
+    }
+}
+
+#[test]
+fn labels_signs_of_zeros_and_complex_numbers_keep_their_places() {
+    let labelled = "name,x,y\n".to_owned() + &rows(|n| format!("row{n},{n},-{}\n", n % 100));
+    let complex = rows(|n| format!("{n}+1j\n"));
+    for threads in THREADS {
+        let found = read(&labelled, threads).unwrap().found;
+        assert_eq!(found.labels, rows(|n| format!("row{n}\n")));
+        assert_eq!(found.negative_zeros, [1, 201, 401]);
+        let expected = Vec::from_iter((0..300).flat_map(|n| [f64::from(n), 1.0]));
+        assert_eq!(values_of(&read(&complex, threads).unwrap()), expected);
     }
 }
