@@ -61,7 +61,6 @@ kernel! {
     }
 }
 
-#[track_caller]
 #[test]
 fn barriers_and_shared_memory_work_in_any_shape_of_block() {
     for (grid, block) in [([3, 1, 1], [1024, 1, 1]), ([2, 3, 2], [5, 3, 2]), ([4, 1, 1], [1, 1, 1])]

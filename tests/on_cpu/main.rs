@@ -8,6 +8,7 @@ mod transforms;
 mod verifier;
 
 /// What a failed kernel's error says, with Windows' paths written as others are.
+#[track_caller]
 fn fault_of(launch: vecadd::Result<()>) -> String {
     let error = launch.unwrap_err();
     assert_eq!(error.kind(), vecadd::ErrorKind::KernelFault, "{error}");

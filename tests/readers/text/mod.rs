@@ -21,15 +21,12 @@ fn values_of(table: &Table) -> Vec<f64> {
 }
 
 /// In small chunks, so that short tables cross their edges.
-fn readings_of(name: &str, text: &str, &options: &TextOptions) -> anyhow::Result<Readings> {
-    Readings::of(TextFile {
-        name,
-        text,
-        options,
-        progress: &Unwatched,
-        chunk_bytes: 16,
-        threads: 1,
-    })
+fn file<'a>(name: &'a str, text: &'a str, options: TextOptions) -> TextFile<'a> {
+    TextFile { name, text, options, progress: &Unwatched, chunk_bytes: 16, threads: 1 }
+}
+
+fn readings_of(name: &str, text: &str, options: &TextOptions) -> anyhow::Result<Readings> {
+    Readings::of(file(name, text, *options))
 }
 
 /// The shape, the values and the notices, or the error.

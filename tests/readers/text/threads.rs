@@ -1,15 +1,12 @@
 //! Threads share a file's chunks, which must change nothing.
 
-use super::values_of;
-use vecadd_arrays::Unwatched;
+use super::{file, values_of};
 use vecadd_arrays::files::text::{Readings, Table, TextFile, TextOptions};
 
 const THREADS: [usize; 4] = [1, 2, 3, 7];
 
 fn read(text: &str, threads: usize) -> anyhow::Result<Table> {
-    let (options, progress) = (TextOptions::default(), &Unwatched);
-    Readings::of(TextFile { name: "f", text, options, progress, chunk_bytes: 16, threads })?
-        .into_table()
+    Readings::of(TextFile { threads, ..file("f", text, TextOptions::default()) })?.into_table()
 }
 
 fn rows(row: impl Fn(u32) -> String) -> String {
