@@ -92,7 +92,7 @@ proc-macro = true
 md5 = "0.7"
 proc-macro2 = "1"
 quote = "1"
-syn = { version = "1", features = ["full"] }
+syn = { version = "2", features = ["full"] }
 TOML
   cat >device/Cargo.toml <<TOML
 [package]

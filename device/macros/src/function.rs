@@ -68,8 +68,8 @@ impl Function {
         };
         let (attributes, visibility, mut signature, body): (_, _, Signature, _) =
             parts.parse2(item)?;
-        if signature.unsafety.is_some() || signature.asyncness.is_some() || signature.abi.is_some()
-        {
+        let words = signature.to_token_stream().into_iter().map(|token| token.to_string());
+        if words.take_while(|word| word != "fn").any(|word| word != "const") {
             return refuse(
                 &signature,
                 "it must be a plain `fn`: not `unsafe`, `async` or `extern`",
@@ -181,7 +181,7 @@ fn parameter(argument: &mut FnArg) -> Result<Parameter> {
         FnArg::Receiver(this) => return refuse(this, "it must be a function, and not a method"),
     };
     let mut take = |mark| {
-        let place = attrs.iter().position(|attribute| attribute.path.is_ident(mark));
+        let place = attrs.iter().position(|attribute| attribute.path().is_ident(mark));
         place.map(|place| attrs.remove(place)).is_some()
     };
     let (role, element) = match ungrouped(ty) {

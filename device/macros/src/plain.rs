@@ -2,8 +2,9 @@
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
+use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
-use syn::{Data, DeriveInput, Error, Member, Meta, NestedMeta, Result};
+use syn::{Data, DeriveInput, Error, Member, Meta, Result, Token};
 
 pub fn derive(item: DeriveInput) -> Result<TokenStream> {
     let name = &item.ident;
@@ -48,8 +49,6 @@ pub fn derive(item: DeriveInput) -> Result<TokenStream> {
 }
 
 fn is_repr(attribute: &syn::Attribute, wanted: &str) -> bool {
-    let is_wanted =
-        |nested: &_| matches!(nested, NestedMeta::Meta(it) if it.path().is_ident(wanted));
-    attribute.path.is_ident("repr")
-        && matches!(attribute.parse_meta(), Ok(Meta::List(list)) if list.nested.iter().any(is_wanted))
+    let hints = attribute.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated);
+    attribute.path().is_ident("repr") && hints.iter().flatten().any(|it| it.path().is_ident(wanted))
 }

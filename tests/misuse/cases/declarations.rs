@@ -46,6 +46,15 @@ kernel! {
     may_overlap: true,
 }
 
+#[transform]
+const unsafe fn trusts_its_caller(x: f32) -> f32 {
+    x
+}
+
+#[derive(Clone, Copy, Plain)]
+#[repr(C, packed(2))]
+struct Squeezed(u8, u32);
+
 // One word, since Rust's versions underline a longer type differently.
 type Pointer = fn();
 

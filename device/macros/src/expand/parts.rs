@@ -130,8 +130,8 @@ pub fn declare(function: &Function, returned: &[Typed]) -> TokenStream {
     let Function { visibility, body, generic, .. } = function;
     let name = &function.signature.ident;
     let (docs, others): (Vec<_>, Vec<_>) =
-        function.attributes.iter().partition(|it| it.path.is_ident("doc"));
-    let has_inline = others.iter().any(|attribute| attribute.path.is_ident("inline"));
+        function.attributes.iter().partition(|it| it.path().is_ident("doc"));
+    let has_inline = others.iter().any(|attribute| attribute.path().is_ident("inline"));
     let inline = (!has_inline).then(|| quote!(#[inline(always)]));
     let signature =
         syn::Signature { ident: Ident::new("call", name.span()), ..function.signature.clone() };
