@@ -90,7 +90,8 @@ compiler() {
 rustc_dev() {
   cd rustc
   printf '[workspace]\nmembers = ["compiler/rustc"]\nexclude = ["library"]\n' >Cargo.toml
-  printf '[profile.release]\nopt-level = 1\n' >>Cargo.toml
+  # Each further unit repeats some work, so there are no more than the cores need.
+  printf '[profile.release]\nopt-level = "s"\ncodegen-units = %d\n' $((($(nproc) + 1) / 2)) >>Cargo.toml
   vendor
   old_rust CFG_RELEASE="$RUST_VERSION" CFG_RELEASE_CHANNEL=stable \
     CFG_VERSION="$(../rust/bin/rustc -V | cut -d' ' -f2-)" \
