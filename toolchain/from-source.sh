@@ -153,7 +153,7 @@ build_with() {
   step llvm "$LLVM_VERSION" "20 s" "fetching LLVM $LLVM_VERSION"
   step libnvvm "$NVCC_WHEEL" "10 s" "fetching libNVVM and ptxas"
   step compiler "$RUST_VERSION $from_rustup" "1 min" "setting up Rust $RUST_VERSION${from_rustup:+ from rustup}"
-  [ -n "$from_rustup" ] || step rustc_dev "$RUST_VERSION" "12 min" "building the compiler's libraries"
+  [ -n "$from_rustup" ] || step rustc_dev "$RUST_VERSION" "10 min" "building the compiler's libraries"
   step back_end "$(back_end_key) $RUST_VERSION $from_rustup" "2 min" "building rustc_codegen_nvvm and cuda_builder"
   step dependencies "$(toolchain_version) $from_rustup" "10 s" "fetching cuda_std's dependencies"
   finish

@@ -1,4 +1,4 @@
-//! cust exports this derive and never uses it. The real one needs syn 1, which nothing else here does.
+//! cust exports this derive and never uses it. The real one needs syn 1, which nothing else in the CPU's build does.
 //!
 //! Only this checkout uses it, and users' projects get the real crate.
 
